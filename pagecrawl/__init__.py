@@ -1,0 +1,1 @@
+"""pagecrawl: a batch web crawler."""

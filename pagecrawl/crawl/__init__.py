@@ -1,0 +1,1 @@
+"""The coordinator: what to load next, and what each answer means."""

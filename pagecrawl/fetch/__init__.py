@@ -1,0 +1,1 @@
+"""Loading one URL: the network, the caches and the credentials."""

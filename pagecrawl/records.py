@@ -1,0 +1,148 @@
+"""The plain, frozen data that passes between the parts of the crawler."""
+
+from typing import Literal, NamedTuple
+
+Headers = tuple[tuple[str, str], ...]
+
+Kind = Literal[
+    "page",  # read the body only if it is HTML, XHTML or plain text
+    "robots",  # read any body, and cut it at the robots.txt size limit
+    "sitemap",  # read any body
+    "file",  # read any body; the user asked for this very document
+    "check",  # read no body: HEAD, then GET if HEAD is refused
+]
+State = Literal["pending", "page", "redirect", "failed", "skipped"]
+Source = Literal["network", "cache", "unchanged"]
+
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+PAGE_TYPES = HTML_TYPES | {"text/plain"}
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+SLOW_DOWN_STATUSES = frozenset({429, 503})
+MAX_REDIRECTS = 20
+
+FailureKind = Literal[
+    # Found by a worker.
+    "dns",
+    "connect",  # refused, unreachable, or no connection before the deadline
+    "tls",
+    "proxy",
+    "timeout",
+    "reset",  # the connection ended before the headers did
+    "truncated",
+    "protocol",  # the answer is not HTTP, or its body cannot be decoded
+    "too-large",
+    "private-address",
+    "not-cached",
+    "internal",
+    # Found by the coordinator.
+    "http",
+    "redirect-loop",
+    "too-many-redirects",
+    "bad-redirect",
+    "robots-unreachable",
+    "host-given-up",
+    "worker-lost",
+]
+
+
+class Job(NamedTuple):
+    """A URL that the coordinator has yet to settle."""
+
+    url: str
+    depth: int = 0
+    referrer: str | None = None
+    kind: Kind = "page"
+    redirects: int = 0  # how many led here
+    tries: int = 0  # failed ones so far
+    losses: int = 0  # how often it was in flight when a worker was lost
+
+
+class Request(NamedTuple):
+    """What a worker needs to load one job. Workers keep no cookies and no credentials."""
+
+    url: str
+    kind: Kind = "page"
+    headers: Headers = ()  # added to the defaults; one of the same name replaces its default
+    from_cache: bool = False  # ask the cache and never the network
+    form: bytes | None = None  # POST this urlencoded body
+
+
+class Response(NamedTuple):
+    """An HTTP answer of any status."""
+
+    status: int
+    headers: Headers = ()  # as received: in order, decoded as Latin-1
+    content_type: str = ""  # lower case, without parameters; sniffed if the site named none
+    encoding: str = ""  # the WHATWG name of a text body's charset
+    packed: bytes | None = None  # see bodies.py; None if the body was not wanted or not 2xx
+    sha256: bytes | None = None  # of the body
+    size: int = 0  # of the body, after Content-Encoding is undone
+    fetched_at: float = 0.0  # Unix time
+    seconds: float = 0.0
+    source: Source = "network"
+
+    def header(self, name: str) -> str | None:
+        """The first value of a header, whose name is given in lower case."""
+        for key, value in self.headers:
+            if key.lower() == name:
+                return value
+        return None
+
+    def header_values(self, name: str) -> list[str]:
+        return [value for key, value in self.headers if key.lower() == name]
+
+    def without_cookie_values(self) -> "Response":
+        """The form in which an answer may be written to a file or a cache."""
+        if self.header("set-cookie") is None:
+            return self
+        headers = tuple(
+            (key, _redact_cookie(value) if key.lower() == "set-cookie" else value)
+            for key, value in self.headers
+        )
+        return self._replace(headers=headers)
+
+
+def _redact_cookie(header: str) -> str:
+    pair, semicolon, attributes = header.partition(";")
+    name, equals, _ = pair.partition("=")
+    return f"{name if equals else ''}=REDACTED{semicolon}{attributes}"
+
+
+class Failure(NamedTuple):
+    """Why there is no page. Never an exception object: those do not all survive pickling."""
+
+    kind: FailureKind
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+Result = Response | Failure
+
+
+class Link(NamedTuple):
+    """One reference in a page, as the passes over a crawl file see it."""
+
+    href: str  # as written
+    url: str | None  # as the crawl knows it (no fragment); None if the href is invalid
+    fragment: str
+    text: str
+    tag: str
+    navigates: bool  # leads to another page, unlike an image, a script or a style sheet
+    nofollow: bool
+
+
+class Visit(NamedTuple):
+    """What became of one URL."""
+
+    url: str
+    state: State
+    depth: int = 0
+    referrer: str | None = None
+    kind: Kind = "page"
+    reason: str | None = None  # of a skip or failure; on a page, the bound that it ran into
+    message: str | None = None
+    response: Response | None = None
+    location: str | None = None  # where a redirect leads
+    noindex: bool = False

@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.sites import Site
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so there a skip means that something went untested."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"CI may not skip a test: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def private_surroundings(tmp_path, monkeypatch):
+    """Run in an empty folder, and keep the user's proxies away from loopback."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name == "PAGECRAWL_BROKER":
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def conformance():
+    folder = os.environ.get("PAGECRAWL_CONFORMANCE")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("PAGECRAWL_CONFORMANCE does not name the folder of conformance data")
+    return Path(folder)
+
+
+@pytest.fixture
+def make_site():
+    sites = []
+
+    def make(**options):
+        sites.append(Site(**options))
+        return sites[-1]
+
+    yield make
+    for each in sites:
+        each.stop()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
