@@ -24,17 +24,14 @@ _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
-def _secret(default: Any) -> Any:
-    """A field that may hold a password, and so is never printed or stored."""
-    return field(default=default, repr=False)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Config:
+    """A field with repr=False may hold a password, and is never printed or stored."""
+
     processes: int = 10  # 0 is sequential
     threads: int = 1
     start_method: str | None = None
-    broker: str | None = _secret(None)
+    broker: str | None = field(default=None, repr=False)
 
     order: str = "random"
     random_seed: int | None = None
@@ -61,13 +58,13 @@ class Config:
     encoding: str | None = None
 
     user_agent: str = DEFAULT_AGENTNAME
-    header: tuple[tuple[str, str], ...] = _secret(())
-    auth: str | None = _secret(None)  # USER:PASSWORD
+    header: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    auth: str | None = field(default=None, repr=False)  # USER:PASSWORD
     cookies: str | None = None  # the path of a cookies.txt
     no_cookies: bool = False
-    login: str | None = _secret(None)
-    login_field: tuple[tuple[str, str], ...] = _secret(())
-    proxy: tuple[str, ...] = _secret(())
+    login: str | None = field(default=None, repr=False)
+    login_field: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    proxy: tuple[str, ...] = field(default=(), repr=False)
     ca_bundle: str | None = None
     insecure: bool = False
     allow_private: bool = False
@@ -78,7 +75,7 @@ class Config:
     refresh: bool = False
     keep_runs: int = 2
 
-    cache: Any = _secret(None)  # a folder, a mongodb:// URI or a cache object
+    cache: Any = field(default=None, repr=False)  # a folder, a mongodb:// URI or a cache object
     cache_expires: float = 30 * 86400.0
     offline: bool = False
 
