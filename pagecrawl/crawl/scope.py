@@ -1,0 +1,94 @@
+"""Which URLs belong to a crawl, and the reason for each that does not."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from pagecrawl.config import Config
+from pagecrawl.urls import canonical, host_of, hostname_of, is_web, path_of
+
+MAX_URL_LENGTH = 2048
+MAX_SCHEME_LENGTH = 32
+
+# Not here: endings that pages about such a file often have (.js, .py, .sh) or that end host names.
+BINARY_EXTENSIONS = frozenset(
+    """
+    avif bmp eps gif heic ico jpeg jpg png psd svg svgz tif tiff webp
+    aac aiff flac m4a mid midi mp3 oga ogg opus wav wma
+    3gp avi flv m4v mkv mov mp4 mpeg mpg ogv swf webm wmv
+    7z bz2 cab gz lz lzma rar tar tbz2 tgz txz xz zip zst
+    apk bin deb dll dmg egg exe img iso jar msi pkg pyc rpm wasm whl
+    djvu doc docx epub mobi odg odp ods odt pdf pps ppt pptx rtf xls xlsx
+    eot otf ttf woff woff2 npy npz parquet sqlite
+    """.split()  # noqa: SIM905
+)
+_FILE_NAME = re.compile(r"(?<=/)[^/]*\.[A-Za-z][A-Za-z0-9]{1,4}$")
+
+
+class Scope:
+    def __init__(self, config: Config, seeds: Sequence[str]) -> None:
+        seeds = [canonical(seed) for seed in seeds]
+        self._any_host = config.scope == "any"
+        self._site_of = _domain_finder() if config.scope == "domain" else _site_of
+        self._sites = {self._site_of(seed) for seed in seeds}
+        self._prefixes = set(map(_prefix_of, seeds)) if config.scope == "prefix" else None
+        self._include = [re.compile(pattern) for pattern in config.include]
+        self._exclude = [re.compile(pattern) for pattern in config.exclude]
+        self._no_query = config.no_query
+
+    def refusal(self, url: str) -> str | None:
+        """Why a canonical URL is not to be loaded; None if it is."""
+        if not is_web(url):
+            return url.partition(":")[0][:MAX_SCHEME_LENGTH] + ":"
+        if not self.covers_host(url):
+            return "off-site"
+        if len(url) > MAX_URL_LENGTH:
+            return "url-too-long"
+        if self._prefixes is not None and not _is_below(url, self._prefixes):
+            return "outside-prefix"
+        if self._exclude and any(pattern.search(url) for pattern in self._exclude):
+            return "excluded"
+        if self._include and not any(pattern.search(url) for pattern in self._include):
+            return "not-included"
+        if self._no_query and "?" in url:
+            return "query"
+        return "binary-extension" if is_binary(url) else None
+
+    def covers_host(self, url: str) -> bool:
+        return is_web(url) and (self._any_host or self._site_of(url) in self._sites)
+
+
+def is_binary(url: str) -> bool:
+    """Whether the path ends like a file that is no page."""
+    return path_of(url).rpartition(".")[2].lower() in BINARY_EXTENSIONS
+
+
+def _site_of(url: str) -> str:
+    """What a host and port share with their www and https twins."""
+    return host_of(url).removeprefix("www.")
+
+
+def _domain_finder() -> Callable[[str], str]:
+    from publicsuffixlist import PublicSuffixList
+
+    suffixes = PublicSuffixList()
+
+    @lru_cache(maxsize=10_000)
+    def domain_of(hostname: str) -> str:
+        is_address = ":" in hostname or hostname.rpartition(".")[2].isdigit()
+        hostname = hostname.removeprefix("www.")
+        return hostname if is_address else suffixes.privatesuffix(hostname) or hostname
+
+    return lambda url: domain_of(hostname_of(url))
+
+
+def _prefix_of(seed: str) -> str:
+    """The seeds /docs, /docs/ and /docs/index.html all stand for the folder /docs."""
+    return _site_of(seed) + _FILE_NAME.sub("", path_of(seed)).rstrip("/")
+
+
+def _is_below(url: str, prefixes: set[str]) -> bool:
+    place = _site_of(url) + path_of(url)
+    while place and place not in prefixes:
+        place = place.rpartition("/")[0]
+    return bool(place)

@@ -1,0 +1,85 @@
+"""What in HTML and in headers leads to another page, and what asks a crawler not to go there."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from pagecrawl.urls import resolve
+
+LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+
+_REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
+_ADDRESSED = re.compile(r"\s*([\w-]+)\s*:(.*)", re.S)
+_DIRECTIVES_WITH_VALUE = ("max-", "unavailable_after")
+_URL_IN_TEXT = re.compile(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+
+
+def page_link(tag: str, attributes: Mapping[str, str]) -> str | None:
+    """The href by which an element leads to another page, if it does."""
+    if tag in LINK_ATTRIBUTES:
+        return attributes.get(LINK_ATTRIBUTES[tag])
+    if tag == "meta" and attributes.get("http-equiv", "").strip().lower() == "refresh":
+        return refresh_target(attributes.get("content", ""))
+    return None
+
+
+def refresh_target(content: str) -> str | None:
+    """The href in "5; url=next.html"."""
+    match = _REFRESH.match(content)
+    if not match:
+        return None
+    href = match[1]
+    return href[1:].partition(href[0])[0] if href[0] in "'\"" else href
+
+
+def is_nofollow(attributes: Mapping[str, str]) -> bool:
+    return "nofollow" in attributes.get("rel", "").lower().replace(",", " ").split()
+
+
+def effective_base(url: str, base_href: str | None) -> str:
+    """The page's URL, unless its first <base href> gives a usable one."""
+    base = None if base_href is None else resolve(url, base_href)
+    return base if base and not base.startswith(("data:", "javascript:")) else url
+
+
+def meta_directives(attributes: Mapping[str, str], agent: str) -> set[str]:
+    """The directives of a <meta> that is meant for all robots or for `agent` (lower case)."""
+    if attributes.get("name", "").strip().lower() not in ("robots", agent):
+        return set()
+    return _directives(attributes.get("content", ""))
+
+
+def header_directives(values: Iterable[str], agent: str) -> set[str]:
+    """The same for X-Robots-Tag, in which "otherbot:" addresses what follows to that robot."""
+    found: set[str] = set()
+    for value in values:
+        for_us = True
+        for part in value.lower().split(","):
+            match = _ADDRESSED.match(part)
+            if match and not match[1].startswith(_DIRECTIVES_WITH_VALUE):
+                for_us, part = match[1] == agent, match[2]
+            if for_us:
+                found |= _directives(part)
+    return found
+
+
+def urls_in_text(text: str) -> list[str]:
+    """The http(s) URLs written in prose, without the punctuation around them."""
+    return [_without_punctuation(url) for url in _URL_IN_TEXT.findall(text)]
+
+
+def _directives(content: str) -> set[str]:
+    # The "none" of "max-image-preview: none" is a value, and no directive.
+    words = set(re.findall(r"[\w-]+(?::\s*[\w-]*)?", content.lower()))
+    return words | {"noindex", "nofollow"} if "none" in words else words
+
+
+def _without_punctuation(url: str) -> str:
+    unopened = {
+        closer: url.count(closer) - url.count(opener) for closer, opener in _CLOSERS.items()
+    }
+    end = len(url)
+    while (last := url[end - 1]) in ".,;:!?'*’…" or unopened.get(last, 0) > 0:
+        unopened[last] = unopened.get(last, 0) - 1
+        end -= 1
+    return url[:end]

@@ -1,0 +1,59 @@
+"""Turns the hrefs of page after page into canonical URLs, and remembers what pages share."""
+
+import re
+from collections.abc import Iterable
+
+from pagecrawl.urls import canonical, directory_of, is_web, origin_of, resolve
+
+MAX_REMEMBERED = 50_000
+MAX_REMEMBERED_LENGTH = 300
+
+# Segments that the URL Standard leaves as they are, and that cannot hold a session id.
+_PLAIN_PATH = re.compile(r"/?+(?:[\w~-][\w.~-]*+/?+)++", re.A)
+# "", "?page=2", "#top" and "http:?page=2" keep the page's own file name.
+_NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*+(?:[?#]|\Z)|[^/]*:(?!//)")
+_ROOTED = ("/", "http://", "https://")
+
+
+class Resolver:
+    """A rooted href means the same all over an origin, and a relative one within a directory."""
+
+    def __init__(self) -> None:
+        self._memos: dict[tuple[str, str], dict[str, str]] = {}
+        self._size = 0
+
+    def resolve_all(self, base: str, hrefs: Iterable[str], encoding: str) -> list[str | None]:
+        """The canonical URL of each href, or None for an invalid one."""
+        if not is_web(base):
+            return [_canonical_url(base, href, encoding) for href in hrefs]
+        if self._size > MAX_REMEMBERED:
+            self._memos.clear()
+            self._size = 0
+        base = canonical(base)
+        origin, directory = origin_of(base), directory_of(base)
+        rooted, relative = self._memo(origin, encoding), self._memo(directory, encoding)
+
+        def look_up(href: str) -> str | None:
+            if _PLAIN_PATH.fullmatch(href):
+                url: str | None = (origin if href[0] == "/" else directory) + href
+            else:
+                url = _canonical_url(base, href, encoding)
+                if _NEEDS_WHOLE_BASE.match(href):
+                    return url
+            if url and len(href) + len(url) <= MAX_REMEMBERED_LENGTH:
+                (rooted if href.startswith(_ROOTED) else relative)[href] = url
+                self._size += 1
+            return url
+
+        return [rooted.get(href) or relative.get(href) or look_up(href) for href in hrefs]
+
+    def _memo(self, prefix: str, encoding: str) -> dict[str, str]:
+        if (prefix, encoding) not in self._memos:
+            self._memos[prefix, encoding] = {}
+            self._size += 1 + len(prefix) // MAX_REMEMBERED_LENGTH
+        return self._memos[prefix, encoding]
+
+
+def _canonical_url(base: str, href: str, encoding: str) -> str | None:
+    url = resolve(base, href, encoding)
+    return url and canonical(url)

@@ -1,0 +1,31 @@
+"""A whole HTML document as a tree, for text, CSS and XPath."""
+
+from typing import cast
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from pagecrawl.parse.charset import to_utf8
+from pagecrawl.parse.linkrules import effective_base
+from pagecrawl.parse.nesting import flatten, without_document_end
+
+
+def parse_html(body: bytes, encoding: str) -> HtmlElement:
+    """The <html> element, which always has a <body>."""
+    html = without_document_end(to_utf8(body, encoding))
+    # A parser serves one thread, and keeps the errors of its last document.
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    root = etree.fromstring(html, parser)
+    if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
+        root = etree.fromstring(flatten(html), parser)
+    if root is None:
+        root = parser.makeelement("html")
+    if root.find("body") is None:
+        etree.SubElement(root, "body")
+    return cast(HtmlElement, root)
+
+
+def base_url(tree: HtmlElement, url: str) -> str:
+    """What the relative URLs of the page at `url` are resolved against."""
+    base = tree.find(".//base[@href]")
+    return effective_base(url, None if base is None else base.get("href"))

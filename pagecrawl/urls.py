@@ -1,0 +1,135 @@
+"""URL rules: resolving as a browser does, and the form under which a crawl knows a URL."""
+
+import re
+from urllib.parse import quote_from_bytes
+
+import webencodings
+from ada_url import join_url, normalize_url
+
+from pagecrawl.errors import UsageError
+
+_BLANKS = "".join(map(chr, range(0x21)))  # what the URL Standard strips from both ends
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UTF8_QUERIES = frozenset({"", "utf-8", "utf-16le", "utf-16be", "replacement"})
+_SCHEMES_WITH_ENCODED_QUERY = ("http:", "https:", "ftp:", "file:")
+_USERINFO = re.compile(r"^([^:/?]+://)[^/?]*@")
+
+# Only names that never choose content: "sid", "s" and "sessionid" do on some sites.
+_SESSION_NAMES = "jsessionid|phpsessid|aspsessionid[a-z]*|cftoken|oscsid|zenid|sessid"
+_SESSION_HINT = re.compile("sess|cftoken|oscsid|zenid")
+_SESSION_IN_PATH = re.compile(f";(?:{_SESSION_NAMES})=[^/;]*", re.I)
+_SESSION_IN_QUERY = re.compile(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))=[^&;]*", re.I)
+
+# "localhost:8000" and "user:password@host" name no scheme, though they look as if they did.
+_SCHEME = re.compile(
+    r"(https?|mailto|tel|data|javascript):|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/]*@)", re.I
+)
+
+
+def resolve(base: str | None, href: str, encoding: str = "utf-8") -> str | None:
+    """The absolute URL that a browser makes of `href` on a page in `encoding`; None if invalid."""
+    if href.isascii():
+        return _join(base, href)
+    href = _SURROGATE.sub("\ufffd", href)
+    url = _join(base, href)
+    if url and encoding not in _UTF8_QUERIES and url.startswith(_SCHEMES_WITH_ENCODED_QUERY):
+        return _join(base, _with_encoded_query(href, encoding))
+    return url
+
+
+def canonical(url: str) -> str:
+    """A resolved URL without its fragment, user name, password and session id."""
+    if "#" in url:
+        url = url[: url.index("#")]
+    if "@" in url:
+        url = _USERINFO.sub(r"\1", url)
+    if "=" in url and _SESSION_HINT.search(url.lower()) and is_web(url):
+        url = _without_session_id(url)
+    return url
+
+
+def seed_url(text: str) -> str:
+    """The http(s) URL that a person means by `text`, with its user name and password."""
+    text = text.strip()
+    if not text:
+        raise UsageError("a seed is empty")
+    shown = repr(re.sub(r"(?s)^(\w+:/+)?.*@", r"\1***@", text)[:200])
+    scheme = _SCHEME.match(text)
+    if scheme and scheme[0].lower() not in ("http:", "https:"):
+        raise UsageError(f"{shown} is not an http or https URL")
+    if not scheme and re.match(r"/(?!/)|[.\\~]|https?//", text):
+        raise UsageError(f"{shown} is not a URL: it does not start with http:// or a host name")
+    url = resolve(None, text if scheme else "http://" + text)
+    if url is None or not re.fullmatch(r"[\w.:-]*\w[\w.:-]*", hostname_of(canonical(url))):
+        raise UsageError(f"{shown} is not a URL: its host or port is missing or invalid")
+    return url
+
+
+def redirect_target(base: str, location: str) -> str | None:
+    """Where a Location header leads. Its bytes, which arrive as Latin-1, are kept as they are."""
+    try:
+        location = _NON_ASCII.sub(lambda run: quote_from_bytes(run[0].encode("latin-1")), location)
+    except UnicodeEncodeError:
+        return None
+    url = resolve(base, location)
+    return url and canonical(url)
+
+
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port of a canonical http(s) URL."""
+    return url[: url.find("/", 8)]
+
+
+def host_of(url: str) -> str:
+    """The host of a canonical http(s) URL, with its port if it names one."""
+    return url.split("/", 3)[2]
+
+
+def hostname_of(url: str) -> str:
+    """The host with no port and no brackets."""
+    host = host_of(url)
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def path_of(url: str) -> str:
+    """The path of a canonical http(s) URL, without its query."""
+    return url[url.find("/", 8) :].partition("?")[0]
+
+
+def directory_of(url: str) -> str:
+    """A canonical http(s) URL up to the last slash of its path."""
+    address = url.partition("?")[0]
+    return address[: address.rfind("/") + 1]
+
+
+def _join(base: str | None, href: str) -> str | None:
+    try:
+        return normalize_url(href) if base is None else join_url(base, href)
+    except ValueError:
+        return None
+
+
+def _with_encoded_query(href: str, encoding: str) -> str:
+    codec = (webencodings.lookup(encoding) or webencodings.UTF8).codec_info
+
+    def escape(run: re.Match[str]) -> str:
+        # A character that the encoding lacks goes out as an escaped "&#NNN;".
+        return quote_from_bytes(codec.encode(run[0], "xmlcharrefreplace")[0], safe="@[\\]^`{|}")
+
+    address, hash_mark, fragment = href.strip(_BLANKS).partition("#")
+    path, question_mark, query = address.partition("?")
+    return path + question_mark + _NON_ASCII.sub(escape, query) + hash_mark + fragment
+
+
+def _without_session_id(url: str) -> str:
+    origin = origin_of(url)
+    path, question_mark, query = url[len(origin) :].partition("?")
+    kept, removed = _SESSION_IN_QUERY.subn("", "&" + query)
+    if removed and not kept[1:]:
+        question_mark = ""
+    return origin + _SESSION_IN_PATH.sub("", path) + question_mark + kept[1:]
