@@ -1,0 +1,58 @@
+"""The key of a cached answer: its URL, and the credentials that it was fetched with."""
+
+import hashlib
+import json
+import threading
+from pathlib import Path
+
+from pagecrawl.config import Config
+from pagecrawl.errors import PagecrawlError
+from pagecrawl.records import Request
+
+
+class Keys:
+    def __init__(self, config: Config) -> None:
+        self._crawl_credentials = _credentials_of(config)
+        self._fingerprints: dict[str, str] = {}  # by Authorization header
+        self._lock = threading.Lock()
+
+    def of(self, request: Request) -> str:
+        words = [request.url]
+        if request.kind == "robots":
+            words.append("robots")  # its body may be cut, so it answers no other kind
+        authorization = request_header(request, "authorization")
+        if authorization or self._crawl_credentials:
+            words.append(self._fingerprint(authorization))
+        return " ".join(words)
+
+    def _fingerprint(self, authorization: str) -> str:
+        """Slow by design, so that guessing a password from a key is slow too."""
+        with self._lock:
+            if authorization not in self._fingerprints:
+                secret = json.dumps([self._crawl_credentials, authorization]).encode()
+                digest = hashlib.scrypt(
+                    secret, salt=b"pagecrawl-cache 1", n=2**15, r=8, p=1, maxmem=2**26, dklen=16
+                )
+                self._fingerprints[authorization] = digest.hex()
+            return self._fingerprints[authorization]
+
+
+def request_header(request: Request, name: str) -> str:
+    return "; ".join(value for key, value in request.headers if key.lower() == name)
+
+
+def _credentials_of(config: Config) -> dict[str, object]:
+    credentials = {
+        "auth": config.auth,
+        "header": sorted((name.lower(), value) for name, value in config.header),
+        "cookies": config.cookies and _digest_of_file(Path(config.cookies)),
+        "login": config.login,
+        "login_field": sorted(config.login_field),
+    }
+    return {name: value for name, value in credentials.items() if value}
+
+
+def _digest_of_file(path: Path) -> str:
+    if not path.is_file():  # a pipe was emptied by its first reader, and would look like any other
+        raise PagecrawlError("the cache needs --cookies to be a regular file that it can read")
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,137 @@
+"""Which answers a crawl keeps in its cache, and which requests they may answer."""
+
+import time
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from pagecrawl import bodies
+from pagecrawl.cache.guard import GuardedCache
+from pagecrawl.cache.keys import request_header
+from pagecrawl.config import Config
+from pagecrawl.errors import PagecrawlError
+from pagecrawl.parse.charset import detect_encoding
+from pagecrawl.records import PAGE_TYPES, REDIRECT_STATUSES, Failure, Request, Response, Result
+
+VERSION = 1  # of the stored value; see docs/caches.rst
+ROBOTS_SECONDS = 24 * 3600  # RFC 9309, section 2.4
+
+# Answers that the site would give again. A 202 or a 403 is often a bot filter's passing mood.
+_LASTING_STATUSES = REDIRECT_STATUSES | {200, 201, 203, 204, 300, 400, 404, 405, 410, 414, 451}
+_FIELD_TYPES: dict[str, Any] = {
+    "status": int,
+    "content_type": str,
+    "encoding": str,
+    "packed": bytes | None,
+    "sha256": bytes | None,
+    "size": int,
+    "fetched_at": float | int,
+}
+_MISS = Failure("not-cached", "not in the cache")
+
+
+class _Stored(NamedTuple):
+    response: Response
+    encoding_forced: bool  # by the crawl that stored it
+    cookie_names: frozenset[str]  # that the request carried
+
+
+class ResponseCache:
+    """A crawl's use of `config.cache`. Safe from many threads, and never raises."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._cache = GuardedCache(config)
+
+    def get(self, request: Request) -> Result:
+        if self._config.refresh or not _is_plain_get(request):
+            return _MISS
+        stored = _from_value(self._cache.get(request))
+        if stored is None or not self._answers(stored, request):
+            return _MISS
+        response = stored.response
+        if not _wants_body(request, response):
+            return response._replace(packed=None, sha256=None, size=0, encoding="")
+        if request.kind != "robots" and response.size > self._config.max_size:
+            return Failure("too-large", f"the body is over {self._config.max_size} bytes")
+        if response.encoding and (stored.encoding_forced or self._config.encoding):
+            return self._with_own_encoding(response)
+        return response
+
+    def put(self, request: Request, response: Response) -> None:
+        if response.source == "network" and _is_plain_get(request) and _lasts(request, response):
+            forced = self._config.encoding is not None
+            stored = _Stored(response.without_cookie_values(), forced, _cookie_names(request))
+            self._cache.put(request, _to_value(stored))
+
+    def close(self) -> None:
+        self._cache.close()
+
+    def _answers(self, stored: _Stored, request: Request) -> bool:
+        response = stored.response
+        if response.packed is None and _wants_body(request, response) and response.status != 204:
+            return False
+        if self._config.offline:
+            return True
+        if request.kind == "robots" and time.time() - response.fetched_at > ROBOTS_SECONDS:
+            return False
+        # A site may redirect to fetch a cookie; replayed to one who has it, that is a loop.
+        has_new_cookie = not _cookie_names(request) <= stored.cookie_names
+        return not (response.status in REDIRECT_STATUSES and has_new_cookie)
+
+    def _with_own_encoding(self, response: Response) -> Result:
+        with suppress(PagecrawlError):  # a damaged body
+            body = bodies.unpack(response.packed or b"")
+            declared = response.header("content-type")
+            return response._replace(
+                encoding=detect_encoding(body, declared, self._config.encoding)
+            )
+        return _MISS
+
+
+def _is_plain_get(request: Request) -> bool:
+    return request.form is None and request.kind != "check"
+
+
+def _lasts(request: Request, response: Response) -> bool:
+    if response.status in REDIRECT_STATUSES and response.header("set-cookie") is not None:
+        return False  # without the cookie, its target may not load
+    if request.kind == "robots" and response.status == 403:
+        return True  # how object stores say that there is none
+    return response.status in _LASTING_STATUSES
+
+
+def _wants_body(request: Request, response: Response) -> bool:
+    is_readable = request.kind != "page" or response.content_type in PAGE_TYPES
+    return 200 <= response.status < 300 and is_readable
+
+
+def _cookie_names(request: Request) -> frozenset[str]:
+    pairs = request_header(request, "cookie").split(";")
+    return frozenset(pair.partition("=")[0].strip() for pair in pairs if "=" in pair)
+
+
+def _to_value(stored: _Stored) -> dict[str, Any]:
+    return {
+        "response": VERSION,
+        **{name: getattr(stored.response, name) for name in _FIELD_TYPES},
+        "headers": [list(header) for header in stored.response.headers],
+        "encoding_forced": stored.encoding_forced,
+        "cookie_names": sorted(stored.cookie_names),
+    }
+
+
+def _from_value(value: Any) -> _Stored | None:
+    """None for anything but a stored answer: users may put their own values under a URL."""
+    if not isinstance(value, dict) or value.get("response") != VERSION:
+        return None
+    try:
+        fields = {name: value[name] for name in _FIELD_TYPES}
+        if not all(isinstance(fields[name], kind) for name, kind in _FIELD_TYPES.items()):
+            return None
+        headers = tuple(
+            (key, text) for key, text in value["headers"] if key.lower() != "set-cookie"
+        )
+        response = Response(**fields, headers=headers, source="cache")
+        return _Stored(response, value["encoding_forced"], frozenset(value["cookie_names"]))
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return None
