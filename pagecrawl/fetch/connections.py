@@ -1,0 +1,183 @@
+"""Opening urllib3's connections: straight to a site, or through a proxy."""
+
+import http.client
+import socket
+import ssl
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
+from urllib3.util import Url
+
+from pagecrawl.config import Config
+from pagecrawl.fetch.addresses import Resolver, evident_addresses, only_public
+from pagecrawl.fetch.answer import Answer
+from pagecrawl.fetch.deadline import Deadline
+from pagecrawl.fetch.failures import LoadError, cause_of
+from pagecrawl.fetch.routes import Proxy, Route
+from pagecrawl.fetch.tls import TlsSocket, make_context
+
+
+class Connection(HTTPConnection):
+    """urllib3's connection, on a socket that the Connector opens, answering with an Answer."""
+
+    open_socket: Callable[[], socket.socket]
+
+    def ask(
+        self, method: str, target: str, headers: dict[str, str], body: bytes | None, by: Deadline
+    ) -> Answer:
+        """Send a request and read the answer's headers. A failure closes the connection."""
+        try:
+            self.obey(by)
+            self.request(method, target, body, headers)
+            # urllib3's getresponse would only wrap the Answer, and parse its headers again.
+            return cast(Answer, http.client.HTTPConnection.getresponse(self))
+        except BaseException:
+            self.close()
+            raise
+
+    def obey(self, deadline: Deadline) -> None:
+        self._deadline = deadline
+        self.timeout = deadline.remaining()
+        self.response_class = cast(Any, partial(Answer, deadline=deadline))
+
+    def _new_conn(self) -> socket.socket:
+        return self.open_socket()
+
+
+class TlsConnection(Connection, HTTPSConnection):
+    _to_proxy: TlsSocket | None = None
+
+    def obey(self, deadline: Deadline) -> None:
+        super().obey(deadline)
+        if self._to_proxy:
+            self._to_proxy.deadline = deadline
+
+    def _connect_tls_proxy(self, hostname: str, sock: socket.socket) -> ssl.SSLSocket:
+        self._to_proxy = cast(TlsSocket, super()._connect_tls_proxy(hostname, sock))
+        self._to_proxy.deadline = self._deadline
+        return self._to_proxy
+
+
+class Connector:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._resolver = Resolver()
+        self._context: ssl.SSLContext | None = None
+        self._context_lock = threading.Lock()
+
+    def connect(self, route: Route, deadline: Deadline) -> Connection:
+        connection = self._unconnected(route)
+        connection.open_socket = partial(self._open_socket, route, deadline)
+        connection.obey(deadline)
+        try:
+            connection.connect()
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            failure = _explain(error, route, connection.has_connected_to_proxy)
+            connection.close()
+            raise failure from None
+        return connection
+
+    def _unconnected(self, route: Route) -> Connection:
+        origin, proxy = route
+        if proxy is None or proxy.is_socks:
+            if origin.scheme == "http":
+                return Connection(origin.host, origin.port)
+            return TlsConnection(origin.host, origin.port, ssl_context=self._tls())
+        if origin.scheme == proxy.scheme == "http":
+            return Connection(proxy.host, proxy.port)
+        connection = TlsConnection(
+            proxy.host,
+            proxy.port,
+            ssl_context=self._tls(),
+            proxy=Url(proxy.scheme, host=proxy.host, port=proxy.port),
+            proxy_config=ProxyConfig(self._tls(), False, None, None),
+        )
+        if origin.scheme == "https":
+            connection.set_tunnel(origin.host, origin.port, proxy.headers(), proxy.scheme)
+        return connection
+
+    def _tls(self) -> ssl.SSLContext:
+        with self._context_lock:
+            if self._context is None:
+                self._context = make_context(self._config)
+            return self._context
+
+    def _open_socket(self, route: Route, deadline: Deadline) -> socket.socket:
+        origin, proxy = route
+        if proxy and proxy.resolves_names:
+            addresses = evident_addresses(origin.host)
+        else:
+            addresses = self._resolver.resolve(origin.host, deadline)
+        if not self._config.allow_private:
+            addresses = only_public(origin.host, addresses)
+        if proxy is None:
+            return _first_to_accept(addresses, partial(_dial, origin.port), deadline)
+        dial = partial(_dial, proxy.port)
+        if proxy.is_socks:
+            host = origin.host if proxy.resolves_names else addresses[0]
+            dial = partial(_dial_socks, proxy, host, origin.port)
+        try:
+            return _first_to_accept(self._resolver.resolve(proxy.host, deadline), dial, deadline)
+        except LoadError as error:
+            raise LoadError("proxy", f"cannot use {proxy}: {error}") from None
+
+
+def _first_to_accept(
+    addresses: list[str], dial: Callable[[str, float], socket.socket], deadline: Deadline
+) -> socket.socket:
+    errors = []
+    for address in addresses:
+        share = 1.0 if address == addresses[-1] else 0.5  # a silent address leaves time for others
+        try:
+            sock = dial(address, deadline.remaining() * share)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            sock.settimeout(deadline.remaining())
+            return sock
+        except OSError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _dial(port: int, address: str, seconds: float) -> socket.socket:
+    return socket.create_connection((address, port), seconds)
+
+
+def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float) -> socket.socket:
+    import socks
+    from urllib3.contrib.socks import SOCKSConnection
+    from urllib3.exceptions import HTTPError
+
+    options: Any = {
+        "socks_version": socks.SOCKS5 if proxy.scheme.startswith("socks5") else socks.SOCKS4,
+        "proxy_host": address,
+        "proxy_port": proxy.port,
+        "username": proxy.user or None,
+        "password": proxy.password or None,
+        "rdns": proxy.resolves_names,
+    }
+    try:
+        return cast(
+            socket.socket, SOCKSConnection(options, host, port, timeout=seconds)._new_conn()
+        )
+    except HTTPError as error:
+        cause = error.__context__ or error
+        raise OSError(cause_of(getattr(cause, "socket_err", None) or cause)) from None
+
+
+def _explain(error: Exception, route: Route, reached_proxy: bool) -> LoadError:
+    site, proxy, cause = route.origin.authority, route.proxy, cause_of(error)
+    if isinstance(error, http.client.HTTPException):
+        cause = "its answer is not HTTP"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause += " (see --ca-bundle and --insecure)"
+    if isinstance(error, ssl.SSLError) and (not proxy or proxy.is_socks or reached_proxy):
+        # A handshake that was merely cut off may well work the next time.
+        if isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError):
+            return LoadError("reset", f"{site} closed the connection during the TLS handshake")
+        return LoadError("tls", f"no secure connection to {site}: {cause}")
+    if proxy:
+        return LoadError("proxy", f"cannot reach {site} through {proxy}: {cause}")
+    return LoadError("connect", f"cannot connect to {site}: {cause}")

@@ -1,0 +1,138 @@
+"""A cookie jar by RFC 6265.
+
+http.cookiejar walks every domain that it knows for each request, which the coordinator of a
+wide crawl cannot afford. This jar looks only at the host and its parents.
+"""
+
+import re
+import time
+from collections.abc import Iterator
+from email.utils import mktime_tz, parsedate_tz
+from functools import cache
+from math import inf
+from typing import Any, NamedTuple
+
+from pagecrawl.fetch.addresses import evident_addresses, literal_address
+from pagecrawl.urls import hostname_of, path_of
+
+MAX_COOKIE_SIZE = 4096
+MAX_COOKIES_PER_DOMAIN = 180
+
+CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+class Cookie(NamedTuple):
+    name: str
+    value: str  # its bytes, as Latin-1
+    domain: str
+    host_only: bool
+    path: str
+    secure: bool
+    expires: float
+
+    def __repr__(self) -> str:
+        return f"<cookie for {self.domain}>"
+
+
+class CookieJar:
+    def __init__(self) -> None:
+        self._by_domain: dict[str, dict[tuple[str, str, bool], Cookie]] = {}
+
+    def add(self, cookie: Cookie) -> None:
+        cookies = self._by_domain.setdefault(cookie.domain, {})
+        key = (cookie.name, cookie.path, cookie.host_only)
+        cookies[key] = cookie
+        if cookie.expires <= time.time():
+            del cookies[key]
+        elif len(cookies) > MAX_COOKIES_PER_DOMAIN:
+            del cookies[next(iter(cookies))]
+
+    def receive(self, url: str, set_cookie: str) -> None:
+        if cookie := _parse_set_cookie(url, set_cookie):
+            self.add(cookie)
+
+    def header_for(self, url: str) -> str:
+        """The value of the Cookie header; empty if there is nothing to send."""
+        host = hostname_of(url)
+        cookies = [
+            cookie
+            for domain in _host_and_parents(host)
+            if domain in self._by_domain
+            for cookie in self._by_domain[domain].values()
+            if domain == host or not cookie.host_only
+        ]
+        if not cookies:
+            return ""
+        path, now = path_of(url), time.time()
+        cookies.sort(key=lambda cookie: -len(cookie.path))
+        return "; ".join(
+            f"{cookie.name}={cookie.value}" if cookie.name else cookie.value
+            for cookie in cookies
+            if cookie.expires > now
+            and _path_matches(path, cookie.path)
+            and (not cookie.secure or _is_secure(url))
+        )
+
+
+def _parse_set_cookie(url: str, header: str) -> Cookie | None:
+    pair, *rest = header.split(";")
+    name, value = _split(pair) if "=" in pair else ("", pair.strip(" \t"))
+    if not (name or value) or len(pair) > MAX_COOKIE_SIZE or CONTROL.search(header):
+        return None
+    attributes = {key.lower(): text for key, text in map(_split, rest)}
+    host, secure = hostname_of(url), "secure" in attributes
+    domain = attributes.get("domain", "").lower().removeprefix(".")
+    if domain and domain not in _host_and_parents(host):
+        return None
+    if domain and ("." not in domain or _public_suffixes().is_public(domain)):
+        if domain != host:
+            return None
+        domain = ""
+    if secure and not _is_secure(url):
+        return None
+    path = attributes.get("path", "")
+    if not path.startswith("/"):
+        path = path_of(url).rpartition("/")[0] or "/"
+    return Cookie(name, value, domain or host, not domain, path, secure, _expiry(attributes))
+
+
+def _split(pair: str) -> tuple[str, str]:
+    name, _, value = pair.partition("=")
+    return name.strip(" \t"), value.strip(" \t")
+
+
+def _expiry(attributes: dict[str, str]) -> float:
+    if re.fullmatch(r"-?[0-9]+", attributes.get("max-age", "")):
+        return time.time() + float(attributes["max-age"])
+    try:
+        date = parsedate_tz(attributes.get("expires", ""))
+        return mktime_tz(date) if date else inf
+    except (ValueError, OverflowError):
+        return inf
+
+
+def _host_and_parents(host: str) -> Iterator[str]:
+    yield host
+    if host[-1].isdigit() and literal_address(host):
+        return
+    while host := host.partition(".")[2]:
+        yield host
+
+
+def _path_matches(path: str, cookie_path: str) -> bool:
+    return path == cookie_path or path.startswith(cookie_path.removesuffix("/") + "/")
+
+
+def _is_secure(url: str) -> bool:
+    """As in browsers, loopback counts: nobody can listen in there."""
+    return url.startswith("https:") or any(
+        address.startswith("127.") or address == "::1"
+        for address in evident_addresses(hostname_of(url))
+    )
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()

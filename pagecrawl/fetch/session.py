@@ -1,0 +1,85 @@
+"""The cookies and credentials of a crawl. They live in the parent, and travel with each request."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from pagecrawl.config import Config
+from pagecrawl.fetch.routes import basic_credentials
+from pagecrawl.records import Headers, Response
+from pagecrawl.urls import canonical, origin_of, seed_url
+
+if TYPE_CHECKING:
+    from pagecrawl.fetch.cookies import CookieJar
+
+
+class Session:
+    def __init__(self, config: Config, seeds: Sequence[str]) -> None:
+        self._keeps_cookies = not config.no_cookies
+        self._jar: CookieJar | None = None
+        self._by_origin = _headers_by_origin(config, seeds)
+        if config.cookies:
+            from pagecrawl.fetch.cookiefile import read_cookie_file
+
+            for cookie in read_cookie_file(config.cookies):
+                self._cookie_jar().add(cookie)
+
+    def headers_for(self, url: str) -> Headers:
+        headers = self._by_origin.get(origin_of(url), ()) if self._by_origin else ()
+        if self._jar is not None and (cookies := self._jar.header_for(url)):
+            return _joined((*headers, ("Cookie", cookies)))
+        return headers
+
+    def remember(self, url: str, response: Response) -> None:
+        # A stored answer has lost its cookie values.
+        if self._keeps_cookies and response.source == "network":
+            for header in response.header_values("set-cookie"):
+                self._cookie_jar().receive(url, header)
+
+    def _cookie_jar(self) -> "CookieJar":
+        if self._jar is None:
+            from pagecrawl.fetch.cookies import CookieJar
+
+            self._jar = CookieJar()
+        return self._jar
+
+
+def _headers_by_origin(config: Config, seeds: Sequence[str]) -> dict[str, Headers]:
+    """A seed's own password comes before --auth, and an Authorization header before both."""
+    if not (config.header or config.auth):
+        seeds = [seed for seed in seeds if "@" in seed]
+    auth = config.auth.encode("utf-8", "surrogateescape") if config.auth else None
+    passwords: dict[str, bytes | None] = {}
+    for url in map(seed_url, seeds):
+        origin, own = origin_of(canonical(url)), _user_and_password(url)
+        for each in (origin, _upgraded(origin)):
+            passwords[each] = own or passwords.get(each, auth)
+    custom = _joined(config.header)
+    if any(name.lower() == "authorization" for name, _ in custom):
+        return dict.fromkeys(passwords, custom)
+    return {
+        origin: (*custom, ("Authorization", basic_credentials(password))) if password else custom
+        for origin, password in passwords.items()
+    }
+
+
+def _user_and_password(url: str) -> bytes | None:
+    parts = urlsplit(url)
+    if parts.username is None:
+        return None
+    return unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
+
+
+def _upgraded(origin: str) -> str:
+    return "https:" + origin.partition(":")[2].removesuffix(":443")
+
+
+def _joined(headers: Headers) -> Headers:
+    """One header of each name, with all of its values."""
+    merged: dict[str, tuple[str, str]] = {}
+    for name, value in headers:
+        key = name.lower()
+        if key in merged:
+            value = merged[key][1] + ("; " if key == "cookie" else ", ") + value
+        merged[key] = (name, value)
+    return tuple(merged.values())

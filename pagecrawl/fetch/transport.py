@@ -1,0 +1,112 @@
+"""One request over the network, on a kept-alive connection where there is one."""
+
+from pagecrawl.config import Config
+from pagecrawl.fetch.answer import Answer, NoAnswer
+from pagecrawl.fetch.codings import ACCEPT_ENCODING
+from pagecrawl.fetch.connections import Connection, Connector
+from pagecrawl.fetch.deadline import Deadline
+from pagecrawl.fetch.failures import LoadError, cause_of
+from pagecrawl.fetch.keepalive import IdleConnections
+from pagecrawl.fetch.reading import read_response
+from pagecrawl.fetch.routes import Route, Router, split_url
+from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
+
+ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+
+class Transport:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._router = Router(config.proxy)
+        self._connector = Connector(config)
+        self._idle = IdleConnections()
+        self._default_headers = {
+            "User-Agent": _sendable(config.user_agent),
+            "Accept": ACCEPT,
+            "Accept-Encoding": ACCEPT_ENCODING,
+        }
+
+    def fetch(self, request: Request) -> Result:
+        if request.kind == "check":
+            result = self._try("HEAD", request)
+            if not _refuses_head(result):
+                return result
+        return self._try("GET" if request.form is None else "POST", request)
+
+    def close(self) -> None:
+        self._idle.close()
+
+    def _try(self, method: str, request: Request) -> Result:
+        try:
+            return self._exchange(method, request, Deadline(self._config.timeout))
+        except LoadError as error:
+            return error.failure
+        except TimeoutError:
+            return Failure("timeout", f"no whole answer within {self._config.timeout:g} s")
+        except OSError as error:
+            return Failure("reset", f"the connection broke: {cause_of(error)}")
+
+    def _exchange(self, method: str, request: Request, deadline: Deadline) -> Response:
+        origin, target = split_url(request.url)
+        route = self._router.route(origin)
+        headers = self._headers(request, route)
+        if route.forwarder:
+            target = f"http://{origin.authority}{target}"
+            headers |= route.forwarder.headers()
+        connection, answer = self._ask(route, method, target, headers, request.form, deadline)
+        reusable = False
+        try:
+            if answer.status == 407 and route.forwarder:
+                raise LoadError("proxy", f"{route.proxy} wants a valid user name and password")
+            response = read_response(answer, request.kind, self._config, deadline)
+            reusable = answer.finish()
+            return response
+        finally:
+            if reusable:
+                self._idle.keep(route, connection)
+            else:
+                connection.close()
+
+    def _ask(
+        self,
+        route: Route,
+        method: str,
+        target: str,
+        headers: dict[str, str],
+        form: bytes | None,
+        deadline: Deadline,
+    ) -> tuple[Connection, Answer]:
+        # A form may not be sent twice, so it does not risk a stale connection.
+        if form is None and (connection := self._idle.take(route)):
+            try:
+                return connection, connection.ask(method, target, headers, form, deadline)
+            except TimeoutError:
+                raise
+            except (NoAnswer, OSError):
+                pass  # the server gave the connection up just as we took it
+        connection = self._connector.connect(route, deadline)
+        return connection, connection.ask(method, target, headers, form, deadline)
+
+    def _headers(self, request: Request, route: Route) -> dict[str, str]:
+        headers = {"Host": route.origin.authority, **self._default_headers}
+        if request.form is not None:
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        if request.headers:
+            spellings = {name.lower(): name for name in headers}
+            for name, value in request.headers:
+                headers[spellings.setdefault(name.lower(), name)] = _sendable(value)
+        return headers
+
+
+def _refuses_head(result: Result) -> bool:
+    """Servers that dislike HEAD show it with all sorts of errors, 404 among them."""
+    if isinstance(result, Failure):
+        return result.kind in ("reset", "protocol")
+    return result.status >= 400 and result.status not in SLOW_DOWN_STATUSES
+
+
+def _sendable(value: str) -> str:
+    """Headers go out as Latin-1. A value that does not fit goes out as its UTF-8 bytes."""
+    if value.isascii() or max(value) <= "\xff":
+        return value
+    return value.encode("utf-8", "surrogateescape").decode("latin-1")
