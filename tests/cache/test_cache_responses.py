@@ -8,6 +8,7 @@ import pytest
 from pagecrawl import bodies
 from pagecrawl.cache.responses import ResponseCache
 from pagecrawl.config import Config
+from pagecrawl.fetch.loader import Loader
 from pagecrawl.records import Failure, Request, Response
 from tests.mongod import Mongod
 
@@ -51,6 +52,17 @@ def test_threads_fill_a_store_for_the_next_crawl(store, days_later):
     assert all(is_miss(second.get(request)) for request in pages)
     first.close()
     second.close()
+
+
+def test_a_loader_gets_back_what_the_site_sent(site, disk):
+    urls = [site.page("/", "/old"), site.redirect("/old", "/"), site.url("/missing")]
+    urls.append(site.serve("/a.pdf", "%PDF", content_type="application/pdf"))
+    loader = Loader(Config(cache=disk.name, allow_private=True))
+    fetched = [loader.load(Request(url)) for url in urls]
+    hits = [loader.load(Request(url, from_cache=True)) for url in urls]
+    loader.close()
+    assert hits == [each._replace(source="cache", seconds=0) for each in fetched]
+    assert len(site.log) == len(urls)
 
 
 def test_reads_a_version_1_value(crawl):
