@@ -146,3 +146,8 @@ class Visit(NamedTuple):
     response: Response | None = None
     location: str | None = None  # where a redirect leads
     noindex: bool = False
+
+
+# What a resumed run needs of each URL: url, state, depth, referrer, kind, reason, location.
+# A bare row, since there may be millions.
+KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None]

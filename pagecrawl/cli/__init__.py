@@ -1,0 +1,85 @@
+"""The command line. A command is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from pagecrawl.config import VERSION
+from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.terminal import printable
+
+COMMANDS = {
+    "crawl": "crawl from the seeds (the default command)",
+    "compare": "crawl sequentially and on the Pool, and print the speed-up",
+    "demo": "the same comparison, on a generated local site",
+    "get": "write one document to standard output",
+    "status": "the counts of a crawl file, or what became of one URL",
+    "export": "write the pages as JSONL, CSV, URLs, Markdown, WARC or a sitemap",
+    "extract": "pull fields out of the pages with CSS or XPath",
+    "links": "report broken links, missing anchors and redirects",
+    "changes": "list the pages added, changed and gone since the run before",
+    "search": "search the pages",
+    "top": "the most frequent words, most linked or highest ranked pages",
+    "report": "write an HTML report of a crawl",
+    "gui": "drive a crawl from a window",
+    "cache": "inspect, prune or clear a cache",
+    "worker": "load pages for crawls on a cluster",
+}
+SIGINT_STATUS = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # Python flushes again as it exits, and must then have somewhere to write.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (PagecrawlError, OSError) as error:
+        print(f"pagecrawl: {printable(error)}", file=sys.stderr)
+        return error.exit_status if isinstance(error, PagecrawlError) else 1
+    except KeyboardInterrupt:
+        return SIGINT_STATUS
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv:
+        print(_overview(), file=sys.stderr)
+        return UsageError.exit_status
+    if argv[0] in ("-h", "--help", "help", "--version"):
+        print(f"pagecrawl {VERSION}" if argv[0] == "--version" else _overview())
+        return 0
+    name = argv.pop(0) if argv[0] in COMMANDS else "crawl"
+    command = import_module(f"pagecrawl.cli.{name}")
+    # No abbreviations: a new option would change what they mean.
+    parser = _Parser(prog=f"pagecrawl {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    parse = getattr(command, "parse", _Parser.parse_intermixed_args)
+    return int(command.run(parse(parser, argv)))
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:9}{purpose}\n" for name, purpose in COMMANDS.items())
+    return (
+        "usage: pagecrawl SEED... [options]\n"
+        "       pagecrawl COMMAND [options]\n\n"
+        "Crawl a site into one file, then ask the file.\n\n"
+        "  pagecrawl example.org --processes 10\n"
+        "  pagecrawl search example.org.crawl 'some words'\n\n"
+        f"commands:\n{commands}\n"
+        "`pagecrawl COMMAND --help` lists a command's options: try `pagecrawl crawl --help`."
+    )

@@ -1,0 +1,122 @@
+"""Writing a run to its crawl file, in batches that each leave the file whole."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import Any
+
+from pagecrawl.config import Config
+from pagecrawl.errors import CrawlFileError
+from pagecrawl.records import KnownUrl, Response, Visit
+from pagecrawl.store.database import explained, open_for_crawl, transaction
+from pagecrawl.store.lock import CrawlLock
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.runs import begin_run, drop_old_runs
+from pagecrawl.summary import Tally
+from pagecrawl.urls import host_of
+
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+class CrawlWriter:
+    """The recorder (see crawl/ledger.py) of a run that has a file."""
+
+    def __init__(self, path: str, seeds: Sequence[str], config: Config) -> None:
+        _check_place(path)
+        self._path = path
+        self._keep_runs = config.keep_runs
+        with ExitStack() as stack, explained(path):
+            stack.callback(CrawlLock(path).release)
+            self._db = stack.enter_context(closing(open_for_crawl(path)))
+            with transaction(self._db):
+                self.resumed = begin_run(self._db, seeds, config)
+            self._reader = CrawlReader(path, self._db)
+            *earlier, run = self._reader.runs()
+            (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
+            self._resources = stack.pop_all()
+        self._run = run.id
+        self._earlier_runs = [each.id for each in reversed(earlier)]
+        self.seconds_before = run.seconds
+        self._urls: dict[str, tuple[Any, ...]] = {}
+        self._responses: list[tuple[Any, ...]] = []
+        self._bodies: dict[bytes | None, bytes] = {}
+        self._moves: list[tuple[Any, ...]] = []
+
+    def record(self, visit: Visit) -> None:
+        url, state, depth, referrer, kind, reason, message, response, location, noindex = visit
+        answer = self._add_response(response) if response else None
+        self._urls[url] = (
+            *(self._run, url, state, depth, referrer, kind),
+            *(reason, message, answer, location, int(noindex)),
+        )
+
+    def move(self, url: str, depth: int, referrer: str | None) -> None:
+        self._moves.append((depth, referrer, self._run, url))
+
+    def commit(self, seconds: float, state: str = "running") -> None:
+        db = self._db
+        with explained(self._path), transaction(db):
+            db.executemany("INSERT OR IGNORE INTO bodies VALUES (NULL,?,?)", self._bodies.items())
+            db.executemany("REPLACE INTO responses VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._responses)
+            db.executemany("REPLACE INTO urls VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._urls.values())
+            db.executemany(
+                "UPDATE urls SET depth = ?1, referrer = ?2"
+                " WHERE run = ?3 AND url = ?4 AND depth > ?1",
+                self._moves,
+            )
+            db.execute(
+                "UPDATE runs SET state = ?, seconds = ? WHERE id = ?", (state, seconds, self._run)
+            )
+        for buffer in (self._urls, self._responses, self._bodies, self._moves):
+            buffer.clear()
+
+    def close(self, seconds: float, state: str) -> None:
+        with self._resources:
+            self.commit(seconds, state)
+            if state != "interrupted":
+                with explained(self._path), transaction(self._db):
+                    drop_old_runs(self._db, self._keep_runs)
+
+    def tally(self) -> Tally:
+        return self._reader.tally()
+
+    def known_urls(self) -> Iterator[KnownUrl]:
+        return self._reader.rows(
+            "SELECT url, state, depth, referrer, kind, reason, location FROM urls WHERE run = ?",
+            self._run,
+        )
+
+    def pages_by_host(self) -> Counter[str]:
+        query = "SELECT url FROM urls WHERE run = ? AND state = 'page'"
+        return Counter(host_of(url) for (url,) in self._reader.rows(query, self._run))
+
+    def stored(self, url: str) -> Visit | None:
+        visit = self._reader.visit(url)
+        return self._reader.with_body(visit) if visit else None
+
+    def earlier(self, url: str, body: bool) -> Response | None:
+        for run in self._earlier_runs:
+            visit = self._reader.visit(url, run)
+            if visit and visit.state == "page":
+                return (self._reader.with_body(visit) if body else visit).response
+        return None
+
+    def _add_response(self, response: Response) -> int:
+        status, headers, content_type, encoding, packed, *facts = response.without_cookie_values()
+        if packed is not None:
+            self._bodies[response.sha256] = packed
+        self._last_response = number = (self._last_response or 0) + 1
+        self._responses.append(
+            (number, self._run, status, _to_json(headers), content_type, encoding, *facts)
+        )
+        return number
+
+
+def _check_place(path: str) -> None:
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path):
+        raise CrawlFileError(f"{path} is a folder, not a crawl file")
+    if not os.path.isdir(folder):
+        raise CrawlFileError(f"{path} cannot be created: the folder {folder} does not exist")
