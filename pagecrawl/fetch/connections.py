@@ -26,12 +26,17 @@ class Connection(HTTPConnection):
     open_socket: Callable[[], socket.socket]
 
     def ask(
-        self, method: str, target: str, headers: dict[str, str], body: bytes | None, by: Deadline
+        self,
+        method: str,
+        target: str,
+        headers: dict[str, str],
+        body: bytes | None,
+        deadline: Deadline,
     ) -> Answer:
         """Send a request and read the answer's headers. A failure closes the connection."""
         try:
-            self.obey(by)
-            self.request(method, target, body, headers)
+            self.obey(deadline)
+            self._send(method, target, headers, body)
             # urllib3's getresponse would only wrap the Answer, and parse its headers again.
             return cast(Answer, http.client.HTTPConnection.getresponse(self))
         except BaseException:
@@ -42,6 +47,12 @@ class Connection(HTTPConnection):
         self._deadline = deadline
         self.timeout = deadline.remaining()
         self.response_class = cast(Any, partial(Answer, deadline=deadline))
+
+    def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> None:
+        try:
+            self.request(method, target, body, headers)
+        except ValueError:  # whose message quotes the header
+            raise LoadError("internal", "a request header is not valid HTTP") from None
 
     def _new_conn(self) -> socket.socket:
         return self.open_socket()
@@ -154,8 +165,8 @@ def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float
         "socks_version": socks.SOCKS5 if proxy.scheme.startswith("socks5") else socks.SOCKS4,
         "proxy_host": address,
         "proxy_port": proxy.port,
-        "username": proxy.user or None,
-        "password": proxy.password or None,
+        "username": proxy.user.decode(errors="replace"),
+        "password": proxy.password.decode(errors="replace"),
         "rdns": proxy.resolves_names,
     }
     try:

@@ -59,7 +59,6 @@ def _parse_line(line: str) -> Cookie | None:
 
 def _name_and_value(pair: str) -> tuple[str, str]:
     """Editors strip the tab before an empty value, and turn tabs into spaces."""
-    name, value, *_ = *re.split(r"\s", pair.strip(), maxsplit=1), ""
-    if pair.startswith("\t") and not value:
-        return "", name
-    return name, value.strip()
+    pair = pair.lstrip(" ").rstrip()
+    name, _, value = pair.partition("\t" if "\t" in pair else " ")
+    return name.strip(), value.strip()

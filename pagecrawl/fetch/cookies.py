@@ -12,7 +12,7 @@ from functools import cache
 from math import inf
 from typing import Any, NamedTuple
 
-from pagecrawl.fetch.addresses import evident_addresses, literal_address
+from pagecrawl.fetch.addresses import literal_address
 from pagecrawl.urls import hostname_of, path_of
 
 MAX_COOKIE_SIZE = 4096
@@ -70,7 +70,7 @@ class CookieJar:
             for cookie in cookies
             if cookie.expires > now
             and _path_matches(path, cookie.path)
-            and (not cookie.secure or _is_secure(url))
+            and (not cookie.secure or url.startswith("https:"))
         )
 
 
@@ -88,7 +88,7 @@ def _parse_set_cookie(url: str, header: str) -> Cookie | None:
         if domain != host:
             return None
         domain = ""
-    if secure and not _is_secure(url):
+    if secure and not url.startswith("https:"):
         return None
     path = attributes.get("path", "")
     if not path.startswith("/"):
@@ -121,14 +121,6 @@ def _host_and_parents(host: str) -> Iterator[str]:
 
 def _path_matches(path: str, cookie_path: str) -> bool:
     return path == cookie_path or path.startswith(cookie_path.removesuffix("/") + "/")
-
-
-def _is_secure(url: str) -> bool:
-    """As in browsers, loopback counts: nobody can listen in there."""
-    return url.startswith("https:") or any(
-        address.startswith("127.") or address == "::1"
-        for address in evident_addresses(hostname_of(url))
-    )
 
 
 @cache

@@ -12,6 +12,7 @@ from pagecrawl.fetch.forms import Fields, Form, forms_in
 from pagecrawl.fetch.session import Session
 from pagecrawl.parse.tree import base_url, parse_html
 from pagecrawl.records import MAX_REDIRECTS, REDIRECT_STATUSES, Failure, Headers, Request, Response
+from pagecrawl.terminal import printable
 from pagecrawl.urls import (
     canonical,
     host_of,
@@ -61,7 +62,7 @@ def _choose_form(page: _Page, given: dict[str, str]) -> Form:
         key=lambda form: (len(form.names & set(given)), len(form.passwords) == 1, -len(form.names)),
     )
     if given and form.names.isdisjoint(given):
-        names = ", ".join(sorted(form.names)) or "none"
+        names = printable(", ".join(sorted(form.names))) or "none"
         raise _failed(f"no form has the fields given; the likeliest one has: {names}")
     return form
 
