@@ -1,1 +1,74 @@
-"""pagecrawl: a batch web crawler."""
+"""pagecrawl: a batch web crawler. docs/library.rst describes these names."""
+
+import logging
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pagecrawl.config import DEFAULT_AGENTNAME, VERSION
+from pagecrawl.errors import (
+    CrawlFileError,
+    ForbiddenByRobots,
+    LoadError,
+    PagecrawlError,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from pagecrawl.api.documents import Downloader, Throttle, UserAgent, load_page
+    from pagecrawl.api.iterate import crawl, link_crawler
+    from pagecrawl.api.links import get_links
+    from pagecrawl.api.reading import open_crawl
+    from pagecrawl.api.stepwise import Crawler
+    from pagecrawl.cache.disk import DiskCache
+    from pagecrawl.cache.mongo import MongoCache
+    from pagecrawl.parse.page import Page
+
+__version__ = VERSION
+__all__ = [
+    "DEFAULT_AGENTNAME",
+    "CrawlFileError",
+    "Crawler",
+    "DiskCache",
+    "Downloader",
+    "ForbiddenByRobots",
+    "LoadError",
+    "MongoCache",
+    "Page",
+    "PagecrawlError",
+    "Throttle",
+    "UsageError",
+    "UserAgent",
+    "crawl",
+    "get_links",
+    "link_crawler",
+    "load_page",
+    "open_crawl",
+]
+
+# Imported on first use: every command and every worker imports this package.
+_HOMES = {
+    **dict.fromkeys(("Downloader", "Throttle", "UserAgent", "load_page"), "api.documents"),
+    **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
+    "get_links": "api.links",
+    "open_crawl": "api.reading",
+    "Crawler": "api.stepwise",
+    "DiskCache": "cache.disk",
+    "MongoCache": "cache.mongo",
+    "Page": "parse.page",
+}
+
+# The name `crawl` is the function's. The subpackage would take it, once, when first imported.
+import_module("pagecrawl.crawl")
+del globals()["crawl"]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"pagecrawl.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -21,3 +21,12 @@ class ForbiddenByRobots(PagecrawlError, RuntimeError):
     """robots.txt does not allow the URL."""
 
     exit_status = 5
+
+
+class LoadError(PagecrawlError, OSError):
+    """One document could not be loaded. `reason` is as in a summary; `status` is HTTP's, if any."""
+
+    def __init__(self, message: str, reason: str = "", status: int | None = None) -> None:
+        super().__init__(message)
+        self.reason = reason
+        self.status = status

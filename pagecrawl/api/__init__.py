@@ -1,0 +1,1 @@
+"""The parts put together: what the library exports and the commands call."""

@@ -1,0 +1,156 @@
+"""One document at a time, through the same coordinator: robots.txt, redirects, retries and all."""
+
+import io
+import threading
+import time
+from contextlib import closing
+from dataclasses import replace
+from email.message import Message
+from typing import Any, Self
+
+from pagecrawl.api.run import Run, problem_of
+from pagecrawl.config import DEFAULT_AGENTNAME, Config, parse_duration
+from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
+from pagecrawl.parse.page import Page
+from pagecrawl.records import Job, Kind, Visit
+from pagecrawl.urls import canonical, host_of, origin_of, seed_url
+
+MAX_REMEMBERED_SITES = 64
+
+
+class Fetcher:
+    """Keeps a run open for each site, and with it the rules, pace, cookies and connection."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = replace(config, processes=0, scope="any", db=None, max_depth=0)
+        self._runs: dict[str, Run] = {}
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def fetch(self, url: str, kind: Kind = "file") -> Visit:
+        """What became of the URL, at the end of its redirects."""
+        seed = seed_url(url)
+        site = origin_of(seed)  # with its user and password, if it has them
+        with self._lock:
+            run = self._runs.pop(site, None) or Run(seed, self._config, jobs=())
+            keep = False
+            try:
+                run.coordinator.forget()
+                run.coordinator.start([Job(canonical(seed), kind=kind)])
+                visit = [visit for visit in run.visits() if visit.depth == 0][-1]
+                # A site that could not be reached gets a fresh start next time.
+                keep = visit.state != "failed" or visit.reason in ("http", "not-cached")
+            finally:
+                if keep:
+                    self._keep(site, run)
+                else:
+                    run.close(cleanly=False)
+        return visit
+
+    def page(self, url: str) -> Page:
+        visit = self.fetch(url)
+        if visit.state == "page":
+            return Page(visit)
+        message = f"{visit.url}: {problem_of(visit)}"
+        if visit.reason == "robots":
+            raise ForbiddenByRobots(message)
+        raise LoadError(message, str(visit.reason), visit.response and visit.response.status)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._runs:
+                self._runs.popitem()[1].close()
+
+    def _keep(self, site: str, run: Run) -> None:
+        self._runs[site] = run
+        if len(self._runs) > MAX_REMEMBERED_SITES:
+            self._runs.pop(next(iter(self._runs))).close()
+
+
+def load_page(url: str, **options: Any) -> tuple[str, str | None, str | None]:
+    """(url, page, err), where url is the one that redirects led to. Never raises for a URL."""
+    with closing(Fetcher(Config.from_options(**options))) as fetcher:
+        try:
+            seed = seed_url(url)
+        except UsageError as error:
+            return url, None, str(error)
+        visit = fetcher.fetch(seed, "page")
+    if visit.state == "page":
+        return visit.url, Page(visit).html, None
+    return visit.url, None, problem_of(visit)
+
+
+class Document(io.BytesIO):
+    """An opened URL, which reads like a binary file."""
+
+    def __init__(self, page: Page) -> None:
+        super().__init__(page.body)
+        self.url = page.url
+        self.status = page.status
+        self.headers = Message()
+        for name, value in page.headers:
+            self.headers[name] = value
+
+    def info(self) -> Message:
+        return self.headers
+
+    def geturl(self) -> str:
+        return self.url
+
+
+class UserAgent(Fetcher):
+    def __init__(self, agentname: str = DEFAULT_AGENTNAME, **options: Any) -> None:
+        super().__init__(Config.from_options(user_agent=agentname, **options))
+        self.agentname = agentname
+
+    def open(self, url: str) -> Document:
+        """Raises ForbiddenByRobots, a RuntimeError, or else LoadError, an OSError."""
+        return Document(self.page(url))
+
+
+class Downloader(Fetcher):
+    def __init__(
+        self,
+        delay: float = 0,
+        user_agent: str = DEFAULT_AGENTNAME,
+        proxies: Any = None,
+        num_retries: int | None = None,
+        timeout: float | None = None,
+        cache: Any = None,
+        **options: Any,
+    ) -> None:
+        options.update(delay=delay, user_agent=user_agent, timeout=timeout, cache=cache)
+        options.update(proxies=proxies, num_retries=num_retries)
+        super().__init__(Config.from_options(**classic_options(options)))
+
+    def __call__(self, url: str) -> str:
+        """The page's source. Raises as `UserAgent.open` does."""
+        return self.page(url).html
+
+
+def classic_options(options: dict[str, Any]) -> dict[str, Any]:
+    """`proxies` and `num_retries` under the names of the crawl options."""
+    names = {"proxies": "proxy", "num_retries": "retries"}
+    return {names.get(name, name): value for name, value in options.items() if value is not None}
+
+
+class Throttle:
+    """Spaces out the requests that a program makes by itself, host by host, across threads."""
+
+    def __init__(self, delay: float) -> None:
+        self.delay = parse_duration(delay)
+        self._next_turn: dict[str, float] = {}
+        self._lock = threading.Lock()
+
+    def wait(self, url: str) -> None:
+        host = host_of(canonical(seed_url(url)))
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next_turn.get(host, now))
+            self._next_turn[host] = turn + self.delay
+        time.sleep(turn - now)

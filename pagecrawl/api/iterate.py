@@ -1,0 +1,98 @@
+"""The crawler as an iterator with hooks, and as one call."""
+
+import re
+from collections.abc import Callable, Generator, Iterable
+from typing import Any
+
+from pagecrawl.api.documents import classic_options
+from pagecrawl.api.run import Run, is_seed_problem, problem_of
+from pagecrawl.cache import is_shareable
+from pagecrawl.config import Config
+from pagecrawl.crawl.admission import Hooks
+from pagecrawl.errors import UsageError
+from pagecrawl.parse.page import Page
+from pagecrawl.records import Visit
+from pagecrawl.urls import origin_of, seed_url
+
+ScrapeCallback = Callable[[str, str], Iterable[str] | None]
+
+
+def crawl(
+    seed: str | Iterable[str],
+    *,
+    should_visit: Callable[[str, str], object] | None = None,
+    visit: Callable[[Page], object] | None = None,
+    on_error: Callable[[str, str], object] | None = None,
+    on_redirect: Callable[[str, str], object] | None = None,
+    scrape_callback: ScrapeCallback | None = None,
+    **options: Any,
+) -> Generator[Page, None, None]:
+    """The pages of a crawl as they load. Nothing starts until the first one is asked for.
+
+    The hooks run in the caller's thread: `should_visit(referrer, url)` filters links,
+    `visit(page)` sees each page, `on_error(url, message)` and `on_redirect(url, target)` hear of
+    the rest, and `scrape_callback(url, html)` may return more links to follow.
+    """
+    config = Config.from_options(**options)
+    seeds = [seed_url(each) for each in ([seed] if isinstance(seed, str) else seed)]
+    hooks = Hooks(should_visit, _more_links(scrape_callback) if scrape_callback else None)
+
+    def pages() -> Generator[Page, None, None]:
+        with Run(seeds, config, hooks) as run:
+            for settled in run.visits():
+                if settled.state == "page":
+                    page = Page(settled)
+                    if visit:
+                        visit(page)
+                    yield page
+                elif on_redirect and settled.state == "redirect":
+                    on_redirect(settled.url, str(settled.location))
+                elif on_error and (settled.state == "failed" or is_seed_problem(settled)):
+                    on_error(settled.url, problem_of(settled))
+
+    return pages()
+
+
+def link_crawler(
+    seed_url: str,
+    link_regex: str | re.Pattern[str] | None = None,
+    delay: float = 0,
+    max_depth: int | None = None,
+    max_urls: int | None = None,
+    scrape_callback: ScrapeCallback | None = None,
+    cache: Any = None,
+    **options: Any,
+) -> list[str]:
+    """Crawl to the end, and return the URLs of the pages that loaded.
+
+    `link_regex` is searched for in each link's URL and in its path. A negative limit is none.
+    """
+    try:
+        pattern = re.compile(link_regex or "")
+    except re.error as error:
+        raise UsageError(f"link_regex is not a regular expression: {error}") from None
+
+    def should_visit(referrer: str, url: str) -> object:
+        return pattern.search(url) or pattern.search(url.removeprefix(origin_of(url)))
+
+    if cache is not None and not is_shareable(cache):
+        options.setdefault("processes", 0)
+    pages = crawl(
+        seed_url,
+        should_visit=should_visit if link_regex else None,
+        scrape_callback=scrape_callback,
+        delay=delay,
+        max_depth=None if max_depth is None or max_depth < 0 else max_depth,
+        max_pages=None if max_urls is None or max_urls < 0 else max_urls,
+        cache=cache,
+        **classic_options(options),
+    )
+    return [page.url for page in pages]
+
+
+def _more_links(callback: ScrapeCallback) -> Callable[[Visit], Iterable[str]]:
+    def more_links(visit: Visit) -> Iterable[str]:
+        links = callback(visit.url, Page(visit).html) or ()
+        return [links] if isinstance(links, str) else links
+
+    return more_links

@@ -1,0 +1,87 @@
+"""The crawler one step at a time, for programs that keep a loop of their own."""
+
+import time
+from collections import deque
+from typing import Any, Self
+
+from pagecrawl.api.run import Run, is_seed_problem, problem_of
+from pagecrawl.config import Config
+from pagecrawl.parse.page import Page
+from pagecrawl.records import Visit
+from pagecrawl.summary import Summary, Tally
+
+Step = tuple[str | None, str | None, str | None]
+
+
+class Crawler:
+    """Takes the crawl options as keywords. It writes a crawl file only if `db` names one."""
+
+    def __init__(self, processes: int = 10, **options: Any) -> None:
+        self._options = {"processes": processes, **options}
+        self._config = Config.from_options(**self._options)
+        self._run: Run | None = None
+        self._ready: deque[Visit] = deque()
+        self.last_visit: Visit | None = None  # the record behind get_page's latest result
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def config(
+        self, domain: bool | None = None, noquery: bool | None = None, **options: Any
+    ) -> None:
+        """Change options, from the next `set_url` on. `domain=False` follows links to any host."""
+        options = {**self._options, **options}
+        if domain is not None and (not domain or options.get("scope") == "any"):
+            options["scope"] = "site" if domain else "any"
+        if noquery is not None:
+            options["no_query"] = noquery
+        self._config = Config.from_options(**options)
+        self._options = options
+
+    def set_url(self, url: str) -> None:
+        """Start anew from this seed. Results of the previous one are dropped."""
+        self.close()
+        self._run = Run(url, self._config)
+
+    def get_page(self, timeout: float = 0.05) -> Step | None:
+        """(url, page, err); (None, None, None) if none is ready in time; None at the end."""
+        run = self._run
+        if run is None:
+            return None
+        give_up = time.monotonic() + timeout
+        while not (self._ready or run.over):
+            self._advance(run, max(0.0, give_up - time.monotonic()))
+            if not (self._ready or run.over) and time.monotonic() >= give_up:
+                return None, None, None
+        if not self._ready:
+            run.close()
+            return None
+        self.last_visit = visit = self._ready.popleft()
+        if visit.state == "page":
+            return visit.url, Page(visit).html, None
+        return visit.url, None, problem_of(visit)
+
+    def n_links(self) -> int:
+        return len(self._run.coordinator.all_links) if self._run else 0
+
+    def summary(self) -> Summary:
+        return self._run.summary() if self._run else Tally().summary("finished", 0)
+
+    def close(self) -> None:
+        """Let the workers go. A crawl file that is not finished resumes later."""
+        self._ready.clear()
+        if self._run:
+            self._run.close()
+
+    def _advance(self, run: Run, wait: float) -> None:
+        try:
+            visits = run.step(wait)
+        except BaseException:
+            run.close(cleanly=False)
+            raise
+        self._ready.extend(
+            visit for visit in visits if visit.state in ("page", "failed") or is_seed_problem(visit)
+        )

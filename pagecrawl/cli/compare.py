@@ -1,0 +1,148 @@
+"""Crawl sequentially and on the Pool with the same settings, and print the speed-up."""
+
+import argparse
+import json
+import os
+import re
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pagecrawl.cli import options
+from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.running import run_to_end, say
+from pagecrawl.config import Config
+from pagecrawl.errors import UsageError
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.summary import Summary
+
+BAR_WIDTH = 30
+
+
+class Trial(NamedTuple):
+    processes: int
+    summary: Summary  # its seconds include starting and ending the workers
+    urls: frozenset[str]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_seed_options(parser)
+    add_comparison_options(parser)
+    options.add_scope_options(parser)
+    options.add_request_options(parser)
+
+
+def add_comparison_options(parser: argparse.ArgumentParser) -> None:
+    switch(parser, "--json", "print the comparison as JSON")
+    option(parser, "--plot", "FILE.svg", "draw the scaling curve against the ideal line")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
+    options.add_pool_options(parser, curve=True)
+
+
+def run(args: argparse.Namespace) -> int:
+    return compare(options.seeds_from(args), args)
+
+
+def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
+    config = options.config_from(args)
+    trials = []
+    for processes in (0, *_pool_sizes(args.sizes)):
+        # A new file each, so that no run profits from another.
+        with tempfile.TemporaryDirectory(prefix="pagecrawl-") as folder:
+            db = os.path.join(folder, "trial.crawl")
+            started = time.monotonic()
+            ending = run_to_end(
+                seeds,
+                replace(config, processes=processes, db=db),
+                quiet=args.quiet,
+                label=f"{_name(processes)} ",
+            )
+            if ending.exit_status:
+                say(f"The comparison stopped in its run: {_name(processes)}.")
+                return ending.exit_status
+            trials.append(_trial(processes, ending.summary, time.monotonic() - started, db))
+    notes = _notes(config, trials)
+    print(json.dumps(_as_json(trials, notes)) if args.json else _as_table(trials, notes))
+    if args.plot:
+        from pagecrawl.reports.scaling import write_scaling_plot
+
+        curve = [(trial.processes, _speedup(trials[0], trial)) for trial in trials[1:]]
+        write_scaling_plot(args.plot, curve)
+    return 0
+
+
+def _pool_sizes(text: str | None) -> list[int]:
+    if text is None:
+        return [Config.processes]
+    if not re.fullmatch(r" *[1-9][0-9]* *(, *[1-9][0-9]* *)*", text):
+        raise UsageError(f"--processes takes Pool sizes such as 10 or 1,2,5,10, not {text!r}")
+    return sorted({int(size) for size in text.split(",")})
+
+
+def _trial(processes: int, summary: Summary, seconds: float, db: str) -> Trial:
+    summary["seconds"] = round(seconds, 3)
+    summary["pages_per_second"] = round(summary["pages"] / seconds, 2)
+    with CrawlReader(db) as reader:
+        return Trial(processes, summary, frozenset(visit.url for visit in reader.visits("page")))
+
+
+def _name(processes: int) -> str:
+    return {0: "sequential", 1: "1 process"}.get(processes, f"{processes} processes")
+
+
+def _speedup(sequential: Trial, pool: Trial) -> float:
+    """By pages a second, which stays fair when a time limit ends both runs."""
+    base = sequential.summary["pages_per_second"]
+    return round(pool.summary["pages_per_second"] / base, 2) if base else 0.0
+
+
+def _same_pages(trials: list[Trial]) -> bool:
+    return len({trial.urls for trial in trials}) == 1
+
+
+def _notes(config: Config, trials: list[Trial]) -> list[str]:
+    notes = []
+    if not _same_pages(trials) and any(trial.summary["state"] == "limit" for trial in trials):
+        notes.append("A limit ended the runs, and which pages come before it depends on timing.")
+    if config.delay:
+        notes.append(
+            f"--delay {config.delay:g} bounds the speed-up: a host gets one request at a time."
+        )
+    elif config.per_host and config.per_host < trials[-1].processes * config.threads:
+        notes.append(f"--per-host {config.per_host} bounds the speed-up on each host.")
+    return notes
+
+
+def _as_json(trials: list[Trial], notes: list[str]) -> dict[str, Any]:
+    sequential, *pools = trials
+    return {
+        "sequential": sequential.summary,
+        "pool": pools[-1].summary,
+        "speedup": _speedup(sequential, pools[-1]),
+        "same_pages": _same_pages(trials),
+        "curve": [
+            {"processes": pool.processes, "speedup": _speedup(sequential, pool), **pool.summary}
+            for pool in pools
+        ],
+        "notes": notes,
+    }
+
+
+def _as_table(trials: list[Trial], notes: list[str]) -> str:
+    speedups = [_speedup(trials[0], trial) for trial in trials]
+    lines = [f"{'':14}{'pages':>8}{'seconds':>9}{'pages/s':>9}{'speed-up':>10}"]
+    for (processes, summary, _), speedup in zip(trials, speedups, strict=True):
+        bar = "#" * round(BAR_WIDTH * speedup / (max(speedups) or 1))
+        lines.append(
+            f"{_name(processes):14}{summary['pages']:8,}{summary['seconds']:9.2f}"
+            f"{summary['pages_per_second']:9.1f}{speedup:9.1f}x  {bar}"
+        )
+    if _same_pages(trials):
+        verdict = "Every run reached the same pages."
+    else:
+        page_sets = [trial.urls for trial in trials]
+        odd = frozenset.union(*page_sets) - frozenset.intersection(*page_sets)
+        verdict = f"The runs did not reach the same pages: {len(odd):,} differ, such as {min(odd)}"
+    return "\n".join([*lines, "", verdict, *notes])

@@ -1,0 +1,91 @@
+"""Crawl from the seeds into a crawl file. The same command resumes an interrupted crawl."""
+
+import argparse
+import json
+import re
+import time
+from dataclasses import replace
+
+from pagecrawl.cli import options
+from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.running import Ending, run_to_end, say
+from pagecrawl.cli.summaries import format_summary
+from pagecrawl.config import Config, parse_duration
+from pagecrawl.errors import UsageError
+from pagecrawl.urls import canonical, hostname_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_seed_options(parser)
+    switch(parser, "--json", "print the summary as JSON")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
+    options.add_pool_options(parser)
+    options.add_scope_options(parser)
+    options.add_request_options(parser)
+
+    group = parser.add_argument_group("the crawl file")
+    option(group, "--db", "FILE", "default: HOST.crawl in the current folder")
+    switch(group, "--no-store", "write no crawl file")
+    switch(group, "--resume", "carry the last run on past its limit, and retry network faults")
+    switch(group, "--restart", "drop an interrupted run instead of resuming it")
+    switch(group, "--refresh", "download only what has changed since the last run")
+    option(group, "--every", "DURATION", "refresh this often and print the changes, until stopped")
+    option(group, "--keep-runs", "N", "how many runs the file keeps (default: 2)")
+    options.add_cache_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    seeds = options.seeds_from(args)
+    if args.no_store and (args.db or args.every or args.resume or args.refresh):
+        raise UsageError("--no-store excludes --db, --every, --refresh and --resume")
+    config = options.config_from(args, db=args.db or default_db(seeds[0]))
+    if args.every:
+        return _crawl_forever(seeds, config, args)
+    ending = run_to_end(seeds, config, args.verbose, args.quiet)
+    print(json.dumps(ending.summary) if args.json else format_summary(ending.summary), flush=True)
+    if config.db and not args.json:
+        _say_what_next(config.db, ending)
+    return ending.exit_status
+
+
+def default_db(seed: str) -> str:
+    return re.sub(r"[^\w.-]", "_", hostname_of(canonical(seed)))[:200] + ".crawl"
+
+
+def _say_what_next(db: str, ending: Ending) -> None:
+    advice = {
+        "interrupted": " Run the same command to resume.",
+        "limit": " Use --resume, with a higher limit or none, to go on.",
+    }
+    say(f"Saved in {db}.{advice.get(ending.summary['state'], '')}")
+
+
+def _crawl_forever(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
+    period = parse_duration(args.every)
+    if not period or config.keep_runs < 2:
+        raise UsageError("--every needs a duration above 0, and --keep-runs 2 or more")
+    config = replace(config, refresh=True)
+    while True:
+        next_round = time.monotonic() + period
+        ending = run_to_end(seeds, config, args.verbose, args.quiet)
+        _print_round(str(config.db), ending, args.json)
+        if ending.exit_status > 128:
+            return ending.exit_status
+        config = replace(config, resume=False, restart=False)
+        time.sleep(max(0.0, next_round - time.monotonic()))
+
+
+def _print_round(db: str, ending: Ending, as_json: bool) -> None:
+    from pagecrawl.reports.changes import find_changes
+    from pagecrawl.store.reader import CrawlReader
+
+    summary = ending.summary
+    with CrawlReader(db) as reader:
+        changes = find_changes(reader)._asdict() if len(reader.runs()) > 1 else {}
+    if as_json:
+        print(json.dumps({**summary, **changes}), flush=True)
+        return
+    news = ", ".join(f"{len(urls):,} {name}" for name, urls in changes.items()) or "the first run"
+    counts = f"{summary['pages']:,} pages, {summary['failed']:,} failed"
+    print(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {summary['state']}: {counts}; {news}", flush=True)

@@ -1,0 +1,47 @@
+"""A run's summary, for a person."""
+
+from pagecrawl.summary import Summary
+from pagecrawl.terminal import printable
+
+MAX_REASONS = 12
+_HEADINGS = {
+    "finished": "Finished in",
+    "limit": "Stopped at a limit after",
+    "interrupted": "Interrupted after",
+    "running": "Running for",
+}
+
+
+def format_summary(summary: Summary) -> str:
+    skipped = sum(summary["skipped"].values())
+    sources = {"unchanged": summary["unchanged"], "from the cache": summary["cached"]}
+    rows = [
+        (summary["pages"], "pages", {**sources, **summary["bounded"]}),
+        (summary["redirects"], "redirects", {}),
+        (summary["failed"], "failed", summary["failures"]),
+        (skipped, "skipped", summary["skipped"]),
+        (summary["pending"], "pending", {}),
+    ]
+    total = sum(count for count, _, _ in rows)
+    width = len(f"{total:,}") + 2
+    heading = (
+        f"{_HEADINGS[summary['state']]} {summary['seconds']:,.1f} s:"
+        f" {summary['pages_per_second']:,.1f} pages a second, {format_size(summary['bytes'])}."
+    )
+    lines = [f"{count:{width},} {name}{_breakdown(parts)}" for count, name, parts in rows if count]
+    return "\n".join([heading, *lines, f"{total:{width},} in all"])
+
+
+def format_size(size: float) -> str:
+    for unit in ("bytes", "kB", "MB"):
+        if size < 1000:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:,.1f} GB"
+
+
+def _breakdown(counts: dict[str, int]) -> str:
+    parts = [(count, printable(reason)) for reason, count in counts.items() if count]
+    if len(parts) > MAX_REASONS:
+        parts[MAX_REASONS:] = [(sum(count for count, _ in parts[MAX_REASONS:]), "other")]
+    return f" ({', '.join(f'{count:,} {reason}' for count, reason in parts)})" if parts else ""

@@ -1,0 +1,146 @@
+"""What a final answer means: a page and its links, a redirect, rules, a sitemap, or a failure."""
+
+from collections.abc import Sequence
+
+from pagecrawl.bodies import unpack
+from pagecrawl.config import Config
+from pagecrawl.crawl.admission import Admission
+from pagecrawl.crawl.frontier import Frontier
+from pagecrawl.crawl.ledger import Ledger
+from pagecrawl.crawl.redirects import Redirects, target_of
+from pagecrawl.crawl.requests import Requests
+from pagecrawl.crawl.retries import Answer, http_failure
+from pagecrawl.parse.robots import Robots
+from pagecrawl.records import (
+    HTML_TYPES,
+    REDIRECT_STATUSES,
+    Failure,
+    Job,
+    Request,
+    Response,
+    Result,
+    Visit,
+)
+from pagecrawl.urls import canonical, is_web, resolve
+
+MAX_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
+
+
+class Outcomes:
+    def __init__(
+        self,
+        config: Config,
+        admission: Admission,
+        toload: Frontier,
+        ledger: Ledger,
+        requests: Requests,
+    ) -> None:
+        self.redirects = Redirects(admission, toload, ledger, requests)
+        self._config = config
+        self._admission = admission
+        self._toload = toload
+        self._ledger = ledger
+        self._requests = requests
+
+    def settle(self, answer: Answer) -> None:
+        job, request, result = answer
+        pages_before = self._ledger.tally.states["page"]
+        if job.kind == "robots":
+            self._settle_robots(job, result)
+        elif isinstance(result, Failure):
+            self._ledger.fail(self._admission.up_to_date(job), result)
+        else:
+            self._settle_response(self._admission.up_to_date(job), request, result)
+        self._toload.settled(job, loaded=self._ledger.tally.states["page"] > pages_before)
+
+    def _settle_response(self, job: Job, request: Request, response: Response) -> None:
+        if response.status == 304:
+            response = self._requests.unchanged_page(job, response) or response
+        if response.status in REDIRECT_STATUSES:
+            self.redirects.follow(job, request, response)
+        elif not 200 <= response.status < 300:
+            self._settle_error(job, response)
+        elif job.kind in ("file", "check"):
+            self._ledger.settle(job, "page", response=response)
+        elif response.packed is None:
+            self._settle_other_type(job, response)
+        elif job.kind == "sitemap":
+            self._settle_sitemap(job, response, unpack(response.packed))
+        else:
+            self._settle_page(job, response, unpack(response.packed))
+
+    def _settle_page(self, job: Job, response: Response, body: bytes) -> None:
+        found = self._admission.finder.find(job.url, body, response)
+        # The links come first: whatever stops the crawl here, the page is then loaded again.
+        self._admission.follow_links(job, self._with_more_links(job, response, found.urls))
+        self._admission.skip_links(job, found.nofollow, "nofollow")
+        self._admission.skip_links(job, found.invalid, "invalid")
+        self._ledger.settle(job, "page", found.bound, response=response, noindex=found.noindex)
+
+    def _with_more_links(self, job: Job, response: Response, urls: Sequence[str]) -> Sequence[str]:
+        more_links = self._admission.hooks.more_links
+        if more_links is None:
+            return urls
+        visit = Visit(job.url, "page", job.depth, job.referrer, response=response)
+        resolved = {href: resolve(job.url, href) for href in more_links(visit)}
+        invalid = [href for href, url in resolved.items() if url is None]
+        self._admission.skip_links(job, invalid, "invalid")
+        return [*urls, *(canonical(url) for url in resolved.values() if url)]
+
+    def _settle_error(self, job: Job, response: Response) -> None:
+        failure = http_failure(response)
+        if job.kind == "sitemap" and job.referrer == job.url.removesuffix("/sitemap.xml"):
+            # Only our guess, so not the site's fault.
+            self._ledger.settle(job, "skipped", "no-sitemap", failure.message, response)
+        else:
+            self._ledger.fail(job, failure, response)
+
+    def _settle_other_type(self, job: Job, response: Response) -> None:
+        is_seed = job.depth == 0 and job.kind == "page"
+        if is_seed and response.content_type.endswith(("xml", "gzip")):
+            self._toload.add(job._replace(kind="sitemap"))  # now with its body
+        else:
+            message = f"{response.content_type or 'its type'} is not HTML or plain text"
+            self._ledger.settle(job, "skipped", "content-type", message, response)
+
+    def _settle_sitemap(self, job: Job, response: Response, body: bytes) -> None:
+        from pagecrawl.parse.sitemap import parse_sitemap
+
+        sitemap = parse_sitemap(body, job.url)
+        is_empty = not (sitemap.pages or sitemap.sitemaps)
+        if is_empty and job.referrer is None and response.content_type in HTML_TYPES:
+            self._settle_page(job._replace(kind="page"), response, body)  # a seed, named like one
+            return
+        for url in sitemap.sitemaps:
+            self._admission.add(Job(url, job.depth, job.url, "sitemap"))
+        self._admission.follow_links(job, sitemap.pages)
+        self._admission.skip_links(job, sitemap.invalid, "invalid")
+        message = f"read as a sitemap of {len(sitemap.pages) + len(sitemap.sitemaps)} URLs"
+        self._ledger.settle(job, "skipped", sitemap.bound or "sitemap", message, response)
+
+    def _settle_robots(self, job: Job, result: Result) -> None:
+        if isinstance(result, Response) and result.status in REDIRECT_STATUSES:
+            target = target_of(job, result)
+            if target and is_web(target) and job.redirects < MAX_ROBOTS_REDIRECTS:
+                self._toload.add(job._replace(url=target, redirects=job.redirects + 1))
+                return
+        origin = str(job.referrer)
+        rules = self._rules_from(result)
+        self._toload.learn_rules(origin, rules)
+        if self._config.sitemap and isinstance(rules, Robots):
+            for href in rules.sitemaps or ["/sitemap.xml"]:
+                referrer = job.url if rules.sitemaps else origin
+                if url := resolve(job.url if rules.sitemaps else origin, href):
+                    self._admission.add(Job(canonical(url), 0, referrer, "sitemap"))
+
+    def _rules_from(self, result: Result) -> Robots | Failure:
+        """RFC 9309, 2.3.1: a file that is unavailable allows all, an unreachable one nothing."""
+        if isinstance(result, Response) and result.status < 500 and result.status != 429:
+            return Robots(unpack(result.packed) if result.packed else b"", self._config.user_agent)
+        if isinstance(result, Response):
+            result = http_failure(result)
+        if result.kind == "not-cached":  # offline, where no request could break a rule
+            return Robots(b"", self._config.user_agent)
+        if result.kind in ("dns", "connect", "tls", "proxy", "private-address"):
+            return result  # true of every URL there
+        return Failure("robots-unreachable", f"robots.txt could not be loaded: {result}")
