@@ -1,0 +1,1 @@
+"""Passes over a crawl file: exports, extraction, links, changes and the HTML report."""
