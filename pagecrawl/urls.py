@@ -25,6 +25,8 @@ _SESSION_IN_QUERY = re.compile(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))
 _SCHEME = re.compile(
     r"(https?|mailto|tel|data|javascript):|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/]*@)", re.I
 )
+# Up to the last "@", or what follows a colon where a port should be.
+_PASSWORD = re.compile(r"^(\w+:/+|)(?:.*(?=@)|(?<=/)[^/:\[]*:(?!\d*(?:/|$))[^/]*)", re.S)
 
 
 def resolve(base: str | None, href: str, encoding: str = "utf-8") -> str | None:
@@ -54,7 +56,7 @@ def seed_url(text: str) -> str:
     text = text.strip()
     if not text:
         raise UsageError("a seed is empty")
-    shown = repr(re.sub(r"(?s)^(\w+:/+)?.*@", r"\1***@", text)[:200])
+    shown = repr(_PASSWORD.sub(r"\1***", text)[:200])
     scheme = _SCHEME.match(text)
     if scheme and scheme[0].lower() not in ("http:", "https:"):
         raise UsageError(f"{shown} is not an http or https URL")

@@ -16,7 +16,7 @@ MAX_SEGMENTS = 32
 MAX_PARAMETERS = 40
 MAX_REPEATS = 3  # of one segment that is not a number, or of one name=value
 MAX_FREE_GROWTH = 8
-MAX_SUSPECTS = 300  # on one host
+MAX_SUSPECTS = 500  # on one host
 MAX_REMEMBERED = 50_000
 
 _PATH_STEP, _QUERY_STEP, _REPEATING_STEP = 1, 2, 4  # what each adds to the growth
@@ -116,7 +116,9 @@ def _growth_step(url: str, referrer: str) -> int:
             return 0
         name = query.rpartition("&")[2].partition("=")[0]
         return _REPEATING_STEP if f"&{name}=" in "&" + old_query else _QUERY_STEP
-    return 0
+    # A last value or name that gets longer, unless it is a number that counts up.
+    lengthened = url.startswith(referrer) and not url[len(referrer) :].isdigit()
+    return _PATH_STEP if lengthened else 0
 
 
 def _length_of(address: str) -> int:

@@ -9,14 +9,17 @@ import webencodings
 from pagecrawl.errors import UsageError
 
 DETECTION_BYTES = 64 * 1024  # searched for a declaration, and shown to the detector
+# The rest of a tag after its name: a ">" between quotes does not end it.
+TAG_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
 
+_ASCII = bytes(range(128))
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;,"'][^\s;,]*))""", re.I)
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
 # Comments and other tags are matched so that a <meta> inside them is passed over.
 _META = re.compile(
-    rb"<!(?=--).*?(?:-->|\Z)|<meta[\s/](%b)>|</?[a-z]%b" % (_ATTRIBUTES, _ATTRIBUTES), re.I | re.S
+    rb"<!(?=--).*?(?:-->|\Z)|<meta[\s/](%b)>|</?[a-z]%b" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),
+    re.I | re.S,
 )
 _ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 # A declaration that was read as ASCII cannot be right about these.
@@ -57,16 +60,14 @@ def bom_encoding(body: bytes) -> str | None:
 def guess_encoding(body: bytes) -> str:
     """The encoding of bytes that declare none."""
     if body.isascii():
-        return "iso-2022-jp" if b"\x1b" in body and b"\x1b$B" in body else "utf-8"
+        return "iso-2022-jp" if b"\x1b" in body and b"\x1b$B" in body else "windows-1252"
     if _is_utf8(body):
+        return "utf-8"
+    sample = _telling_text(body)
+    if _is_mostly_utf8(sample):
         return "utf-8"
     import chardet
 
-    # The telling bytes may come after a long run of scripts and styles.
-    first = len(body) - len(body.lstrip(bytes(range(128))))
-    sample = body[max(0, first - 1024) :][:DETECTION_BYTES]
-    if _is_mostly_utf8(sample):
-        return "utf-8"
     guess = chardet.detect(sample, compat_names=False, include_encodings=_DETECTABLE)
     return _DETECTABLE.get(guess["encoding"] or "", "windows-1252")
 
@@ -134,6 +135,18 @@ def _is_utf8(body: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def _telling_text(body: bytes) -> bytes:
+    """The runs of text that are not ASCII. Markup and scripts only mislead the detector."""
+    sample = bytearray()
+    for run in re.finditer(rb"[^<>\n]+", body):
+        if not run[0].isascii():
+            first = len(run[0]) - len(run[0].lstrip(_ASCII))
+            sample += run[0][max(0, first - 100) :] + b"\n"
+            if len(sample) > DETECTION_BYTES:
+                break
+    return bytes(sample[:DETECTION_BYTES])
 
 
 def _is_mostly_utf8(sample: bytes) -> bool:

@@ -1,9 +1,14 @@
 """What in HTML and in headers leads to another page, and what asks a crawler not to go there."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from typing import TypeAlias
+
+from lxml import etree
 
 from pagecrawl.urls import resolve
+
+Attributes: TypeAlias = "Mapping[str, str] | etree._Element"  # both have get()
 
 LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
@@ -14,7 +19,7 @@ _URL_IN_TEXT = re.compile(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；�
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
-def page_link(tag: str, attributes: Mapping[str, str]) -> str | None:
+def page_link(tag: str, attributes: Attributes) -> str | None:
     """The href by which an element leads to another page, if it does."""
     if tag in LINK_ATTRIBUTES:
         return attributes.get(LINK_ATTRIBUTES[tag])
@@ -32,8 +37,8 @@ def refresh_target(content: str) -> str | None:
     return href[1:].partition(href[0])[0] if href[0] in "'\"" else href
 
 
-def is_nofollow(attributes: Mapping[str, str]) -> bool:
-    return "nofollow" in attributes.get("rel", "").lower().replace(",", " ").split()
+def is_nofollow(rel: str) -> bool:
+    return "nofollow" in rel.lower().replace(",", " ").split()
 
 
 def effective_base(url: str, base_href: str | None) -> str:
@@ -42,30 +47,29 @@ def effective_base(url: str, base_href: str | None) -> str:
     return base if base and not base.startswith(("data:", "javascript:")) else url
 
 
-def meta_directives(attributes: Mapping[str, str], agent: str) -> set[str]:
+def meta_directives(attributes: Attributes, agent: str) -> set[str]:
     """The directives of a <meta> that is meant for all robots or for `agent` (lower case)."""
     if attributes.get("name", "").strip().lower() not in ("robots", agent):
         return set()
     return _directives(attributes.get("content", ""))
 
 
-def header_directives(values: Iterable[str], agent: str) -> set[str]:
+def header_directives(value: str, agent: str) -> set[str]:
     """The same for X-Robots-Tag, in which "otherbot:" addresses what follows to that robot."""
     found: set[str] = set()
-    for value in values:
-        for_us = True
-        for part in value.lower().split(","):
-            match = _ADDRESSED.match(part)
-            if match and not match[1].startswith(_DIRECTIVES_WITH_VALUE):
-                for_us, part = match[1] == agent, match[2]
-            if for_us:
-                found |= _directives(part)
+    for_us = True
+    for part in value.lower().split(","):
+        match = _ADDRESSED.match(part)
+        if match and not match[1].startswith(_DIRECTIVES_WITH_VALUE):
+            for_us, part = match[1] == agent, match[2]
+        if for_us:
+            found |= _directives(part)
     return found
 
 
-def urls_in_text(text: str) -> list[str]:
+def urls_in_text(text: str) -> Iterator[str]:
     """The http(s) URLs written in prose, without the punctuation around them."""
-    return [_without_punctuation(url) for url in _URL_IN_TEXT.findall(text)]
+    return (_without_punctuation(match[0]) for match in _URL_IN_TEXT.finditer(text))
 
 
 def _directives(content: str) -> set[str]:

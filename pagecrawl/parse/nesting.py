@@ -1,17 +1,23 @@
-"""Bounds the nesting of HTML. libxml2 stops building a tree at 2,048 levels, and takes time in
-proportion to the depth for each stray end tag."""
+"""Repairs the nesting that libxml2 cannot take.
+
+It stops building a tree at 2,048 levels, and each stray end tag costs it time in proportion to
+the depth.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
-MAX_DEPTH = 512  # as in Chromium
+from pagecrawl.parse.charset import TAG_ATTRIBUTES
 
-_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
+MAX_DEPTH = 2048
+_FLATTENED_DEPTH = 256
+
 _TOKEN = re.compile(
     rb"<!(?=--).*?(?:--!?>|\Z)"
     rb"|<(?P<raw>script|style|textarea|title|xmp|iframe|noembed|noframes)(?=[\s/>])%b"
     rb"(?:(?<=/)>|.*?(?:</(?P=raw)(?=[\s/>])[^>]*+>?|\Z))"
-    rb"|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)%b>?" % (_ATTRIBUTES, _ATTRIBUTES),
+    rb"|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)%b>?" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),
     re.I | re.S,
 )
 _NEVER_NESTED = frozenset(
@@ -25,35 +31,49 @@ def without_document_end(html: bytes) -> bytes:
     first = _DOCUMENT_END.search(html)
     if not first or not _DOCUMENT_END.sub(b"", html[first.start() :]).strip():
         return html
-    return _TOKEN.sub(lambda tag: b"" if _DOCUMENT_END.fullmatch(tag[0]) else tag[0], html)
+    return _rewrite(html, lambda tag: b"<!---->" if _DOCUMENT_END.fullmatch(tag[0]) else tag[0])
 
 
 def flatten(html: bytes) -> bytes:
-    """The same content, with elements deeper than MAX_DEPTH side by side at that depth."""
-    stack: list[bytes] = []
-    open_count: Counter[bytes] = Counter()
+    """The same content, with the elements that are nested too deep side by side."""
+    return _rewrite(html, _OpenElements().rewrite)
 
-    def close() -> bytes:
-        name = stack.pop()
-        open_count[name] -= 1
+
+class _OpenElements:
+    def __init__(self) -> None:
+        self._stack: list[bytes] = []
+        self._count: Counter[bytes] = Counter()
+
+    def rewrite(self, token: re.Match[bytes]) -> bytes:
+        name = (token["name"] or b"").lower()
+        if token["slash"]:
+            # For a stray end tag, a comment: the text on both sides must not join into a tag.
+            return self._close_up_to(name) or b"<!---->"
+        if not name or name in _NEVER_NESTED:
+            return token[0]
+        end_tags = self._close() if len(self._stack) == _FLATTENED_DEPTH else b""
+        self._stack.append(name)
+        self._count[name] += 1
+        return end_tags + token[0]
+
+    def _close_up_to(self, name: bytes) -> bytes:
+        end_tags = b""
+        was_open = self._count[name]
+        while was_open and self._count[name] == was_open:
+            end_tags += self._close()
+        return end_tags
+
+    def _close(self) -> bytes:
+        name = self._stack.pop()
+        self._count[name] -= 1
         return b"</%b>" % name
 
-    def rewrite(token: re.Match[bytes]) -> bytes:
-        name = (token["name"] or b"").lower()
-        if not name:
-            return token[0]
-        if token["slash"]:
-            # An empty comment keeps the text on both sides from forming a new tag.
-            end_tags = b"<!---->"
-            still_open = open_count[name] - 1
-            while open_count[name] > still_open >= 0:
-                end_tags += close()
-            return end_tags
-        if name in _NEVER_NESTED:
-            return token[0]
-        make_room = close() if len(stack) == MAX_DEPTH else b""
-        stack.append(name)
-        open_count[name] += 1
-        return make_room + token[0]
 
-    return _TOKEN.sub(rewrite, html)
+def _rewrite(html: bytes, replace: Callable[[re.Match[bytes]], bytes]) -> bytes:
+    """Like re.sub, which would hold an object for each of millions of tags."""
+    result = bytearray()
+    done = 0
+    for token in _TOKEN.finditer(html):
+        result += html[done : token.start()] + replace(token)
+        done = token.end()
+    return bytes(result + html[done:])

@@ -16,7 +16,7 @@ def parse_html(body: bytes, encoding: str) -> HtmlElement:
     # A parser serves one thread, and keeps the errors of its last document.
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root = etree.fromstring(html, parser)
-    if parser.error_log.filter_types([etree.ErrorTypes.ERR_RESOURCE_LIMIT]):
+    if parser.error_log.filter_from_fatals():
         root = etree.fromstring(flatten(html), parser)
     if root is None:
         root = parser.makeelement("html")

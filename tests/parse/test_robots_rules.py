@@ -1,0 +1,86 @@
+import ast
+import re
+
+import pytest
+
+from pagecrawl.parse.robots import MAX_ROBOTS_SIZE, Robots, product_token
+from pagecrawl.urls import resolve
+
+FIELD = re.compile(rb'(\w+):\s*((?:"(?:[^"\\]|\\.)*"\s*)+|[A-Z_]+)|\}')
+
+
+def google_cases(path):
+    """Each expectation in a protobuf text file, with the robots.txt that it is about."""
+    case = {}
+    for name, value in FIELD.findall(re.sub(rb"(?m)^\s*#.*", b"", path.read_bytes())):
+        if value.startswith(b'"'):
+            value = ast.literal_eval(f"({value.decode('latin-1')})").encode("latin-1")
+        if name:
+            case[name.decode()] = value
+        elif "expected_outcome" in case:
+            yield case
+            case = {"robotstxt": case["robotstxt"]}
+
+
+def allows(body, path, agent="pagecrawl/1.0"):
+    return Robots(body, agent).allows("http://site.test" + path)
+
+
+def test_google_cases(conformance):
+    cases = [
+        case
+        for path in sorted(conformance.glob("google-robots/*/*.textproto"))
+        for case in google_cases(path)
+        if case.get("test_type") != b"GOOGLE_SPECIFIC"
+    ]
+    misses = []
+    for case in cases:
+        url = case["testurl"].decode()
+        robots = Robots(case["robotstxt"], case["useragent"].decode())
+        if robots.allows(resolve(None, url) or url) != (case["expected_outcome"] == b"ALLOWED"):
+            misses.append(url)
+    assert len(cases) == 378
+    assert len(misses) <= 10, misses  # docs/parsing.rst explains them
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_the_first_group_after_a_bom_is_obeyed(codec):
+    body = "\ufeffUser-agent: *\r\nDisallow: /café".encode(codec)
+    assert not allows(body, "/caf%C3%A9")
+    assert allows(body, "/cafe")
+
+
+def test_groups_are_chosen_by_the_whole_token():
+    body = b"User-agent: page\nDisallow: /\nUser-agent: *\nDisallow: /all\n"
+    assert allows(body, "/x")
+    assert not allows(body, "/all")
+    body += b"User-agent: PageCrawl/2\nNoise: 1\nUser-agent: other\nDisallow: /own\n"
+    assert allows(body, "/all")
+    assert not allows(body, "/own")
+    assert allows(b"User-agent: *\nDisallow: /\nUser-agent: pagecrawl\n", "/x")
+    assert allows(b"", "/x")
+
+
+def test_a_rule_cut_by_the_size_limit_is_dropped():
+    start, cut = b"User-agent: *\nDisallow: /a\n", b"\nDisallow: /"
+    body = start.ljust(MAX_ROBOTS_SIZE - len(cut), b"#") + cut
+    for each in (body, body + b"b\nDisallow: /b\n"):
+        assert not allows(each, "/a")
+        assert allows(each, "/b")
+
+
+@pytest.mark.parametrize(
+    ("value", "delay"), [("1.5", 1.5), ("9999", 9999), ("-1", None), ("inf", None), ("x", None)]
+)
+def test_crawl_delay(value, delay):
+    assert Robots(f"User-agent: *\nCrawl-delay: {value}".encode(), "a").crawl_delay == delay
+
+
+def test_sitemaps_belong_to_no_group():
+    body = b"Sitemap: /a.xml\nUser-agent: other\nsitemap:http://b.test/b # new\nSitemap:\n"
+    assert Robots(body, "a").sitemaps == ["/a.xml", "http://b.test/b"]
+
+
+@pytest.mark.parametrize("agent", ["My-Bot", "My-Bot/1 (+x)", "Mozilla/5.0 (compatible; My-Bot/1)"])
+def test_product_token(agent):
+    assert product_token(agent) == "My-Bot"
