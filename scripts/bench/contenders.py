@@ -1,0 +1,131 @@
+"""The crawlers that are compared: how each is installed and started.
+
+All obey robots.txt and keep to the hosts of their seeds.
+"""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from bench.processes import PAGECRAWL
+from pagecrawl.config import VERSION
+from pagecrawl.errors import PagecrawlError
+
+CRAWL_FILE = "site.crawl"
+
+_PROGRAMS = Path(__file__).parent / "peers"
+_VENV = Path(__file__).parents[2] / ".tools" / "peers"
+_PYTHON = str(_VENV / "bin" / "python")
+_REQUIREMENTS = ("scrapy~=2.19.0", "crawlee[parsel]~=1.11.0", "uvloop>=0.21")
+_WGET_SAW_HTTP_ERROR = 8
+
+
+class Task(NamedTuple):
+    seeds: Sequence[str]
+    threads: int = 1
+    processes: int = 10
+    ca_bundle: str | None = None
+
+    @property
+    def at_once(self) -> int:
+        return self.processes * self.threads
+
+
+class Contender(NamedTuple):
+    command: Callable[[Task], list[str]]
+    install: Callable[[], str]  # returns the version
+    set_up: str
+    statuses: tuple[int, ...] = (0,)
+
+
+def pool_command(task: Task) -> list[str]:
+    return [*_pagecrawl(task), f"--processes={task.processes}", f"--threads={task.threads}"]
+
+
+def plain_wget_command(task: Task) -> list[str]:
+    return ["wget", "--no-config", *_wget_options(task)]
+
+
+def _pagecrawl(task: Task) -> list[str]:
+    return [*PAGECRAWL, *task.seeds, f"--db={CRAWL_FILE}", *_option("--ca-bundle", task.ca_bundle)]
+
+
+def _python_peer(program: str, task: Task) -> list[str]:
+    trust = _option("SSL_CERT_FILE", task.ca_bundle)
+    return ["env", *trust, _PYTHON, str(_PROGRAMS / program), str(task.at_once), *task.seeds]
+
+
+def _wget2(task: Task) -> list[str]:
+    speed = [f"--max-threads={task.at_once}", "--delete-after", "--ignore-tags=img,link,script"]
+    return ["wget2", "--no-ocsp", "--no-hpkp", *speed, *_wget_options(task)]
+
+
+def _wget_options(task: Task) -> list[str]:
+    hosts = ",".join(str(urlsplit(seed).hostname) for seed in task.seeds)
+    confined = [f"--domains={hosts}", "--no-proxy", "--no-hsts"]
+    trust = _option("--ca-certificate", task.ca_bundle)
+    return ["-r", "-l", "inf", "-q", *confined, *trust, *task.seeds]
+
+
+def _option(name: str, value: str | None) -> list[str]:
+    return [f"{name}={value}"] if value else []
+
+
+def _install_from_pypi(package: str) -> str:
+    stamp, wanted = _VENV / "installed", " ".join((str(_VENV), *_REQUIREMENTS))
+    if not (Path(_PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted):
+        print(f"Installing Scrapy and Crawlee into {_VENV}", file=sys.stderr)
+        _run(sys.executable, "-m", "venv", "--clear", str(_VENV))
+        _run(_PYTHON, "-m", "pip", "install", *_REQUIREMENTS)
+        stamp.write_text(wanted)
+    return _run(_PYTHON, "-c", f"import importlib.metadata as m; print(m.version({package!r}))")
+
+
+def _find_program(name: str) -> str:
+    if not shutil.which(name):
+        raise PagecrawlError(f"{name} is missing (on Debian: apt-get install {name})")
+    return _run(name, "--version").split()[2]
+
+
+def _run(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise PagecrawlError(f"{' '.join(command)} failed:\n{done.stderr.strip()}")
+    return done.stdout.strip()
+
+
+CONTENDERS = {
+    "pagecrawl": Contender(pool_command, lambda: VERSION, "its defaults; writes its crawl file"),
+    "sequential": Contender(
+        lambda task: [*_pagecrawl(task), "--sequential"],
+        lambda: VERSION,
+        "pagecrawl --sequential; one request at a time",
+    ),
+    "scrapy": Contender(
+        lambda task: _python_peer("scrapy_spider.py", task),
+        lambda: _install_from_pypi("scrapy"),
+        "uvloop, LinkExtractor; no cookies, retries or consoles; stores nothing",
+    ),
+    "crawlee": Contender(
+        lambda task: _python_peer("crawlee_crawler.py", task),
+        lambda: _install_from_pypi("crawlee"),
+        "uvloop, ParselCrawler at full concurrency, queue in memory; stores nothing",
+    ),
+    "wget": Contender(
+        lambda task: [*plain_wget_command(task), "--follow-tags=a,area,frame,iframe"],
+        lambda: _find_program("wget"),
+        "pages only; one request at a time, as it has no other way; writes a file a page",
+        (0, _WGET_SAW_HTTP_ERROR),
+    ),
+    "wget2": Contender(
+        _wget2,
+        lambda: _find_program("wget2"),
+        "pages only; a thread a request; stores nothing",
+        (0, _WGET_SAW_HTTP_ERROR),
+    ),
+}
+PEERS = tuple(name for name in CONTENDERS if name != "pagecrawl")

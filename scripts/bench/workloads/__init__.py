@@ -1,0 +1,26 @@
+"""The table of workloads. Each takes a harness.Bench, and its docstring opens with its title.
+
+A workload for a pass over a crawl file looks like this:
+
+    def count_words(bench: Bench) -> None:
+        '''The commonest words of python3.11-doc.'''
+        usage, output = bench.pagecrawl("top", bench.crawl_file("python3.11-doc"), "words")
+        bench.record("seconds", usage.seconds, "under", 5)
+"""
+
+from collections.abc import Callable
+
+from bench.harness import Bench
+from bench.workloads import documentation, generated, scale, slow
+
+WORKLOADS: dict[str, Callable[[Bench], None]] = {
+    "latency": generated.latency,
+    "python-docs": documentation.python,
+    "postgresql": documentation.postgresql,
+    "throughput": generated.throughput,
+    "hosts": generated.hosts,
+    "slow": slow.slow_answers,
+    "https": generated.https,
+    "scale": scale.growth,
+    "million": scale.million,
+}
