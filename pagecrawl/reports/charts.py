@@ -1,0 +1,124 @@
+"""Line and bar charts as SVG, which stand alone or inside a page that includes STYLE."""
+
+import math
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+WIDTH, HEIGHT = 400, 230
+LEFT, RIGHT, TOP, BOTTOM = 46, 382, 28, 190  # the edges of a line chart's plot
+BAR_LEFT, BAR_RIGHT, BAR_PITCH = 104, 344, 24
+MOST_DOTS = 16
+
+STYLE = """
+:root { --paper: #fff; --ink: #1c2430; --faint: #5a6676; --rule: #dfe4ea;
+        --main: #1f63d6; --good: #1a7f4b; --warn: #a86200; --bad: #c62f3b; }
+@media (prefers-color-scheme: dark) {
+  :root { --paper: #1a2029; --ink: #e4e9f0; --faint: #9ba7b7; --rule: #323c4a;
+          --main: #74aaff; --good: #56c78d; --warn: #eab050; --bad: #ff858c; }
+}
+.chart { font: 12px system-ui, sans-serif; background: var(--paper); }
+.chart text { fill: var(--faint); }
+.chart .value { fill: var(--ink); }
+.chart .grid { stroke: var(--rule); }
+.chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
+.chart rect, .chart circle { fill: currentColor; }
+.chart .guide { color: var(--faint); stroke-dasharray: 5 4; }
+.main { color: var(--main); } .good { color: var(--good); }
+.warn { color: var(--warn); } .bad { color: var(--bad); }
+"""
+
+
+class Line(NamedTuple):
+    points: Sequence[tuple[float, float]]
+    name: str = ""  # for the legend
+    tone: str = "main"  # a class in STYLE
+
+
+class Bar(NamedTuple):
+    label: str
+    value: int
+    tone: str = "main"
+
+
+class Axis:
+    """Round numbers from 0 to `most` or just past it, laid out between two coordinates."""
+
+    def __init__(self, most: float, start: float, end: float, least_step: float = 0) -> None:
+        rough = max((most or 1) / 5, least_step)
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+        steps = max(1, math.ceil(round(most / step, 6)))
+        self.ticks = [step * number for number in range(steps + 1)]
+        self._start, self._end = start, end
+
+    def place(self, value: float) -> float:
+        return round(self._start + (self._end - self._start) * value / self.ticks[-1], 1)
+
+
+def line_chart(lines: Sequence[Line], x_label: str, y_label: str, whole_x: bool = False) -> str:
+    points = [point for line in lines for point in line.points]
+    across = Axis(max((x for x, _ in points), default=0), LEFT, RIGHT, 1 if whole_x else 0)
+    up = Axis(max((y for _, y in points), default=0), BOTTOM, TOP)
+    shapes = [_text(4, 14, y_label), _text((LEFT + RIGHT) / 2, HEIGHT - 6, x_label, "middle")]
+    for tick in up.ticks:
+        y = up.place(tick)
+        shapes.append(f'<path class="grid" d="M{LEFT} {y}H{RIGHT}"/>')
+        shapes.append(_text(LEFT - 6, y + 4, f"{tick:,g}", "end"))
+    shapes += [_text(across.place(x), BOTTOM + 16, f"{x:,g}", "middle") for x in across.ticks]
+    shapes += [_curve(line, across, up) for line in lines]
+    return _svg(f"{y_label}, by {x_label}", HEIGHT, [*shapes, *_legend(lines)])
+
+
+def bar_chart(bars: Sequence[Bar], title: str) -> str:
+    most = max((bar.value for bar in bars), default=0)
+    shapes = []
+    for number, (label, value, tone) in enumerate(bars):
+        y = number * BAR_PITCH + 4
+        width = round(max(1, (BAR_RIGHT - BAR_LEFT) * value / most), 1) if value else 0
+        shapes += [
+            _text(BAR_LEFT - 8, y + 12, label, "end"),
+            f'<rect class="{tone}" x="{BAR_LEFT}" y="{y}" width="{width}" height="16" rx="2"/>',
+            _text(BAR_LEFT + width + 6, y + 12, f"{value:,}", style="value"),
+        ]
+    return _svg(title, len(bars) * BAR_PITCH, shapes)
+
+
+def standalone(chart: str) -> str:
+    """A chart as a file of its own."""
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * WIDTH}"'
+    inside = chart.removeprefix("<svg").removesuffix("</svg>")
+    return f"{opening}{inside}<style>{STYLE}</style></svg>\n"
+
+
+def _curve(line: Line, across: Axis, up: Axis) -> str:
+    places = [(across.place(x), up.place(y)) for x, y in line.points]
+    path = " ".join(f"{x},{y}" for x, y in places)
+    dots = [
+        f'<circle cx="{cx}" cy="{cy}" r="3"><title>{x:,.4g}: {y:,.1f}</title></circle>'
+        for (cx, cy), (x, y) in zip(places, line.points, strict=True)
+        if line.tone != "guide" and len(places) <= MOST_DOTS
+    ]
+    return f'<g class="{line.tone}"><polyline points="{path}"/>{"".join(dots)}</g>'
+
+
+def _legend(lines: Sequence[Line]) -> list[str]:
+    named = [line for line in lines if line.name]
+    shapes = []
+    for number, line in enumerate(named):
+        x = RIGHT - 84 * (len(named) - number)
+        shapes.append(f'<polyline class="{line.tone}" points="{x},10 {x + 16},10"/>')
+        shapes.append(_text(x + 21, 14, line.name))
+    return shapes
+
+
+def _text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
+    place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}"'
+    return f'<text class="{style}" {place}>{escape(words)}</text>'
+
+
+def _svg(title: str, height: int, shapes: Sequence[str]) -> str:
+    return (
+        f'<svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img">'
+        f"<title>{escape(title)}</title>{''.join(shapes)}</svg>"
+    )
