@@ -33,7 +33,7 @@ class _Lineage:
     branches: int = 0  # how many URLs grew from this one
 
     def branches_like_its_ancestors(self) -> bool:
-        widths = []
+        widths: list[int] = []
         ancestor = self.parent
         while ancestor and len(widths) < _ALIKE_STEPS:
             widths.append(ancestor.branches)

@@ -50,13 +50,12 @@ class Scanner:
         has_few_tags = len(html) < _SMALL_PAGE and html.count(b"<") < MAX_DEPTH
         target = self._shallow if has_few_tags else self._any_depth
         found = Findings(self._max_hrefs)
-        try:
-            target.read(html, found, MAX_DEPTH)
-        except _TooDeep:
+        is_whole = target.read(html, found)
+        if not is_whole:
             html = flatten(html)
             found = Findings(self._max_hrefs, too_deep=True)
-            self._shallow.read(html, found, len(html))
-        if self._text_links:
+            is_whole = self._any_depth.read(html, found)
+        if self._text_links and is_whole:
             etree.fromstring(html, _parser_for(_Prose(found)))
         return found
 
@@ -72,10 +71,15 @@ class _Links:
         self._agent = agent
         self._parser = _parser_for(self)
 
-    def read(self, html: bytes, found: Findings, max_depth: int) -> None:
+    def read(self, html: bytes, found: Findings) -> bool:
+        """False if the page is nested too deep to be read to its end."""
         self._found = found
-        self._room = max_depth
-        etree.fromstring(html, self._parser)
+        self._room = MAX_DEPTH
+        try:
+            etree.fromstring(html, self._parser)
+        except _TooDeep:
+            return False
+        return True
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._room -= 1
@@ -139,5 +143,5 @@ class _Prose:
         self._pieces.clear()
 
 
-def _parser_for(target: Any) -> "etree.HTMLParser[Any]":
+def _parser_for(target: Any) -> Any:
     return etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)

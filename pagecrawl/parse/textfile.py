@@ -8,7 +8,7 @@ from pagecrawl.parse.charset import bom_encoding, decode, guess_encoding
 
 def read_lines(data: bytes) -> list[str]:
     """Every line, blank ones too, without its line end and whatever the encoding."""
-    lines = re.split(r"\r*\n|\r", _text_of(data).rstrip("\x1a\0"))
+    lines = re.split(r"\r{0,2}\n|\r", _text_of(data).rstrip("\x1a\0"))
     if not lines[-1]:
         lines.pop()
     # Files that were joined together have a BOM in the middle.

@@ -1,7 +1,5 @@
 """A whole HTML document as a tree, for text, CSS and XPath."""
 
-from typing import cast
-
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
@@ -22,7 +20,7 @@ def parse_html(body: bytes, encoding: str) -> HtmlElement:
         root = parser.makeelement("html")
     if root.find("body") is None:
         etree.SubElement(root, "body")
-    return cast(HtmlElement, root)
+    return root
 
 
 def base_url(tree: HtmlElement, url: str) -> str:

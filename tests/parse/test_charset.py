@@ -29,7 +29,7 @@ def test_html5lib_cases(conformance):
         if detect_encoding(body, None) != detect_encoding(b"", None, label.decode())
     ]
     assert len(cases) == 82
-    assert len(misses) <= 0, misses
+    assert misses == []
 
 
 def test_every_label_is_read_and_decodes(conformance):

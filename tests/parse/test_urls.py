@@ -20,7 +20,7 @@ def is_web_case(case):
 def test_web_platform_cases(conformance):
     cases = json.loads((conformance / "wpt-url/urltestdata.json").read_bytes())
     cases = [case for case in cases if isinstance(case, dict) and is_web_case(case)]
-    assert len(cases) >= 442
+    assert len(cases) == 443
     resolver = Resolver()
     for case in cases:
         expected = case.get("href")
