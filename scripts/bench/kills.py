@@ -26,6 +26,7 @@ ORPHAN_SECONDS = 2.0
 _HANG_SECONDS = 30.0  # with no request and no exit
 _PROCESS_SECONDS = 300.0
 _START_UP_SECONDS = 0.6
+_MOST_REQUESTS_BETWEEN = 400  # kills; well over the repeats allowed, so that lost work shows
 
 
 @dataclass
@@ -122,7 +123,7 @@ class Ordeal:
 
     def _await_random_moment(self, group: Group) -> bool:
         """False if the crawl ended first."""
-        requests = self._rng.randint(2, self._site.pages // 8)  # the first is for robots.txt
+        requests = self._rng.randint(2, _MOST_REQUESTS_BETWEEN)  # the first is for robots.txt
         self._await_requests(group, self._server.request_count() + requests)
         time.sleep(self._rng.uniform(0, self._site.latency))
         return group.is_running()

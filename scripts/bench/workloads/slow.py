@@ -30,7 +30,7 @@ def slow_answers(bench: Bench) -> None:
     print_note(_METHOD)
     site = replace(hosts_site(bench), slow_share=0.01, slow_latency=5.0)
     seconds: list[float] = []
-    waits: list[float] = []
+    waits: list[tuple[float, float]] = []
     faults = 0
     with serve(site) as server:
         task = Task(server.urls, HOST_THREADS)
@@ -43,8 +43,11 @@ def slow_answers(bench: Bench) -> None:
             waits += _waits(site, server, hits, printed, task.at_once)
     name = f"pages missed, added or repeated, of {site.pages:,}"
     bench.record(name, faults, "at most", 0, any_size=True)
-    bench.record("longest wait of a fast page in any run, s", max(waits), "at most", 0.5)
-    bench.record("99th percentile of the waits, s", quantiles(waits, n=100)[-1])
+    totals = [before + after for before, after in waits]
+    bench.record("longest wait of a fast page in any run, s", max(totals), "at most", 0.5)
+    bench.record("longest wait before a request, s", max(before for before, _ in waits))
+    bench.record("longest wait after an answer, s", max(after for _, after in waits))
+    bench.record("99th percentile of the waits, s", quantiles(totals, n=100)[-1])
     bench.record("runs", len(seconds))
     bench.record("seconds of the slowest run", max(seconds))
 
@@ -65,7 +68,8 @@ def _crawl_verbosely(bench: Bench, task: Task) -> tuple[float, dict[str, float]]
 
 def _waits(
     site: DemoSite, server: Server, hits: list[Hit], printed: dict[str, float], slots: int
-) -> list[float]:
+) -> list[tuple[float, float]]:
+    """For each fast page, its wait before the request and its wait after the answer."""
     clock = StallClock(hits, site.latency, slots * _IDLE_SHARE)
     linked = _first_linked(site, hits)
     waits = []
@@ -75,7 +79,8 @@ def _waits(
             if url not in printed:
                 raise PagecrawlError(f"-v printed no line for {url}")
             known = min(linked.get(site.number_at(hit.host, hit.path), hit.time), hit.time)
-            waits.append(clock.at(hit.time) - clock.at(known) + printed[url] - hit.time - hit.delay)
+            answered = hit.time + hit.delay
+            waits.append((clock.at(hit.time) - clock.at(known), printed[url] - answered))
     return waits
 
 
