@@ -59,6 +59,31 @@ class Page:
         return parse_html(self.body if self.is_html else b"", self.encoding)
 
     @cached_property
+    def title(self) -> str:
+        """The <title>, or else the first <h1>; empty if there is neither."""
+        for tag in ("title", "h1"):
+            for element in self.tree.iter(tag):
+                if next(element.iterancestors("svg", "template"), None) is None:
+                    if title := " ".join(element.text_content().split()):
+                        return title
+                    break
+        return ""
+
+    @cached_property
+    def lang(self) -> str | None:
+        """The language that the page declares, or else its Content-Language header."""
+        lang = self.tree.get("lang") or self.tree.get("xml:lang")
+        lang = lang or self.response.header("content-language") or ""
+        return lang.partition(",")[0].strip() or None
+
+    @cached_property
+    def text(self) -> str:
+        """The main text, as far as the page by itself shows it; a line for each block."""
+        from pagecrawl.parse.text import Cleaner
+
+        return Cleaner().read(self).text
+
+    @cached_property
     def links(self) -> list[str]:
         """The http(s) URLs that the page links to, in scope or not, each once."""
         from pagecrawl.parse.links import LinkFinder

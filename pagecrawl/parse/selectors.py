@@ -1,0 +1,40 @@
+"""CSS and XPath selectors from the user, checked before any page is read."""
+
+from functools import lru_cache
+
+from lxml import etree
+
+from pagecrawl.errors import UsageError
+
+_NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
+
+
+@lru_cache(maxsize=256)
+def css_to_xpath(selector: str) -> str:
+    from cssselect import HTMLTranslator, SelectorError
+
+    try:
+        expression: str = HTMLTranslator().css_to_xpath(selector)
+        _try_out(expression)
+    except (SelectorError, etree.XPathError, ValueError) as error:
+        raise UsageError(f"{selector!r} is not a CSS selector: {error}") from None
+    return expression
+
+
+def checked_xpath(expression: str) -> str:
+    try:
+        _try_out(expression)
+    except (etree.XPathError, ValueError) as error:
+        raise UsageError(f"{expression!r} is not an XPath expression: {error}") from None
+    return expression
+
+
+@lru_cache(maxsize=256)
+def compiled(expression: str) -> etree.XPath:
+    """Compiled expressions do not pickle, so they travel to a worker as text."""
+    return etree.XPath(expression, namespaces=_NAMESPACES)
+
+
+def _try_out(expression: str) -> None:
+    """An unknown function or prefix shows only when the expression is evaluated."""
+    compiled(expression)(etree.Element("html"))
