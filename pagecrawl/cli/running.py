@@ -43,24 +43,27 @@ def run_to_end(
     quiet: bool = False,
     label: str = "",
 ) -> Ending:
-    with (
-        Run(seeds, config) as run,
-        _stopping_on_signals(run) as signals,
-        Progress(run, verbose, quiet, label) as progress,
-    ):
+    with Run(seeds, config) as run:
         if run.resumed:
             left = run.tally.states["pending"]
             say(f"Resuming {config.db}: {run.tally.states['page']:,} pages done, {left:,} left.")
-        while not run.over:
-            progress.update(run.step())
-        run.close()
+        stopped = run_in_foreground(run, verbose, quiet, label)
     for visit in run.seed_problems:
         say(f"pagecrawl: {visit.url}: {problem_of(visit)}")
     summary = run.summary()
-    if signals:
-        return Ending(summary, 128 + signals[0])
+    if stopped:
+        return Ending(summary, stopped)
     nothing_loaded = run.seed_problems and not summary["pages"]
     return Ending(summary, exit_status_of(run.seed_problems[0]) if nothing_loaded else 0)
+
+
+def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
+    """Step until the run is over. The exit status for the signal that stopped it, or 0."""
+    with _stopping_on_signals(run) as signals, Progress(run, verbose, quiet, label) as progress:
+        while not run.over:
+            progress.update(run.step())
+        run.close()
+    return 128 + signals[0] if signals else 0
 
 
 @contextmanager

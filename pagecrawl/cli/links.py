@@ -1,0 +1,96 @@
+"""Report broken links, missing anchors, redirects, loops and invalid hrefs; exit 3 on an error."""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from pagecrawl.api.checking import CheckRun, inherited_options, unanswered
+from pagecrawl.cli import options
+from pagecrawl.cli.options import switch
+from pagecrawl.cli.running import run_in_foreground, say
+from pagecrawl.config import Config
+from pagecrawl.output import open_output
+from pagecrawl.reports.links import LinkIndex, Problem, Survey
+from pagecrawl.reports.rows import write_rows
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.terminal import printable
+
+BROKEN_STATUS = 3
+_CHECKABLE = {"not-a-page", "binary-extension", "pending", "nofollow", "max-depth"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("db", metavar="DB", help="a crawl file")
+    switch(parser, "--check", "ask for the targets that the crawl did not, such as images")
+    switch(parser, "--external", "--check, on other hosts too")
+    switch(parser, "--recheck", "--check, also what an earlier check has answered")
+    switch(parser, "--all", "list every page that links to a target, not only the first")
+    parser.add_argument("--format", choices=("table", "csv", "jsonl"), default="table")
+    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each check")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
+    options.add_pool_options(parser)
+    options.add_request_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with CrawlReader(args.db) as reader, open_output(args.output) as file:
+        config = _check_config(reader, args)
+        processes = 0 if args.sequential else args.processes
+        label = None if args.quiet else "reading links"
+        with LinkIndex(reader, processes=processes, progress=label) as index:
+            wants_check = args.check or args.external or args.recheck
+            stopped = _check(reader, index, config, args) if wants_check else 0
+            survey = Survey(reader, index)
+            problems = survey.problems(args.all)
+            if args.format == "table":
+                file.writelines(f"{printable(line)}\n".encode() for line in _table(problems))
+            else:
+                write_rows(file, args.format, Problem._fields, map(Problem._asdict, problems))
+        file.flush()
+    _sum_up(survey)
+    return stopped or (BROKEN_STATUS if survey.has_errors else 0)
+
+
+def _check_config(reader: CrawlReader, args: argparse.Namespace) -> Config:
+    inherited = inherited_options(reader.run, args.external)
+    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    if args.sequential:
+        given.add("processes")
+    kept = {name: value for name, value in inherited.items() if name not in given}
+    return options.config_from(args, **kept, db=None)
+
+
+def _check(reader: CrawlReader, index: LinkIndex, config: Config, args: argparse.Namespace) -> int:
+    """The exit status for the signal that stopped the check, or 0."""
+    jobs = list(unanswered(reader, index, config, again=args.recheck))
+    if not jobs:
+        return 0
+    with CheckRun(reader, config, jobs) as check:
+        stopped = run_in_foreground(check, args.verbose, args.quiet, "checking ")
+    if stopped:
+        say("The check was stopped. Its answers are kept: --check goes on from here.")
+    return stopped
+
+
+def _table(problems: Iterable[Problem]) -> Iterator[str]:
+    for (kind, target, status, detail), sources in groupby(
+        problems, lambda each: (each.kind, each.target, each.status, each.detail)
+    ):
+        yield f"{kind:8} {status or '-':>3}  {target}"
+        yield f"{'':14}{detail}"
+        for each in sources:
+            links = f"{each.count:,} link{'s' * (each.count != 1)}"
+            text = f' "{each.text}"' if each.text else ""
+            yield f"{'':14}{links}: {each.source}{text}" if each.source else f"{'':14}a seed"
+
+
+def _sum_up(survey: Survey) -> None:
+    found = ", ".join(f"{count:,} {kind}" for kind, count in survey.counts.items() if count)
+    say(f"{survey.targets:,} targets: {found or 'no problem found'}.")
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in survey.unchecked.items())
+    say(f"{sum(survey.unchecked.values()):,} unchecked" + (f": {reasons}." if reasons else "."))
+    if _CHECKABLE & survey.unchecked.keys():
+        say("--check asks for the images, scripts, downloads and pages that the crawl left out.")
+    if "off-site" in survey.unchecked:
+        say("--external asks other hosts too.")

@@ -1,0 +1,81 @@
+"""Where a link ends, by what the crawl and earlier checks have learnt."""
+
+from typing import Literal, NamedTuple
+
+from pagecrawl.records import MAX_REDIRECTS, Visit
+from pagecrawl.store.checks import stored_check
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.urls import host_of, is_web
+
+Verdict = Literal["fine", "broken", "loop", "unchecked"]
+
+# These failures and statuses are about us or our way to the site, and not about the link.
+_NO_ANSWER = ("proxy", "not-cached", "internal", "worker-lost")
+_HOST_NOT_ASKED = ("robots-unreachable", "host-given-up")
+_REFUSALS = {401: "needs-login", 407: "proxy", 429: "rate-limited"}
+
+
+class Chain(NamedTuple):
+    """A URL's visit, and that of each URL to which it redirects in turn."""
+
+    visits: list[Visit]
+    verdict: Verdict
+
+    @property
+    def end(self) -> Visit:
+        return self.visits[-1]
+
+    @property
+    def route(self) -> str:
+        urls = [visit.url for visit in self.visits]
+        return " -> ".join([*urls, self.end.location] if self.end.location else urls)
+
+    @property
+    def why_unchecked(self) -> str:
+        return _REFUSALS.get(status_of(self.end) or 0) or self.end.reason or self.end.state
+
+
+class Chains:
+    def __init__(self, reader: CrawlReader, with_checks: bool = True) -> None:
+        self._reader = reader
+        self._with_checks = with_checks
+        self._own_hosts = {_without_www(seed) for seed in reader.run.seeds}
+
+    def follow(self, url: str) -> Chain:
+        visits = [self._visit(url)]
+        while (end := visits[-1]).state == "redirect" and end.location:
+            if len(visits) > MAX_REDIRECTS or any(end.location == seen.url for seen in visits):
+                return Chain(visits, "loop")
+            visits.append(self._visit(end.location))
+        return Chain(visits, _verdict(end))
+
+    def _visit(self, url: str) -> Visit:
+        """The crawl's answer comes first, since only it has the page."""
+        crawled = self._reader.visit(url)
+        if crawled and _verdict(crawled) != "unchecked":
+            return crawled
+        checked = stored_check(self._reader, url) if self._with_checks else None
+        return checked or crawled or Visit(url, "skipped", reason=self._why_unknown(url))
+
+    def _why_unknown(self, url: str) -> str:
+        if not is_web(url):
+            return url.partition(":")[0][:32] + ":"
+        return "not-a-page" if _without_www(url) in self._own_hosts else "off-site"
+
+
+def status_of(visit: Visit) -> int | None:
+    return visit.response.status if visit.response else None
+
+
+def _verdict(visit: Visit) -> Verdict:
+    if visit.state != "failed" and visit.reason != "no-sitemap":
+        return "fine" if visit.response else "unchecked"
+    if visit.reason in ("redirect-loop", "too-many-redirects"):
+        return "loop"
+    if visit.reason in (*_NO_ANSWER, *_HOST_NOT_ASKED) or status_of(visit) in _REFUSALS:
+        return "unchecked"
+    return "fine" if visit.reason == "too-large" else "broken"
+
+
+def _without_www(url: str) -> str:
+    return host_of(url).removeprefix("www.")

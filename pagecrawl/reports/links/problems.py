@@ -1,0 +1,107 @@
+"""What is wrong with each target, and which targets nobody has looked at."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pagecrawl.records import HTML_TYPES
+from pagecrawl.reports.links.anchors import anchor_of
+from pagecrawl.reports.links.chains import Chain, Chains, status_of
+from pagecrawl.reports.links.index import LinkIndex
+from pagecrawl.store.reader import CrawlReader
+
+KINDS = ("broken", "loop", "invalid", "anchor", "redirect")  # in the order of a report
+
+
+class Problem(NamedTuple):
+    kind: str
+    target: str
+    status: int | None
+    source: str | None  # a page that links there; None for a seed
+    text: str
+    count: int  # type: ignore[assignment]  # of links
+    detail: str
+
+
+class LinkReport(NamedTuple):
+    problems: list[Problem]
+    unchecked: dict[str, int]  # targets, by reason
+    targets: int  # distinct URLs that are linked
+
+
+class _Fault(NamedTuple):
+    target: str
+    anchor: str | None
+    status: int | None
+    detail: str
+
+
+class Survey:
+    """Holds one small record for each faulty target. Their sources stay in the index."""
+
+    def __init__(self, reader: CrawlReader, index: LinkIndex) -> None:
+        self._index = index
+        self._faults: dict[str, list[_Fault]] = {kind: [] for kind in KINDS}
+        self._unchecked: Counter[str] = Counter()
+        self.targets = 0
+        chains = Chains(reader)
+        for target in index.targets():
+            self.targets += 1
+            self._judge(target, chains.follow(target))
+        for href in index.targets(valid=False):
+            self._faults["invalid"].append(_Fault(href, None, None, "not a valid URL"))
+        self.unchecked = dict(self._unchecked.most_common())
+        self.counts = {kind: len(faults) for kind, faults in self._faults.items()}
+
+    @property
+    def has_errors(self) -> bool:
+        """A redirect that arrives is worth knowing of, but it is no error."""
+        return any(count for kind, count in self.counts.items() if kind != "redirect")
+
+    def problems(self, every_source: bool = False) -> Iterator[Problem]:
+        """One for each target, with its first source and all links counted; or for each source."""
+        for kind, faults in self._faults.items():
+            for target, anchor, status, detail in faults:
+                sources = self._index.sources(target, anchor, valid=kind != "invalid")
+                if not every_source:
+                    first = next(sources)
+                    total = first.count + sum(source.count for source in sources)
+                    sources = iter([first._replace(count=total)])
+                shown = f"{target}#{anchor}" if anchor else target
+                yield from (Problem(kind, shown, status, *source, detail) for source in sources)
+
+    def _judge(self, target: str, chain: Chain) -> None:
+        first, end = chain.visits[0], chain.end
+        is_redirect = len(chain.visits) > 1
+        if chain.verdict == "broken":
+            detail = f"{chain.route}: {end.message}" if is_redirect else str(end.message)
+            self._faults["broken"].append(_Fault(target, None, status_of(end), detail))
+        elif chain.verdict == "loop" or is_redirect:
+            kind = "loop" if chain.verdict == "loop" else "redirect"
+            self._faults[kind].append(_Fault(target, None, status_of(first), chain.route))
+        if chain.verdict == "unchecked":
+            self._unchecked[chain.why_unchecked] += 1
+        elif chain.verdict == "fine":
+            self._judge_anchors(target, chain)
+
+    def _judge_anchors(self, target: str, chain: Chain) -> None:
+        end, wanted = chain.end, self._index.anchors_wanted(target)
+        if not wanted:
+            return
+        if end.response is None or end.kind == "check":
+            self._unchecked["anchor-in-unread-page"] += len(wanted)
+        elif end.response.content_type in HTML_TYPES:
+            for anchor in wanted:
+                sought = _anchor_at_end(anchor, chain)
+                if sought and not self._index.has_anchor(end.url, sought):
+                    detail = f"no such id or name in {end.url}"
+                    self._faults["anchor"].append(_Fault(target, anchor, status_of(end), detail))
+
+
+def _anchor_at_end(anchor: str, chain: Chain) -> str:
+    """A link's fragment outlives a redirect, unless the Location brings its own."""
+    for visit in chain.visits[:-1]:
+        location = (visit.response and visit.response.header("location")) or ""
+        if "#" in location:
+            anchor = anchor_of(location.partition("#")[2])
+    return anchor
