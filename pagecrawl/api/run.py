@@ -13,7 +13,7 @@ from pagecrawl.crawl.crawler import Coordinator, LoadPage
 from pagecrawl.crawl.ledger import NoRecorder, Recorder
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.addresses import any_private
-from pagecrawl.fetch.loader import Loader, check_settings, load_page, start_worker
+from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker
 from pagecrawl.fetch.session import Session
 from pagecrawl.parse.charset import check_label
 from pagecrawl.parse.sitemap import looks_like_sitemap
@@ -178,6 +178,7 @@ def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, LoadPage]:
         (config,),
         threads=config.threads,
         start_method=config.start_method,
+        preload=WORKER_MODULES,
     )
     return stack.enter_context(closing(pool)), load_page
 

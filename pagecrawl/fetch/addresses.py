@@ -10,7 +10,7 @@ from time import monotonic
 from urllib.parse import urlsplit
 
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError, cause_of
+from pagecrawl.fetch.failures import FetchError, cause_of
 
 MAX_CACHED_NAMES = 4096
 CACHE_SECONDS = 300.0
@@ -57,12 +57,12 @@ def is_public(address: str) -> bool:
 
 
 def only_public(host: str, addresses: list[str]) -> list[str]:
-    """Those of a host's addresses that are public. Raises LoadError if none is."""
+    """Those of a host's addresses that are public. Raises FetchError if none is."""
     public = [address for address in addresses if is_public(address)]
     if addresses and not public:
         which = "is" if host == addresses[0] else f"is at {addresses[0]},"
         message = f"{host} {which} a private address (--allow-private allows it)"
-        raise LoadError("private-address", message)
+        raise FetchError("private-address", message)
     return public
 
 
@@ -139,5 +139,5 @@ class _LookUp(threading.Thread):
     def wait(self, deadline: Deadline) -> list[str]:
         self.join(deadline.remaining())
         if not self._addresses:
-            raise LoadError("dns", f"cannot find the address of {self._host}: {self._problem}")
+            raise FetchError("dns", f"cannot find the address of {self._host}: {self._problem}")
         return self._addresses

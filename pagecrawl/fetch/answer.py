@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError
+from pagecrawl.fetch.failures import FetchError
 from pagecrawl.records import Headers
 
 MAX_HEAD_SIZE = 256 * 1024
@@ -22,7 +22,7 @@ _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)(?!\d)")
 _FOLD = re.compile(r"\n[ \t]+")
 
 
-class NoAnswer(LoadError):
+class NoAnswer(FetchError):
     """Nothing like HTTP came back. On a connection used before, that says nothing of the URL."""
 
 
@@ -66,9 +66,9 @@ class Answer(http.client.HTTPResponse):
         except TimeoutError:
             raise
         except (http.client.HTTPException, OSError):
-            raise LoadError("truncated", "the body was cut short") from None
+            raise FetchError("truncated", "the body was cut short") from None
         if self.length:
-            raise LoadError("truncated", f"the body was cut short by {self.length:,} bytes")
+            raise FetchError("truncated", f"the body was cut short by {self.length:,} bytes")
 
     def finish(self) -> bool:
         """Read past a small unwanted body. True if the connection can take another request."""
@@ -96,7 +96,7 @@ class Answer(http.client.HTTPResponse):
         lines = []
         while (line := self._read_line()) not in (b"\r\n", b"\n"):
             if not line:
-                raise LoadError("reset", "the connection ended in the middle of the headers")
+                raise FetchError("reset", "the connection ended in the middle of the headers")
             lines.append(line)
         text = b"".join(lines).decode("latin-1").replace("\r", " ").replace("\0", " ")
         parts = [each.partition(":") for each in _FOLD.sub(" ", text).split("\n")]
@@ -106,7 +106,7 @@ class Answer(http.client.HTTPResponse):
         line = self.fp.readline(self._head_room)
         self._head_room -= len(line)
         if not self._head_room:
-            raise LoadError("protocol", f"the headers are over {MAX_HEAD_SIZE // 1024} KiB long")
+            raise FetchError("protocol", f"the headers are over {MAX_HEAD_SIZE // 1024} KiB long")
         return line
 
     def _find_framing(self) -> None:
@@ -119,7 +119,7 @@ class Answer(http.client.HTTPResponse):
         elif "content-length" in self.fields:
             length, *others = {each.strip() for each in self.fields["content-length"].split(",")}
             if others:
-                raise LoadError("protocol", "the Content-Length headers contradict each other")
+                raise FetchError("protocol", "the Content-Length headers contradict each other")
             if length.isdecimal() and len(length) < 20:
                 self.length = int(length)
 

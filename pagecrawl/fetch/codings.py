@@ -12,7 +12,7 @@ import brotli  # type: ignore[import-untyped]
 
 from pagecrawl.bodies import zstd  # type: ignore[attr-defined]
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError
+from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.sniffing import looks_binary
 
 Pieces = Iterator[bytes]
@@ -30,7 +30,7 @@ def decode(pieces: Pieces, content_encoding: str, deadline: Deadline) -> Pieces:
     labels = [label.strip().removeprefix("x-") for label in content_encoding.lower().split(",")]
     codings = [label for label in labels if label in _DECODERS]
     if len(codings) > MAX_CODINGS:
-        raise LoadError("protocol", f"the body is compressed {len(codings)} times over")
+        raise FetchError("protocol", f"the body is compressed {len(codings)} times over")
     for coding in reversed(codings):
         pieces = _undo(coding, pieces, deadline)
     return pieces
@@ -45,9 +45,9 @@ def _undo(coding: str, pieces: Pieces, deadline: Deadline) -> Pieces:
             if piece:
                 yield piece
     except EOFError:
-        raise LoadError("truncated", f"the {coding} stream was cut short") from None
+        raise FetchError("truncated", f"the {coding} stream was cut short") from None
     except (zlib.error, brotli.error, zstd.ZstdError):
-        raise LoadError("protocol", f"the body is not valid {coding} data") from None
+        raise FetchError("protocol", f"the body is not valid {coding} data") from None
 
 
 def _is_compressed(head: bytes, coding: str) -> bool:

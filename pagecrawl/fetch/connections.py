@@ -15,7 +15,7 @@ from pagecrawl.config import Config
 from pagecrawl.fetch.addresses import Resolver, evident_addresses, only_public
 from pagecrawl.fetch.answer import Answer
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError, cause_of
+from pagecrawl.fetch.failures import FetchError, cause_of
 from pagecrawl.fetch.routes import Proxy, Route
 from pagecrawl.fetch.tls import TlsSocket, make_context
 
@@ -52,7 +52,7 @@ class Connection(HTTPConnection):
         try:
             self.request(method, target, body, headers)
         except ValueError:  # whose message quotes the header
-            raise LoadError("internal", "a request header is not valid HTTP") from None
+            raise FetchError("internal", "a request header is not valid HTTP") from None
 
     def _new_conn(self) -> socket.socket:
         return self.open_socket()
@@ -132,8 +132,8 @@ class Connector:
             dial = partial(_dial_socks, proxy, host, origin.port)
         try:
             return _first_to_accept(self._resolver.resolve(proxy.host, deadline), dial, deadline)
-        except LoadError as error:
-            raise LoadError("proxy", f"cannot use {proxy}: {error}") from None
+        except FetchError as error:
+            raise FetchError("proxy", f"cannot use {proxy}: {error}") from None
 
 
 def _first_to_accept(
@@ -178,7 +178,7 @@ def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float
         raise OSError(cause_of(getattr(cause, "socket_err", None) or cause)) from None
 
 
-def _explain(error: Exception, route: Route, reached_proxy: bool) -> LoadError:
+def _explain(error: Exception, route: Route, reached_proxy: bool) -> FetchError:
     site, proxy, cause = route.origin.authority, route.proxy, cause_of(error)
     if isinstance(error, http.client.HTTPException):
         cause = "its answer is not HTTP"
@@ -187,8 +187,8 @@ def _explain(error: Exception, route: Route, reached_proxy: bool) -> LoadError:
     if isinstance(error, ssl.SSLError) and (not proxy or proxy.is_socks or reached_proxy):
         # A handshake that was merely cut off may well work the next time.
         if isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError):
-            return LoadError("reset", f"{site} closed the connection during the TLS handshake")
-        return LoadError("tls", f"no secure connection to {site}: {cause}")
+            return FetchError("reset", f"{site} closed the connection during the TLS handshake")
+        return FetchError("tls", f"no secure connection to {site}: {cause}")
     if proxy:
-        return LoadError("proxy", f"cannot reach {site} through {proxy}: {cause}")
-    return LoadError("connect", f"cannot connect to {site}: {cause}")
+        return FetchError("proxy", f"cannot reach {site} through {proxy}: {cause}")
+    return FetchError("connect", f"cannot connect to {site}: {cause}")

@@ -5,7 +5,7 @@ import re
 from pagecrawl.records import Failure, FailureKind
 
 
-class LoadError(Exception):
+class FetchError(Exception):
     """Carries a Failure up to the Loader, which returns it."""
 
     def __init__(self, kind: FailureKind, message: str) -> None:

@@ -9,7 +9,7 @@ from pagecrawl.config import Config
 from pagecrawl.fetch.answer import Answer
 from pagecrawl.fetch.codings import Pieces, decode
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError
+from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type
 from pagecrawl.parse.charset import detect_encoding
 from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
@@ -73,5 +73,5 @@ def _read_start(pieces: Pieces, size: int) -> bytes:
     return body[:size]
 
 
-def _too_large(max_size: int) -> LoadError:
-    return LoadError("too-large", f"the body is over {max_size:,} bytes long (--max-size)")
+def _too_large(max_size: int) -> FetchError:
+    return FetchError("too-large", f"the body is over {max_size:,} bytes long (--max-size)")

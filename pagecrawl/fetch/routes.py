@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from pagecrawl.errors import UsageError
-from pagecrawl.fetch.failures import LoadError
+from pagecrawl.fetch.failures import FetchError
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = DEFAULT_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)
@@ -93,7 +93,7 @@ def split_url(url: str) -> tuple[Origin, str]:
 
         match = _WEB_URL.fullmatch(canonical(resolve(None, url) or ""))
     if not match:
-        raise LoadError("protocol", "not a valid http or https URL")
+        raise FetchError("protocol", "not a valid http or https URL")
     return _parse_origin(match[1]), match[2]
 
 
@@ -103,7 +103,7 @@ def _parse_origin(text: str) -> Origin:
         parts = urlsplit(text)
         port = DEFAULT_PORTS[parts.scheme] if parts.port is None else parts.port
     except ValueError:
-        raise LoadError("protocol", "not a valid http or https URL") from None
+        raise FetchError("protocol", "not a valid http or https URL") from None
     return Origin(parts.scheme, parts.hostname or "", port, parts.netloc)
 
 

@@ -5,7 +5,7 @@ from pagecrawl.fetch.answer import Answer, NoAnswer
 from pagecrawl.fetch.codings import ACCEPT_ENCODING
 from pagecrawl.fetch.connections import Connection, Connector
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import LoadError, cause_of
+from pagecrawl.fetch.failures import FetchError, cause_of
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
@@ -39,7 +39,7 @@ class Transport:
     def _try(self, method: str, request: Request) -> Result:
         try:
             return self._exchange(method, request, Deadline(self._config.timeout))
-        except LoadError as error:
+        except FetchError as error:
             return error.failure
         except TimeoutError:
             return Failure("timeout", f"no whole answer within {self._config.timeout:g} s")
@@ -57,7 +57,7 @@ class Transport:
         reusable = False
         try:
             if answer.status == 407 and route.forwarder:
-                raise LoadError("proxy", f"{route.proxy} wants a valid user name and password")
+                raise FetchError("proxy", f"{route.proxy} wants a valid user name and password")
             response = read_response(answer, request.kind, self._config, deadline)
             reusable = answer.finish()
             return response

@@ -2,7 +2,7 @@
 
 import os
 import queue
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.pool import AsyncResult
 from typing import Any
@@ -23,11 +23,11 @@ class ProcessPool:
         *,
         threads: int = 1,
         start_method: str | None = None,
-        preload: str | None = None,
+        preload: Sequence[str] = (),
     ) -> None:
         self.slots = processes * threads
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
-        context = worker_context(start_method, preload or initializer.__module__)
+        context = worker_context(start_method, preload or [initializer.__module__])
         self._arguments = processes, threads, initializer, initargs, context
         self._start()
 

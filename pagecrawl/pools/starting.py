@@ -4,7 +4,7 @@ import multiprocessing
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -12,8 +12,8 @@ from typing import Any
 _starting = threading.Lock()
 
 
-def worker_context(start_method: str | None, preload: str) -> Any:
-    """A context whose workers have the module `preload` imported.
+def worker_context(start_method: str | None, preload: Sequence[str]) -> Any:
+    """A context whose workers have the modules `preload` imported.
 
     Never plain fork, which deadlocks the children of a parent that has threads or an open SQLite
     file. The fork server starts here, and imports while the caller goes on with its own start-up.
@@ -23,7 +23,7 @@ def worker_context(start_method: str | None, preload: str) -> Any:
     from multiprocessing import forkserver
 
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pagecrawl.pools.internals", preload])
+    context.set_forkserver_preload(["pagecrawl.pools.internals", *preload])
     with starting_workers():
         forkserver.ensure_running()
     return context

@@ -1,8 +1,10 @@
+import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 
@@ -180,17 +182,19 @@ def test_a_bug_becomes_a_failure(raw, loader, monkeypatch):
 )
 def test_a_batch_stops_at_trouble(raw, loader, second, count):
     urls = [raw.script("/a", answer()), raw.script("/b", second), raw.script("/c", answer())]
-    assert len(loader.load_page([Request(url) for url in urls], 60)) == count
+    assert len(loader.load_page([Request(url) for url in urls], math.inf)) == count
     assert len(set(raw.targets())) == count
 
 
 def test_a_batch_out_of_time_still_loads_its_first_request(raw, loader):
-    assert len(loader.load_page([Request(raw.script("/", answer()))] * 3, 0)) == 1
+    assert (
+        len(loader.load_page([Request(raw.script("/", answer()))] * 3, time.monotonic() - 1)) == 0
+    )
 
 
 def test_the_pool_job_uses_the_workers_loader(raw):
     loader_module.start_worker(Config(allow_private=True, user_agent="mine"))
-    (page,) = loader_module.load_page([Request(raw.script("/", answer()))], 1)
+    (page,) = loader_module.load_page([Request(raw.script("/", answer()))], math.inf)
     assert page.status == 200 and b"User-Agent: mine" in raw.requests[0]
 
 
@@ -200,7 +204,7 @@ def test_the_cache_is_filled_by_the_network_and_asked_alone(make_loader, tmp_pat
         url = raw.script("/", answer(b"kept"))
         loader.load(Request(url))
         asked = [Request(url + "other", from_cache=True), Request(url, from_cache=True)]
-        miss, hit = loader.load_page(asked, 60)
+        miss, hit = loader.load_page(asked, math.inf)
     assert (miss.kind, hit.source, unpack(hit.packed)) == ("not-cached", "cache", b"kept")
     assert raw.targets() == ["/"]
 

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from pagecrawl.bodies import unpack
@@ -35,7 +37,7 @@ def proxy_url(scheme, port, password=PASSWORD):
 @each_proxy
 def test_pages_load_through_a_proxy(ports, server, make_loader, ca_bundle, scheme):
     loader = make_loader(proxy=proxy_url(scheme, ports[scheme]), ca_bundle=ca_bundle)
-    pages = loader.load_page([Request(server.script("/a?b", answer(b"x" * 99_999)))] * 3, 60)
+    pages = loader.load_page([Request(server.script("/a?b", answer(b"x" * 99_999)))] * 3, math.inf)
     assert [unpack(page.packed) for page in pages] == [b"x" * 99_999] * 3
     assert b"proxy-authorization" not in b"".join(server.requests).lower()
 
@@ -90,7 +92,7 @@ def test_the_deadline_holds_for_tls_inside_tls(ports, secure, server_context, ma
 def test_proxies_take_turns(raw, make_loader):
     with RawServer() as other:
         loader = make_loader(proxy=[raw.origin, f"127.0.0.1:{other.port}"])
-        loader.load_page([Request("http://site.test/")] * 6, 60)
+        loader.load_page([Request("http://site.test/")] * 6, math.inf)
     assert raw.targets() == other.targets() == ["http://site.test/"] * 3
     assert raw.connections == other.connections == 1
 

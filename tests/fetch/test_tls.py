@@ -1,3 +1,4 @@
+import math
 import socket
 import ssl
 from datetime import datetime
@@ -17,7 +18,7 @@ def test_https_is_verified_and_kept_alive(secure, make_loader, ca_bundle, names)
     names["site.test"] = ["127.0.0.1"]
     secure.script("/", answer(b"x" * 300_000))
     loader = make_loader(ca_bundle=ca_bundle)
-    pages = loader.load_page([Request(f"https://site.test:{secure.port}/")] * 3, 60)
+    pages = loader.load_page([Request(f"https://site.test:{secure.port}/")] * 3, math.inf)
     assert [unpack(page.packed) for page in pages] == [b"x" * 300_000] * 3
     assert secure.connections == 1
 
@@ -63,7 +64,7 @@ def test_one_context_is_made_when_first_needed(raw, secure, make_loader, monkeyp
     loader = make_loader(insecure=True)
     loader.load(Request(raw.origin + "/"))
     assert made == []
-    loader.load_page([Request(secure.script("/", answer(), CLOSE))] * 3, 60)
+    loader.load_page([Request(secure.script("/", answer(), CLOSE))] * 3, math.inf)
     assert (made, secure.connections) == ([1], 3)
 
 
