@@ -1,0 +1,1 @@
+"""A search engine over a crawl file. docs/search.rst describes it."""

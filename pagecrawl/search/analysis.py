@@ -1,0 +1,62 @@
+"""All that the index keeps of one page. This part runs on the Pool."""
+
+import hashlib
+import json
+from typing import NamedTuple
+
+from pagecrawl.bodies import pack
+from pagecrawl.parse.page import Page
+from pagecrawl.parse.references import find_references
+from pagecrawl.parse.text import Cleaner
+from pagecrawl.search.tokens import spaced, spaced_apart, words_and_landmarks, words_of
+from pagecrawl.urls import is_web
+
+
+class Texts(NamedTuple):
+    """A row of search_texts."""
+
+    title: str
+    title_words: bytes
+    heading_words: bytes
+    text_words: bytes  # packed
+    landmarks: str
+    text: bytes  # packed
+
+
+class Analysis(NamedTuple):
+    url: str
+    links: list[tuple[str, str]]  # a target and the link's text
+    digest: bytes | None = None  # the same for equal pages; None, like `texts`, for noindex
+    length: int = 0  # in words
+    texts: Texts | None = None
+
+
+def analyse(cleaner: Cleaner, page: Page) -> Analysis:
+    links = _links(page)
+    if page.noindex:
+        return Analysis(page.url, links)
+    read = cleaner.read(page)
+    text = " ".join(read.text.split())
+    words, landmarks = words_and_landmarks(text)
+    texts = Texts(
+        title=read.title,
+        title_words=spaced(words_of(read.title)),
+        heading_words=spaced_apart(spaced(words_of(heading)) for heading in read.headings),
+        text_words=pack(spaced(words)),
+        landmarks=json.dumps(landmarks, separators=(",", ":")),
+        text=pack(text.encode()),
+    )
+    # Pages with no text, such as those of a gallery, are equal only if their bodies are.
+    content = f"{read.title}\n{text}".encode() if text else page.body
+    return Analysis(page.url, links, hashlib.sha256(content).digest()[:16], len(words), texts)
+
+
+def _links(page: Page) -> list[tuple[str, str]]:
+    return sorted(
+        {
+            (link.url, link.text)
+            for link in find_references(page.tree, page.url, page.encoding)
+            if link.navigates and not link.nofollow
+            if link.url and link.url != page.url and is_web(link.url)
+        }
+    )
