@@ -5,7 +5,13 @@ import json
 
 from pagecrawl.cli.options import switch
 from pagecrawl.cli.running import say
-from pagecrawl.reports.changes import Changes, diff_page, find_changes, previous_run
+from pagecrawl.reports.changes import (
+    Changes,
+    count_unanswered,
+    diff_page,
+    find_changes,
+    previous_run,
+)
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 from pagecrawl.terminal import printable
@@ -43,10 +49,8 @@ def _sum_up(reader: CrawlReader, old: StoredRun | None, changes: Changes) -> Non
     counts = ", ".join(f"{len(urls):,} {name}" for name, urls in changes._asdict().items())
     say(f"From run {old.id} to run {reader.run.id}: {counts}.")
     for each, verdict in ((old, "added"), (reader.run, "gone")):
-        summary = reader.summary(each.id)
-        faults = summary["failed"] - summary["failures"].get("http", 0)
-        if summary["pending"] or faults or not summary["pages"]:
+        if unanswered := count_unanswered(reader, each):
             say(
-                f"Run {each.id} has {summary['pending']:,} URLs pending and {summary['failed']:,}"
-                f" failed; pages that it did not reach are not counted as {verdict}."
+                f"Run {each.id} got no usable answer for {unanswered:,} of its URLs;"
+                f" a page that it did not reach is not counted as {verdict}."
             )

@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
             survey = Survey(reader, index)
             problems = survey.problems(args.all)
             if args.format == "table":
-                file.writelines(f"{printable(line)}\n".encode() for line in _table(problems))
+                lines = _table(problems, args.all)
+                file.writelines(f"{printable(line)}\n".encode() for line in lines)
             else:
                 write_rows(file, args.format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
@@ -73,16 +74,22 @@ def _check(reader: CrawlReader, index: LinkIndex, config: Config, args: argparse
     return stopped
 
 
-def _table(problems: Iterable[Problem]) -> Iterator[str]:
+def _table(problems: Iterable[Problem], every_source: bool) -> Iterator[str]:
     for (kind, target, status, detail), sources in groupby(
         problems, lambda each: (each.kind, each.target, each.status, each.detail)
     ):
         yield f"{kind:8} {status or '-':>3}  {target}"
         yield f"{'':14}{detail}"
-        for each in sources:
-            links = f"{each.count:,} link{'s' * (each.count != 1)}"
-            text = f' "{each.text}"' if each.text else ""
-            yield f"{'':14}{links}: {each.source}{text}" if each.source else f"{'':14}a seed"
+        yield from (f"{'':14}{_source_of(each, every_source)}" for each in sources)
+
+
+def _source_of(problem: Problem, every_source: bool) -> str:
+    if problem.source is None:
+        return "a seed"
+    place = f'{problem.source} "{problem.text}"' if problem.text else problem.source
+    if problem.count == 1:
+        return f"1 link in {place}"
+    return f"{problem.count:,} links{' in' if every_source else ', the first in'} {place}"
 
 
 def _sum_up(survey: Survey) -> None:

@@ -52,6 +52,13 @@ def find_changes(reader: CrawlReader) -> Changes:
     )
 
 
+def count_unanswered(reader: CrawlReader, run: StoredRun) -> int:
+    """The URLs that a run left pending, or that failed with no word on whether they exist."""
+    failed = reader.visits("failed", run.id)
+    faults = sum(_status(visit) not in MISSING_STATUSES for visit in failed)
+    return faults + reader.count("pending", run.id)
+
+
 def diff_page(reader: CrawlReader, url: str, old_run: StoredRun) -> Iterator[str]:
     """A unified diff of a changed page's text, or of its source if the text is the same."""
     old, new = reader.page(url, old_run.id), reader.page(url)
@@ -59,10 +66,10 @@ def diff_page(reader: CrawlReader, url: str, old_run: StoredRun) -> Iterator[str
     what, before, after = "text", old.text, new.text
     if before == after:
         what, before, after = "source", old.html, new.html
-    labels = [f"{url}\t{what}, run {run.id}" for run in (old_run, reader.run)]
+    was, now = (f"{url}\t{what}, run {run.id}" for run in (old_run, reader.run))
     if before.splitlines() == after.splitlines():
         return iter([f"{url} differs only in its line ends or its encoding"])
-    return unified_diff(before.splitlines(), after.splitlines(), *labels, lineterm="")
+    return unified_diff(before.splitlines(), after.splitlines(), was, now, lineterm="")
 
 
 class _Comparison:
