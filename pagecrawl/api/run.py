@@ -145,6 +145,10 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
     if config.encoding:
         check_label(config.encoding)
     check_settings(config)
+    if config.broker:
+        from pagecrawl.cluster import check_cluster
+
+        check_cluster(config)
     if config.cache is not None:
         from pagecrawl.cache import check_cache, is_shareable
 
@@ -170,6 +174,10 @@ def _logged_in(config: Config, seeds: Sequence[str]) -> Session:
 
 
 def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, LoadPage]:
+    if config.broker:
+        from pagecrawl.cluster.pool import ClusterPool
+
+        return stack.enter_context(closing(ClusterPool(config))), load_page
     if not config.processes:
         return NoPool(), stack.enter_context(closing(Loader(config))).load_page
     pool = ProcessPool(

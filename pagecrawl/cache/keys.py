@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pagecrawl.config import Config
@@ -10,31 +11,45 @@ from pagecrawl.errors import PagecrawlError
 from pagecrawl.records import Request
 
 
+@dataclass(frozen=True, kw_only=True)
+class DelegatedConfig(Config):
+    """A crawl's settings on another machine, which knows its credentials only by fingerprint."""
+
+    fingerprint: str = field(repr=False)
+
+
 class Keys:
     def __init__(self, config: Config) -> None:
-        self._crawl_credentials = _credentials_of(config)
-        self._fingerprints: dict[str, str] = {}  # by Authorization header
+        self._fingerprints = {"": crawl_fingerprint(config)}  # by Authorization header
         self._lock = threading.Lock()
 
     def of(self, request: Request) -> str:
         words = [request.url]
         if request.kind == "robots":
             words.append("robots")  # its body may be cut, so it answers no other kind
-        authorization = request_header(request, "authorization")
-        if authorization or self._crawl_credentials:
-            words.append(self._fingerprint(authorization))
+        if fingerprint := self._fingerprint(request_header(request, "authorization")):
+            words.append(fingerprint)
         return " ".join(words)
 
     def _fingerprint(self, authorization: str) -> str:
-        """Slow by design, so that guessing a password from a key is slow too."""
         with self._lock:
             if authorization not in self._fingerprints:
-                secret = json.dumps([self._crawl_credentials, authorization]).encode()
-                digest = hashlib.scrypt(
-                    secret, salt=b"pagecrawl-cache 1", n=2**15, r=8, p=1, maxmem=2**26, dklen=16
-                )
-                self._fingerprints[authorization] = digest.hex()
+                self._fingerprints[authorization] = _digest([self._fingerprints[""], authorization])
             return self._fingerprints[authorization]
+
+
+def crawl_fingerprint(config: Config) -> str:
+    """What stands for the crawl's credentials in its keys; empty if it has none."""
+    if isinstance(config, DelegatedConfig):
+        return config.fingerprint
+    credentials = _credentials_of(config)
+    return _digest(credentials) if credentials else ""
+
+
+def _digest(secrets: object) -> str:
+    """Slow by design, so that guessing a password from a key is slow too."""
+    text, salt = json.dumps(secrets).encode(), b"pagecrawl-cache 1"
+    return hashlib.scrypt(text, salt=salt, n=2**15, r=8, p=1, maxmem=2**26, dklen=16).hex()
 
 
 def request_header(request: Request, name: str) -> str:

@@ -1,0 +1,61 @@
+"""Celery, as coordinators and nodes both set it up."""
+
+from typing import Any
+
+from celery import Celery
+from celery.backends.redis import RedisBackend
+from kombu.entity import Queue
+
+from pagecrawl.cluster.broker import ANSWER_SECONDS, Broker
+from pagecrawl.config import VERSION
+
+TASK = "pagecrawl.load_page"
+QUEUE = f"pagecrawl:jobs:{VERSION}"  # so that no job reaches a worker of another version
+LEFTOVER_SECONDS = 60  # how long Redis keeps what a stopped crawl left there
+
+
+class Backend(RedisBackend):  # type: ignore[misc]
+    """Announces a result without its content, so that a crawl needs only one subscription.
+
+    Celery would subscribe for each job and publish every body a second time, and Redis drops a
+    subscriber that falls a few large bodies behind.
+    """
+
+    def on_task_call(self, producer: Any, task_id: str) -> None:
+        pass
+
+    def set(self, key: bytes, value: bytes, **_: Any) -> None:
+        with self.client.pipeline(transaction=False) as commands:
+            commands.set(key, value, ex=LEFTOVER_SECONDS).publish(key, b"").execute()
+
+
+def make_app(broker: Broker, socket_timeout: float = ANSWER_SECONDS) -> Any:
+    backend = f"{__name__}:{Backend.__name__}+{broker.secret_url}"
+    app = Celery("pagecrawl", backend=backend, set_as_current=False, fixups=[])
+    app.conf.update(
+        # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
+        broker_read_url=broker.secret_url,
+        broker_write_url=broker.secret_url,
+        broker_use_ssl=broker.tls or None,
+        broker_transport_options={
+            "socket_timeout": socket_timeout,
+            "socket_connect_timeout": ANSWER_SECONDS,
+            "socket_keepalive": True,
+            "max_retries": 0,
+            "priority_steps": [0],
+            "ack_emulation": False,  # the coordinator, not Redis, sends a lost job again
+        },
+        redis_backend_use_ssl=broker.tls or None,
+        redis_socket_timeout=socket_timeout,
+        redis_socket_connect_timeout=ANSWER_SECONDS,
+        result_backend_thread_safe=True,
+        result_cache_max=-1,
+        accept_content=["msgpack"],
+        task_serializer="msgpack",
+        result_serializer="msgpack",
+        # A declaration would stay in Redis for good.
+        task_queues=[Queue(QUEUE, no_declare=True)],  # type: ignore[no-untyped-call]
+        task_default_queue=QUEUE,
+        task_publish_retry=False,
+    )
+    return app

@@ -1,0 +1,61 @@
+"""Requests and results as msgpack."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import msgpack  # type: ignore[import-untyped]
+
+from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.records import Failure, Kind, Request, Response, Result
+
+_KINDS = get_args(Kind)
+
+
+def pack(value: object) -> bytes:
+    # Text from a command line or a site may hold lone surrogates, which Celery would refuse.
+    return bytes(msgpack.packb(value, unicode_errors="surrogatepass"))
+
+
+def unpack(packed: bytes) -> Any:
+    try:
+        return msgpack.unpackb(packed, use_list=False, unicode_errors="surrogatepass")
+    except (TypeError, ValueError):
+        raise UsageError("the message is not msgpack") from None
+
+
+def pack_requests(requests: Sequence[Request]) -> bytes:
+    """No form travels: the coordinator itself logs in."""
+    return pack([(each.url, each.kind, each.headers, each.from_cache) for each in requests])
+
+
+def unpack_requests(packed: bytes) -> list[Request]:
+    rows = unpack(packed)
+    if not (isinstance(rows, tuple) and all(map(_is_request, rows))):
+        raise UsageError("the message holds no valid requests")
+    return [Request(*row) for row in rows]
+
+
+def _is_request(row: object) -> bool:
+    match row:
+        case (str(), kind, tuple(headers), bool()) if kind in _KINDS:
+            return all(are_texts(header) and len(header) == 2 for header in headers)
+    return False
+
+
+def are_texts(value: object) -> bool:
+    return isinstance(value, tuple) and all(isinstance(each, str) for each in value)
+
+
+def pack_reply(reply: list[Result] | str) -> bytes:
+    """The results of a job's first requests, or why the node refuses the job."""
+    return pack(reply)
+
+
+def unpack_reply(packed: bytes) -> list[Result]:
+    try:
+        rows = unpack(packed)
+        if isinstance(rows, str):
+            raise PagecrawlError(f"a worker refuses this crawl: {rows}")
+        return [Failure(*row) if isinstance(row[0], str) else Response(*row) for row in rows]
+    except (TypeError, ValueError, LookupError):
+        raise PagecrawlError("a worker's reply cannot be read") from None

@@ -1,0 +1,82 @@
+"""The few settings of a crawl that travel with its jobs. None of them names a file."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import unquote
+
+from pagecrawl.cache import MONGO_SCHEMES
+from pagecrawl.cache.keys import DelegatedConfig, crawl_fingerprint
+from pagecrawl.cache.mongo_client import public_uri
+from pagecrawl.cluster.messages import are_texts, pack, unpack
+from pagecrawl.config import Config
+from pagecrawl.errors import UsageError
+from pagecrawl.parse.charset import check_label
+
+
+def _of_type(kind: Any) -> Callable[[object], bool]:
+    return lambda value: isinstance(value, kind)
+
+
+def _is_duration(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < math.inf
+
+
+_TRAVELLING: dict[str, Callable[[object], bool]] = {
+    **dict.fromkeys(("timeout", "cache_expires"), _is_duration),
+    **dict.fromkeys(("insecure", "allow_private", "refresh", "offline"), _of_type(int)),
+    **dict.fromkeys(("encoding", "cache"), _of_type(str | None)),
+    "max_size": _of_type(int),
+    "user_agent": _of_type(str),
+    "proxy": are_texts,
+}
+# Others name files (tlsCAFile), or sign in with what the node has of its own (authMechanism).
+_MONGO_OPTIONS = re.compile(
+    r"(appName|authSource|compressors|directConnection|journal|loadBalanced|m(ax|in)PoolSize"
+    r"|readPreference(Tags)?|readConcernLevel|replicaSet|retry(Reads|Writes)|ssl|tls|tlsInsecure"
+    r"|tlsAllowInvalid(Certificates|Hostnames)|w|\w*TimeoutMS)=.*|authMechanism=SCRAM-SHA-\d+",
+    re.IGNORECASE,
+)
+
+
+def check_travels(config: Config) -> None:
+    if config.ca_bundle and not config.login:
+        raise UsageError("with --broker, give --ca-bundle to each `pagecrawl worker` instead")
+    _check_cache(config.cache)
+
+
+def pack_settings(config: Config) -> bytes:
+    settings = {name: getattr(config, name) for name in _TRAVELLING}
+    settings["max_size"] = min(config.max_size, 2**63)  # msgpack has no larger numbers
+    fingerprint = "" if config.cache is None else crawl_fingerprint(config)
+    return pack({**settings, "fingerprint": fingerprint})
+
+
+def unpack_settings(packed: bytes, ca_bundle: str | None) -> Config:
+    """The Config of a node's Loader. `ca_bundle` is the node's own."""
+    settings = unpack(packed)
+    checks = {**_TRAVELLING, "fingerprint": _of_type(str)}
+    if not isinstance(settings, dict) or settings.keys() != checks.keys():
+        raise UsageError("the message holds other settings than a worker takes")
+    for name, is_valid in checks.items():
+        if not is_valid(settings[name]):
+            raise UsageError(f"the setting {name} is not valid")
+    _check_cache(settings["cache"])
+    if settings["encoding"]:
+        check_label(settings["encoding"])
+    return DelegatedConfig(**settings, ca_bundle=ca_bundle)
+
+
+def _check_cache(cache: object) -> None:
+    if cache is None:
+        return
+    if not (isinstance(cache, str) and cache.startswith(MONGO_SCHEMES)):
+        raise UsageError("with --broker, --cache must be a mongodb:// URI: nodes share no folder")
+    hosts = unquote(public_uri(cache).split("/")[2]).lower()
+    if "/" in hosts or re.search(r"\.sock(?![-.\w])", hosts):
+        raise UsageError("with --broker, the cache URI must name hosts, and no socket file")
+    for option in filter(None, re.split("[&;]", cache.partition("?")[2])):
+        if not _MONGO_OPTIONS.fullmatch(option):
+            name = option.partition("=")[0]
+            raise UsageError(f"with --broker, the cache URI may not have this option: {name}")

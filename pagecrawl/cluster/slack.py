@@ -1,0 +1,28 @@
+"""The extra time that jobs get to reach a node, so that expiry cannot stop a crawl."""
+
+import math
+
+STEP_SECONDS = 0.1
+MAX_SECONDS = 4.0  # under the time by which the coordinator lets a job outlast --timeout
+SHRINKING = 0.8
+
+
+class Slack:
+    """None on a near and free cluster. It grows while jobs expire, and shrinks while they start."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.exhausted = False  # jobs expire even with the most
+        self._changed_at = -math.inf
+
+    def learn(self, sent_at: float, started: bool, now: float) -> None:
+        if started:
+            self.exhausted = False
+        if sent_at < self._changed_at:
+            return  # this job says nothing of the present value
+        self._changed_at = now
+        if started:
+            self.seconds *= SHRINKING
+        else:
+            self.exhausted = self.seconds == MAX_SECONDS
+            self.seconds = min(MAX_SECONDS, 2 * self.seconds + STEP_SECONDS)
