@@ -1,0 +1,172 @@
+"""What was crawled: the table of pages, the search box, and the selected page."""
+
+import tkinter as tk
+from collections.abc import Callable
+from functools import partial
+from tkinter import ttk
+from typing import NamedTuple
+
+from pagecrawl.gui import theme
+from pagecrawl.gui.shelves import MOST_HITS, Found, Shelf
+from pagecrawl.gui.sources import Row
+from pagecrawl.gui.table import Column, Table
+from pagecrawl.gui.threads import Errand, explain
+from pagecrawl.terminal import printable
+from pagecrawl.urls import canonical, origin_of, seed_url
+
+# Tk lays out text on its own thread, so more would make the window stutter.
+MOST_CHARACTERS = 50_000
+MOST_LINKS = 2_000
+
+PAGE_COLUMNS = (
+    Column("Address", 17),
+    Column("Status", 4, numeric=True),
+    Column("Size", 5, numeric=True),
+    Column("Error", 11),
+)
+HIT_COLUMNS = (Column("Page", 15), Column("Where it matches", 22))
+
+
+class View(NamedTuple):
+    title: str
+    text: str
+    links: list[str]
+
+
+class Browser(ttk.PanedWindow):
+    def __init__(self, parent: tk.Misc, on_error: Callable[[str], None]) -> None:
+        super().__init__(parent, orient="horizontal")
+        self._on_error = on_error
+        self._shelf: Shelf | None = None
+        self._home = ""
+        self._reading: Errand[View] = Errand()
+        self._searching: Errand[list[Found]] = Errand()
+        self.add(self._lists(), weight=3)
+        self.add(self._page(), weight=2)
+        self._show(View("", "Select a row to read its page.", []))
+
+    def begin(self, shelf: Shelf, seed: str) -> None:
+        self._shelf = shelf
+        self._home = origin_of(canonical(seed_url(seed))) + "/"
+        self._reading.cancel()
+        self._searching.cancel()
+        self.pages.clear()
+        self._show_hits([], "Found")
+        self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
+        self._show(View("", "Select a row to read its page.", []))
+
+    def poll(self) -> None:
+        if reading := self._reading.poll():
+            error = reading.exception()
+            self._show(View("Cannot be read", explain(error), []) if error else reading.result())
+        if searching := self._searching.poll():
+            if error := searching.exception():
+                self._show_hits([], "Found")
+                self._on_error(explain(error))
+            else:
+                hits = searching.result()
+                more = " or more" if len(hits) == MOST_HITS else ""
+                self._show_hits(hits, f"Found {len(hits)}{more}")
+
+    def _lists(self) -> ttk.Frame:
+        side = ttk.Frame(self)
+        row = ttk.Frame(side)
+        row.pack(fill="x", pady=(0, 6))
+        self.query = ttk.Entry(row)
+        self.query.pack(side="left", fill="x", expand=True)
+        self.query.bind("<Return>", lambda _: self._search())
+        ttk.Button(row, text="Search", command=self._search).pack(side="left", padx=(6, 0))
+        self._list_tabs = tabs = ttk.Notebook(side)
+        tabs.pack(fill="both", expand=True)
+        self.pages = Table(tabs, PAGE_COLUMNS, self._page_cells, self._open_row)
+        self.hits = Table(tabs, HIT_COLUMNS, _hit_cells, self._open_hit)
+        tabs.add(self.pages, text="Pages")
+        tabs.add(self.hits, text="Found")
+        return side
+
+    def _page(self) -> ttk.Frame:
+        side = ttk.Frame(self)
+        self.heading = ttk.Label(side, style="Title.TLabel", width=1, padding=(0, 5))
+        self.heading.pack(fill="x", pady=(0, 6))
+        self._page_tabs = ttk.Notebook(side)
+        self._page_tabs.pack(fill="both", expand=True)
+        self.text = _text_tab(self._page_tabs, "Text")
+        self.links = _text_tab(self._page_tabs, "Links")
+        return side
+
+    def _page_cells(self, row: Row) -> list[str]:
+        """A page of the seed's own site goes by its path."""
+        address = row.url[len(self._home) - 1 :] if row.url.startswith(self._home) else row.url
+        size = "" if row.size is None else f"{row.size / 1000:,.1f} kB"
+        return [address, str(row.status or ""), size, row.error]
+
+    def _search(self) -> None:
+        query = self.query.get().strip()
+        if not query:
+            self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
+        elif self._shelf is None:
+            self._on_error("There is nothing to search yet: start a crawl.")
+        else:
+            self._searching.ask(partial(self._shelf.search, query))
+            self._show_hits([], "Searching…")
+            self._list_tabs.select(self.hits)  # type: ignore[no-untyped-call]
+
+    def _open_row(self, row: Row) -> None:
+        if row.size is None:
+            self._reading.cancel()
+            self._show(View("Not loaded", f"{row.url}\n\n{row.error}", []))
+        else:
+            self._open(row.url)
+
+    def _open_hit(self, hit: Found) -> None:
+        self._open(hit.url)
+
+    def _open(self, url: str) -> None:
+        assert self._shelf is not None
+        self._reading.ask(partial(_read, self._shelf, url))
+
+    def _show_hits(self, hits: list[Found], label: str) -> None:
+        self.hits.clear()
+        self.hits.add(hits)
+        self.hits.scroll_to(0)
+        self._list_tabs.tab(self.hits, text=label)  # type: ignore[no-untyped-call]
+
+    def _show(self, view: View) -> None:
+        self.heading.configure(text=printable(view.title[:200]))
+        links = "\n".join(url[:500] for url in view.links[:MOST_LINKS])
+        _fill(
+            self.text, view.text[:MOST_CHARACTERS], len(view.text) - MOST_CHARACTERS, "characters"
+        )
+        _fill(self.links, links, len(view.links) - MOST_LINKS, "links")
+        label = f"Links {len(view.links):,}" if view.links else "Links"
+        self._page_tabs.tab(1, text=label)  # type: ignore[no-untyped-call]
+
+
+def _read(shelf: Shelf, url: str) -> View:
+    page = shelf.page(url)
+    return View(page.title or "No title", f"{url}\n\n{page.text}", page.links)
+
+
+def _hit_cells(hit: Found) -> list[str]:
+    return [hit.title or hit.url, " ".join(hit.snippet.split())]
+
+
+def _text_tab(tabs: ttk.Notebook, name: str) -> tk.Text:
+    frame = ttk.Frame(tabs)
+    text = tk.Text(frame, width=42, height=1, wrap="word", font="TkDefaultFont", spacing1=3)
+    text.configure(background=theme.PAPER, foreground=theme.INK, padx=10, pady=6)
+    text.configure(relief="flat", highlightthickness=0)
+    bar = ttk.Scrollbar(frame, command=text.yview)
+    text.configure(yscrollcommand=bar.set)
+    bar.pack(side="right", fill="y")
+    text.pack(fill="both", expand=True)
+    tabs.add(frame, text=name)
+    return text
+
+
+def _fill(text: tk.Text, content: str, left_out: int, unit: str) -> None:
+    if left_out > 0:
+        content += f"\n\n… and {left_out:,} more {unit}"
+    text.configure(state="normal")
+    text.replace("1.0", "end", printable(content, keep="\n\t"))
+    text.configure(state="disabled")

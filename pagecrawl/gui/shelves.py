@@ -1,0 +1,91 @@
+"""Where the window finds a page again. Sources stay on disk; any thread may ask for them."""
+
+import os
+import tempfile
+import threading
+import time
+import weakref
+from typing import NamedTuple, Protocol
+
+from pagecrawl.api.reading import open_crawl
+from pagecrawl.bodies import pack
+from pagecrawl.crawl.ledger import COMMIT_SECONDS
+from pagecrawl.errors import PagecrawlError
+from pagecrawl.parse.page import Page
+from pagecrawl.records import Response, Visit
+
+MOST_HITS = 200
+COMMITS_TO_WAIT = 20
+SNIPPET_CHARACTERS = 120
+
+
+class Found(NamedTuple):
+    url: str
+    title: str
+    snippet: str
+
+
+class Shelf(Protocol):
+    def keep(self, url: str, html: str) -> None: ...
+
+    def page(self, url: str) -> Page: ...
+
+    def search(self, query: str) -> list[Found]: ...
+
+
+class FileShelf:
+    def __init__(self, db: str) -> None:
+        self._db = db
+
+    def keep(self, url: str, html: str) -> None:
+        """The crawl itself writes the file."""
+
+    def page(self, url: str) -> Page:
+        with open_crawl(self._db) as crawl:
+            for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
+                if page := crawl.page(url):
+                    return page
+                time.sleep(COMMIT_SECONDS)
+        raise PagecrawlError(f"{self._db} does not hold this page")
+
+    def search(self, query: str) -> list[Found]:
+        with open_crawl(self._db) as crawl:
+            hits = crawl.search(query, limit=MOST_HITS)
+        return [Found(hit.url, hit.title, hit.snippet) for hit in hits]
+
+
+class TemporaryShelf:
+    """For a crawl that has no crawl file, and so no index."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 - closed with its last user
+        weakref.finalize(self, self._file.close)
+        self._places: dict[str, tuple[int, int]] = {}
+        self._lock = threading.Lock()
+
+    def keep(self, url: str, html: str) -> None:
+        packed = pack(html.encode(errors="replace"))
+        with self._lock:
+            self._places[url] = self._file.seek(0, os.SEEK_END), self._file.write(packed)
+
+    def page(self, url: str) -> Page:
+        with self._lock:
+            offset, length = self._places[url]
+            self._file.seek(offset)
+            response = Response(200, (), "text/html", "utf-8", self._file.read(length))
+        return Page(Visit(url, "page", response=response))
+
+    def search(self, query: str) -> list[Found]:
+        """The first pages whose title or text holds every word."""
+        words = query.lower().split()
+        with self._lock:
+            urls = list(self._places)
+        hits: list[Found] = []
+        for page in map(self.page, urls):
+            text = page.text.lower()
+            if all(word in text or word in page.title.lower() for word in words):
+                start = max(0, text.find(words[0]) - SNIPPET_CHARACTERS // 4)
+                hits.append(Found(page.url, page.title, page.text[start:][:SNIPPET_CHARACTERS]))
+                if len(hits) == MOST_HITS:
+                    break
+        return hits

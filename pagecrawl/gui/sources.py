@@ -1,0 +1,200 @@
+"""What the window asks of a crawler: four methods of any object, and more of a `Crawler`."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from pagecrawl.api.run import problem_of
+from pagecrawl.api.stepwise import Crawler
+from pagecrawl.gui.shelves import FileShelf, Shelf, TemporaryShelf
+from pagecrawl.records import Visit
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.runs import StoredRun
+from pagecrawl.urls import canonical, seed_url
+
+
+class Stepwise(Protocol):
+    def config(self, *, domain: bool, noquery: bool) -> object: ...
+
+    def set_url(self, url: str, /) -> object: ...
+
+    def get_page(self) -> tuple[str | None, str | None, Any] | None: ...
+
+    def n_links(self) -> int: ...
+
+
+class Plan(NamedTuple):
+    """What the controls say."""
+
+    url: str = ""
+    domain: bool = True
+    noquery: bool = False
+    processes: int | None = None  # 0 is sequential; None if the crawler offers no choice
+    limit: int | None = None
+    anew: bool = False  # do not go on with an earlier run
+    may_drop: bool = False  # the user has agreed to lose an unfinished run
+
+
+class Row(NamedTuple):
+    url: str
+    status: int | None
+    size: int | None
+    error: str
+
+
+class UnfinishedCrawl(Exception):
+    """Starting would drop a crawl that could still be resumed."""
+
+
+class Source:
+    """Any stepwise crawler. One thread at a time drives it."""
+
+    def __init__(self, crawler: Stepwise) -> None:
+        self.crawler = crawler
+        self.first_plan = Plan()
+        self.db: str | None = None
+        self.resumed = False
+        self.shelf: Shelf = TemporaryShelf()
+        self._limit: int | None = None
+        self._pages = self._failed = 0
+
+    def start(self, plan: Plan) -> None:
+        self.crawler.config(domain=plan.domain, noquery=plan.noquery)
+        self.crawler.set_url(seed_url(plan.url))
+        self._limit, self._pages, self._failed = plan.limit, 0, 0
+        self.shelf = TemporaryShelf()
+
+    def earlier_rows(self) -> Iterator[Row]:
+        """What a resumed run had loaded before."""
+        return iter(())
+
+    def step(self) -> list[Row] | None:
+        """The rows that are ready, or None at the end."""
+        result = None if self._pages == self._limit else self.crawler.get_page()
+        if result is None:
+            return None
+        url, html, error = result
+        if url is None:
+            return []
+        if html is not None:
+            self.shelf.keep(url, html)
+        return [self._row(url, html, str(error or ""))]
+
+    def counts(self) -> dict[str, int]:
+        return {"pages": self._pages, "failed": self._failed, "links": self.crawler.n_links()}
+
+    def at_limit(self) -> bool:
+        return self._pages == self._limit
+
+    def pause(self) -> None:
+        """Not being asked for pages is all the pause that such a crawler knows."""
+
+    def stop(self) -> None:
+        """As above."""
+
+    def _row(self, url: str, html: str | None, error: str) -> Row:
+        if html is None:
+            self._failed += 1
+            return Row(url, None, None, error or "not loaded")
+        self._pages += 1
+        return Row(url, None, len(html.encode(errors="replace")), error)
+
+
+class CrawlerSource(Source):
+    """pagecrawl's own Crawler, which adds modes, statuses and the crawl file."""
+
+    crawler: Crawler
+
+    def __init__(self, crawler: Crawler, db_for: Callable[[str], str] | None) -> None:
+        super().__init__(crawler)
+        self._db_for = db_for
+        given = crawler.settings
+        self.first_plan = Plan(
+            "", given.scope != "any", given.no_query, given.processes, given.max_pages
+        )
+
+    def start(self, plan: Plan) -> None:
+        seed = seed_url(plan.url)
+        db = self._db_for(seed) if self._db_for else self.crawler.settings.db
+        resume = bool(db) and _goes_on(str(db), plan)
+        self.crawler.config(
+            domain=plan.domain,
+            noquery=plan.noquery,
+            sequential=False,
+            processes=plan.processes,
+            max_pages=plan.limit,
+            db=db,
+            resume=resume,
+            restart=plan.may_drop and not resume,
+        )
+        self.crawler.set_url(seed)
+        self.db, self.resumed = db, self.crawler.resumed
+        self.shelf = FileShelf(db) if db else TemporaryShelf()
+
+    def earlier_rows(self) -> Iterator[Row]:
+        if self.db and self.resumed:
+            with CrawlReader(self.db) as reader:
+                yield from map(_row_of, reader.visits("page"))
+                yield from map(_row_of, reader.visits("failed"))
+
+    def counts(self) -> dict[str, int]:
+        summary = self.crawler.summary()
+        return {
+            "pages": summary["pages"],
+            "failed": summary["failed"],
+            "redirects": summary["redirects"],
+            "skipped": sum(summary["skipped"].values()),
+            "pending": summary["pending"],
+            "links": self.crawler.n_links(),
+        }
+
+    def at_limit(self) -> bool:
+        return self.crawler.summary()["state"] == "limit"
+
+    def pause(self) -> None:
+        self.crawler.pause()
+
+    def stop(self) -> None:
+        self.crawler.close()
+
+    def _row(self, url: str, html: str | None, error: str) -> Row:
+        assert self.crawler.last_visit is not None
+        return _row_of(self.crawler.last_visit)
+
+
+def source_for(crawler: Stepwise, db_for: Callable[[str], str] | None = None) -> Source:
+    return CrawlerSource(crawler, db_for) if isinstance(crawler, Crawler) else Source(crawler)
+
+
+def _row_of(visit: Visit) -> Row:
+    status = visit.response.status if visit.response else None
+    if visit.response and visit.state == "page":
+        return Row(visit.url, status, visit.response.size, "")
+    return Row(visit.url, status, None, problem_of(visit))
+
+
+def _goes_on(db: str, plan: Plan) -> bool:
+    """Whether the plan carries the file's last run on. Raises if it would drop that run unasked."""
+    if not os.path.isfile(db) or not os.path.getsize(db):
+        return False
+    with CrawlReader(db) as reader:
+        last, pages = reader.run, reader.count("page")
+    wanted = not plan.anew and _is_same_crawl(last, plan)
+    if last.ended:
+        return wanted and last.state == "limit" and (plan.limit is None or plan.limit > pages)
+    if wanted or plan.may_drop:
+        return wanted
+    domain = "off" if last.settings["scope"] == "any" else "on"
+    noquery = "on" if last.settings["no_query"] else "off"
+    raise UnfinishedCrawl(
+        f"{db} holds an unfinished crawl of {last.seeds[0]}"
+        f" (pages: {pages:,}; same domain {domain}, no query {noquery})."
+    )
+
+
+def _is_same_crawl(run: StoredRun, plan: Plan) -> bool:
+    return (
+        run.seeds == [canonical(seed_url(plan.url))]
+        and (run.settings["scope"] != "any") == plan.domain
+        and run.settings["no_query"] == plan.noquery
+    )

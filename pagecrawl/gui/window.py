@@ -1,0 +1,174 @@
+"""The window: it puts the parts together, and shows what the driver has done."""
+
+import logging
+import time
+import tkinter as tk
+from tkinter import ttk
+from types import TracebackType
+
+from pagecrawl.errors import UsageError
+from pagecrawl.gui import theme
+from pagecrawl.gui.browser import Browser
+from pagecrawl.gui.controls import Controls
+from pagecrawl.gui.meters import Counters, SpeedChart
+from pagecrawl.gui.sources import Plan, Source, UnfinishedCrawl
+from pagecrawl.gui.statusbar import StatusBar
+from pagecrawl.gui.threads import Driver, Notices, explain
+
+POLL_MILLISECONDS = 100
+CLOSING_SECONDS = 5.0  # past this a crawler is stuck, and its file is safe in any case
+
+log = logging.getLogger("pagecrawl")
+
+
+class Window(tk.Tk):
+    def __init__(self, source: Source, seed: str = "") -> None:
+        super().__init__(className="pagecrawl")
+        self.driver: Driver | None = None
+        self._source = source
+        self._begun = False  # whether the table and the chart show the driver's crawl yet
+        self._looked_at = time.monotonic()
+        self._notices = Notices()
+        self._log_level = log.level
+        log.setLevel(min(logging.INFO, log.getEffectiveLevel()))
+        log.addHandler(self._notices)
+        self._lay_out(source.first_plan._replace(url=seed))
+        self._connect()
+        self.status.say("Press Start." if seed else "Type an address and press Start.")
+        self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
+
+    def start(self, anew: bool = False, may_drop: bool = False) -> None:
+        try:
+            plan = self.controls.plan()._replace(anew=anew, may_drop=may_drop)
+        except UsageError as error:
+            self.status.complain(str(error))
+            return
+        self.driver, self._begun = Driver(self._source, plan), False
+        self._looked_at = time.monotonic()
+        self.driver.start()
+        self.controls.show(crawling=True)
+        self.status.say("Starting…")
+
+    def toggle_pause(self) -> None:
+        if self.driver:
+            self.driver.toggle_pause()
+            self.controls.show(crawling=True, paused=self.driver.paused)
+            self.status.say("Paused." if self.driver.paused else "Crawling.")
+
+    def stop(self) -> None:
+        if self.driver:
+            self.driver.stop()
+            self.status.say("Stopping…")
+
+    def close(self) -> None:
+        """Vanish at once, then wait for the crawl to commit and let its workers go."""
+        log.removeHandler(self._notices)
+        log.setLevel(self._log_level)
+        try:
+            self.after_cancel(self._next_poll)
+            self.destroy()
+        except tk.TclError:
+            pass  # destroyed already, from outside
+        if self.driver:
+            self.driver.stop()
+            self.driver.join(CLOSING_SECONDS)
+
+    def report_callback_exception(
+        self, kind: type[BaseException], error: BaseException, traceback: TracebackType | None
+    ) -> None:
+        if not isinstance(error, Exception):
+            raise error  # Ctrl-C ends the main loop
+        self.status.complain(explain(error))
+
+    def _lay_out(self, plan: Plan) -> None:
+        self.title("pagecrawl")
+        theme.apply_theme(self)
+        unit = theme.line_height(self)
+        self.geometry(f"{66 * unit}x{42 * unit}")
+        self.minsize(44 * unit, 28 * unit)
+        body = ttk.Frame(self, padding=12)
+        body.pack(fill="both", expand=True)
+        self.controls = Controls(body, plan)
+        self.counters = Counters(body)
+        self.chart = SpeedChart(body)
+        self.status = StatusBar(body)
+        self.browser = Browser(body, self.status.complain)
+        self.controls.grid(columnspan=2, sticky="ew")
+        self.counters.grid(row=1, column=0, sticky="ns", padx=(0, 10), pady=12)
+        self.chart.grid(row=1, column=1, sticky="nsew", pady=12)
+        self.browser.grid(columnspan=2, sticky="nsew")
+        self.status.grid(columnspan=2, sticky="ew", pady=(8, 0))
+        body.columnconfigure(1, weight=1)
+        body.rowconfigure(2, weight=1)
+
+    def _connect(self) -> None:
+        self.controls.start.configure(command=self.start)
+        self.controls.pause.configure(command=self.toggle_pause)
+        self.controls.stop.configure(command=self.stop)
+        self.controls.start_over.configure(command=lambda: self.start(anew=True))
+        self.status.drop.configure(command=lambda: self.start(anew=True, may_drop=True))
+        self.bind("<Control-p>", lambda _: self.toggle_pause())
+        self.bind("<Escape>", lambda _: self.stop())
+        self.bind("<Control-f>", lambda _: self.browser.query.focus_set())
+        self.bind("<Control-q>", lambda _: self.quit())
+        self.protocol("WM_DELETE_WINDOW", self.quit)
+        self.controls.address.focus_set()
+
+    def _poll(self) -> None:
+        self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
+        self.browser.poll()
+        if driver := self.driver:
+            ended = not driver.is_alive()  # asked first, so that its last rows are not missed
+            if driver.counts:
+                self._show_progress(driver)
+            if ended:
+                self.driver = None
+                self._show_ending(driver)
+
+    def _show_progress(self, driver: Driver) -> None:
+        if not self._begun:
+            self._begun = True
+            self._show_beginning(driver)
+        if driver.rows:
+            self.browser.pages.add([driver.rows.popleft() for _ in range(len(driver.rows))])
+        counts = driver.counts
+        self.counters.show(counts)
+        before, self._looked_at = self._looked_at, time.monotonic()
+        if not driver.paused:
+            self.chart.add(self._looked_at - before, counts["pages"] - driver.pages_before)
+        if notice := self._notices.latest:
+            self._notices.latest = ""
+            self.status.say(notice)
+
+    def _show_beginning(self, driver: Driver) -> None:
+        source, processes = self._source, driver.plan.processes
+        modes = {None: "mean", 0: "sequential", 1: "1 process"}
+        self.chart.begin(modes.get(processes, f"{processes} processes"))
+        self.browser.begin(source.shelf, driver.plan.url)
+        if driver.paused:
+            return
+        if source.resumed:
+            self.status.say(f"Resuming {source.db}; pages loaded before: {driver.pages_before:,}.")
+        else:
+            self.status.say(f"Crawling into {source.db}." if source.db else "Crawling.")
+
+    def _show_ending(self, driver: Driver) -> None:
+        self.controls.show(crawling=False)
+        rows = self.browser.pages.items
+        if isinstance(driver.error, UnfinishedCrawl):
+            self.status.ask_to_drop(str(driver.error))
+        elif driver.error:
+            self.status.complain(explain(driver.error))
+        elif rows and not driver.counts["pages"]:
+            self.status.complain(f"No page loaded. {rows[0].url}: {rows[0].error}")
+        else:
+            self.status.say(_last_words(driver.ending, self._source.db))
+
+
+def _last_words(ending: str, db: str | None) -> str:
+    saved = f" Saved in {db}." if db else ""
+    if ending == "finished":
+        return f"Finished.{saved}"
+    if ending == "limit":
+        return f"Reached the limit.{saved}{' Raise it and press Start to go on.' if db else ''}"
+    return f"Stopped.{saved} {'Start resumes.' if db else 'With no crawl file, Start begins anew.'}"
