@@ -11,7 +11,7 @@ A workload for a pass over a crawl file looks like this:
 from collections.abc import Callable
 
 from bench.harness import Bench
-from bench.workloads import documentation, generated, scale, slow
+from bench.workloads import documentation, generated, relevance, scale, searching, slow, text
 
 WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "latency": generated.latency,
@@ -21,6 +21,11 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "hosts": generated.hosts,
     "slow": slow.slow_answers,
     "https": generated.https,
+    "text": text.quality,
+    "export": text.export_time,
     "scale": scale.growth,
+    "relevance": relevance.known_items,
+    "search": searching.small,
+    "search-100k": searching.large,
     "million": scale.million,
 }
