@@ -51,6 +51,7 @@ class Config:
     delay: float = 0.0
     ignore_robots: bool = False
     ignore_nofollow: bool = False
+    ignore_traps: bool = False
 
     timeout: float = 30.0
     retries: int = 2

@@ -43,7 +43,7 @@ class Tally:
             self.bytes += size
 
     def summary(self, state: str, seconds: float) -> Summary:
-        pages = self.states["page"]
+        pages, seconds = self.states["page"], round(seconds, 3)
         return Summary(
             state=state,
             pages=pages,
@@ -56,7 +56,7 @@ class Tally:
             failures=self._by_reason("failed"),
             bounded=self._by_reason("page"),
             bytes=self.bytes,
-            seconds=round(seconds, 3),
+            seconds=seconds,
             pages_per_second=round(pages / seconds, 2) if seconds else 0.0,
         )
 

@@ -22,7 +22,9 @@ class Fetcher:
     """Keeps a run open for each site, and with it the rules, pace, cookies and connection."""
 
     def __init__(self, config: Config) -> None:
-        self._config = replace(config, processes=0, scope="any", db=None, max_depth=0)
+        self._config = replace(
+            config, processes=0, scope="any", db=None, max_depth=0, sitemap=False
+        )
         self._runs: dict[str, Run] = {}
         self._lock = threading.Lock()
 
@@ -42,7 +44,7 @@ class Fetcher:
             try:
                 run.coordinator.forget()
                 run.coordinator.start([Job(canonical(seed), kind=kind)])
-                visit = [visit for visit in run.visits() if visit.depth == 0][-1]
+                [visit] = [v for v in run.visits() if v.depth == 0 and v.state != "redirect"]
                 # A site that could not be reached gets a fresh start next time.
                 keep = visit.state != "failed" or visit.reason in ("http", "not-cached")
             finally:

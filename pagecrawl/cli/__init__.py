@@ -3,11 +3,13 @@
 import argparse
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from pagecrawl.cli.signals import exit_status_after, handling
 from pagecrawl.config import VERSION
 from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.terminal import printable
@@ -29,7 +31,6 @@ COMMANDS = {
     "cache": "inspect, prune or clear a cache",
     "worker": "load pages for crawls on a cluster",
 }
-SIGINT_STATUS = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,7 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        with handling(_exit_in_order, signal.SIGTERM):
+            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -53,7 +55,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"pagecrawl: {printable(error)}", file=sys.stderr)
         return error.exit_status if isinstance(error, PagecrawlError) else 1
     except KeyboardInterrupt:
-        return SIGINT_STATUS
+        return exit_status_after(signal.SIGINT)
+
+
+def _exit_in_order(number: int) -> NoReturn:
+    """As an exception, so that half-written files are removed and workers are let go."""
+    sys.exit(exit_status_after(number))
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -63,6 +70,7 @@ def _dispatch(argv: list[str]) -> int:
     if argv[0] in ("-h", "--help", "help", "--version"):
         print(f"pagecrawl {VERSION}" if argv[0] == "--version" else _overview())
         return 0
+    _catch_misspelt_command(argv)
     name = argv.pop(0) if argv[0] in COMMANDS else "crawl"
     command = import_module(f"pagecrawl.cli.{name}")
     # No abbreviations: a new option would change what they mean.
@@ -70,6 +78,15 @@ def _dispatch(argv: list[str]) -> int:
     command.add_arguments(parser)
     parse = getattr(command, "parse", _Parser.parse_intermixed_args)
     return int(command.run(parse(parser, argv)))
+
+
+def _catch_misspelt_command(argv: list[str]) -> None:
+    """Else "serch example.org.crawl words" would be three seeds."""
+    if argv[0] not in COMMANDS and argv[0].isalpha() and argv[1:] and os.path.isfile(argv[1]):
+        from difflib import get_close_matches
+
+        for name in get_close_matches(argv[0], COMMANDS, 1):
+            raise UsageError(f"there is no command {argv[0]}: did you mean {name}?")
 
 
 def _overview() -> str:

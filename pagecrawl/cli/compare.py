@@ -14,9 +14,12 @@ from pagecrawl.cli import options
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_to_end, say
 from pagecrawl.config import Config
+from pagecrawl.crawl.frontier import OTHER_HOST_LIMIT
 from pagecrawl.errors import UsageError
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary
+from pagecrawl.terminal import printable
+from pagecrawl.urls import canonical, host_of
 
 BAR_WIDTH = 30
 
@@ -63,7 +66,7 @@ def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
                 say(f"The comparison stopped in its run: {_name(processes)}.")
                 return ending.exit_status
             trials.append(_trial(processes, ending.summary, time.monotonic() - started, db))
-    notes = _notes(config, trials)
+    notes = _notes(seeds, config, trials, ending.longest_delay)
     print(json.dumps(_as_json(trials, notes)) if args.json else _as_table(trials, notes))
     if args.plot:
         from pagecrawl.reports.scaling import write_scaling_plot
@@ -102,16 +105,20 @@ def _same_pages(trials: list[Trial]) -> bool:
     return len({trial.urls for trial in trials}) == 1
 
 
-def _notes(config: Config, trials: list[Trial]) -> list[str]:
+def _notes(seeds: Sequence[str], config: Config, trials: list[Trial], delay: float) -> list[str]:
     notes = []
     if not _same_pages(trials) and any(trial.summary["state"] == "limit" for trial in trials):
         notes.append("A limit ended the runs, and which pages come before it depends on timing.")
-    if config.delay:
-        notes.append(
-            f"--delay {config.delay:g} bounds the speed-up: a host gets one request at a time."
-        )
-    elif config.per_host and config.per_host < trials[-1].processes * config.threads:
-        notes.append(f"--per-host {config.per_host} bounds the speed-up on each host.")
+    slots = trials[-1].processes * config.threads
+    per_host = config.per_host or trials[-1].processes
+    hosts = {host_of(url) for url in trials[-1].urls}
+    if delay:
+        source = "--delay" if delay == config.delay else "A Crawl-delay of"
+        notes.append(f"{source} {delay:g} bounds the speed-up: a host gets one request at a time.")
+    elif per_host * len(hosts) < slots:
+        notes.append(f"--per-host {per_host} bounds the speed-up.")
+    elif not config.per_host and hosts - {host_of(canonical(seed)) for seed in seeds}:
+        notes.append(f"Hosts other than the seeds' get {OTHER_HOST_LIMIT} requests at a time.")
     return notes
 
 
@@ -145,4 +152,4 @@ def _as_table(trials: list[Trial], notes: list[str]) -> str:
         page_sets = [trial.urls for trial in trials]
         odd = frozenset.union(*page_sets) - frozenset.intersection(*page_sets)
         verdict = f"The runs did not reach the same pages: {len(odd):,} differ, such as {min(odd)}"
-    return "\n".join([*lines, "", verdict, *notes])
+    return "\n".join([*lines, "", printable(verdict), *notes])

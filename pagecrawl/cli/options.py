@@ -55,6 +55,7 @@ def add_scope_options(parser: argparse.ArgumentParser) -> None:
     switch(group, "--sitemap", "also take URLs from the site's sitemaps")
     switch(group, "--text-links", "also take URLs that are written in plain text")
     switch(group, "--ignore-nofollow", "follow links that are marked nofollow")
+    switch(group, "--ignore-traps", "follow URLs that look as if they grew without end")
     group.add_argument("--order", choices=ORDERS, help="which URL goes next (default: random)")
     option(group, "--random-seed", "N", "makes the order of a sequential crawl repeatable")
     option(group, "--max-pages", "N", "stop when this many pages are loaded")

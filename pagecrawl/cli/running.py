@@ -2,13 +2,13 @@
 
 import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagecrawl.api.run import Run, problem_of
 from pagecrawl.cli.progress import Progress
+from pagecrawl.cli.signals import exit_status_after, handling
 from pagecrawl.config import Config
 from pagecrawl.records import Visit
 from pagecrawl.summary import Summary
@@ -26,6 +26,7 @@ _EXIT_STATUSES = {
 class Ending(NamedTuple):
     summary: Summary
     exit_status: int
+    longest_delay: float  # that any host was given
 
 
 def exit_status_of(visit: Visit) -> int:
@@ -51,41 +52,25 @@ def run_to_end(
     for visit in run.seed_problems:
         say(f"pagecrawl: {visit.url}: {problem_of(visit)}")
     summary = run.summary()
-    if stopped:
-        return Ending(summary, stopped)
     nothing_loaded = run.seed_problems and not summary["pages"]
-    return Ending(summary, exit_status_of(run.seed_problems[0]) if nothing_loaded else 0)
+    status = stopped or (exit_status_of(run.seed_problems[0]) if nothing_loaded else 0)
+    return Ending(summary, status, run.coordinator.toload.longest_delay())
 
 
 def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
     """Step until the run is over. The exit status for the signal that stopped it, or 0."""
-    with _stopping_on_signals(run) as signals, Progress(run, verbose, quiet, label) as progress:
+    received: list[tuple[int, float]] = []
+
+    def stop(number: int) -> None:
+        received.append((number, time.monotonic()))
+        run.stop()
+        # Wrappers often pass one Ctrl-C on twice; a later one is a person who will not wait.
+        if received[-1][1] - received[0][1] > 1:
+            raise KeyboardInterrupt
+
+    signals = handling(stop, signal.SIGINT, signal.SIGTERM)
+    with signals, Progress(run, verbose, quiet, label) as progress:
         while not run.over:
             progress.update(run.step())
         run.close()
-    return 128 + signals[0] if signals else 0
-
-
-@contextmanager
-def _stopping_on_signals(run: Run) -> Iterator[list[int]]:
-    """The first signal stops the run between two steps. A second acts as it normally would."""
-    received: list[int] = []
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-
-    def restore() -> None:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-    def stop(number: int, frame: object) -> None:
-        received.append(number)
-        run.stop()
-        restore()
-
-    before = {number: signal.getsignal(number) for number in numbers}
-    for number in numbers:
-        signal.signal(number, stop)
-    try:
-        yield received
-    finally:
-        restore()
+    return exit_status_after(received[0][0]) if received else 0

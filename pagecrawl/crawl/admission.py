@@ -20,6 +20,7 @@ from pagecrawl.records import Job, Visit
 LINK_REASONS = frozenset({"nofollow", "max-depth", "filtered"})
 # These narrow down a site's links. A seed is loaded in spite of them, wherever it redirects.
 NARROWING_REASONS = frozenset({"outside-prefix", "not-included", "query"})
+PAGE_ONLY_REASONS = NARROWING_REASONS | {"binary-extension"}
 # --resume tries these again, since the trouble may have passed.
 RESUMABLE_FAILURES = PASSING_FAILURES | {"host-given-up", "robots-unreachable", "not-cached"}
 
@@ -48,7 +49,7 @@ class Admission:
         self._toload = toload
         self._ledger = ledger
         self._scope = Scope(config, seeds)
-        self._traps = Traps()
+        self._traps = None if config.ignore_traps else Traps()
         self._held_back: dict[str, str] = {}  # skipped for one of LINK_REASONS
         self._paths = None if config.max_depth is None else ShortestPaths()
 
@@ -79,6 +80,9 @@ class Admission:
 
     def restore(self, remember_redirect: Callable[[Job, str], None]) -> None:
         """Refill `all_links` and `toload` from the recorder."""
+        reopened = {*RESUMABLE_FAILURES, "max-pages-per-host"} if self._config.resume else set()
+        if self._config.ignore_traps:
+            reopened.add("trap")
         for url, state, depth, referrer, kind, reason, target in self._ledger.recorder.known_urls():
             self._all_links.add(url)
             if state == "page" and self._paths is None:
@@ -95,13 +99,14 @@ class Admission:
                 self._queue(job, self._refusal(job))
             elif reason in LINK_REASONS:
                 self._held_back[url] = reason
-            elif self._config.resume and reason in RESUMABLE_FAILURES | {"max-pages-per-host"}:
+            elif reason in reopened:
                 self._ledger.reopen(job, state, reason)
                 self._queue(job, None)
 
     def forget(self) -> None:
         self._all_links.clear()
         self._held_back.clear()
+        self._paths = self._paths and ShortestPaths()
 
     def _add_links(self, referrer: str, depth: int, urls: Sequence[str]) -> None:
         known, held_back = self._all_links, self._held_back
@@ -111,17 +116,16 @@ class Admission:
 
     def _refusal(self, job: Job) -> str | None:
         reason = self._scope.refusal(job.url)
-        if reason and self._scope.covers_host(job.url):
-            is_seed = job.depth == 0 and reason in NARROWING_REASONS
-            reason = None if is_seed or job.kind != "page" else reason
-        if reason or job.kind != "page":
+        if job.kind != "page":
+            return None if reason in PAGE_ONLY_REASONS else reason
+        if reason and not (job.depth == 0 and reason in NARROWING_REASONS):
             return reason
         if self._is_too_deep(job):
             return "max-depth"
         should_visit = self.hooks.should_visit
         if should_visit and not should_visit(job.referrer or "", job.url):
             return "filtered"
-        return "trap" if self._traps.is_trap(job.url, job.referrer) else None
+        return "trap" if self._traps and self._traps.is_trap(job.url, job.referrer) else None
 
     def _is_too_deep(self, job: Job) -> bool:
         return self._config.max_depth is not None and job.depth > self._config.max_depth

@@ -9,11 +9,12 @@ from random import Random
 from typing import NamedTuple
 
 from pagecrawl.config import Config
-from pagecrawl.crawl.hosts import Host, Turns
+from pagecrawl.crawl.hosts import Host
 from pagecrawl.crawl.ledger import Ledger
 from pagecrawl.crawl.order import job_list
 from pagecrawl.crawl.quota import HostQuota
 from pagecrawl.crawl.robots import RobotsGate
+from pagecrawl.crawl.turns import Turns
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import Failure, Job
 from pagecrawl.urls import host_of
@@ -131,6 +132,9 @@ class Frontier:
         wake = min([self._turns.wake_time(), *(entry[0] for entry in self._delayed[:1])])
         seconds = wake - self._clock()
         return seconds if seconds > 0 else OVERDUE_SECONDS
+
+    def longest_delay(self) -> float:
+        return max((host.delay for host in self._hosts.values()), default=0.0)
 
     def _next_host(self, now: float, slots: int) -> Host | None:
         if self._lookups.waiting():

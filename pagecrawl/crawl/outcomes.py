@@ -12,7 +12,7 @@ from pagecrawl.crawl.requests import Requests
 from pagecrawl.crawl.retries import Answer, http_failure
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import (
-    HTML_TYPES,
+    PAGE_TYPES,
     REDIRECT_STATUSES,
     Failure,
     Job,
@@ -96,8 +96,8 @@ class Outcomes:
             self._ledger.fail(job, failure, response)
 
     def _settle_other_type(self, job: Job, response: Response) -> None:
-        is_seed = job.depth == 0 and job.kind == "page"
-        if is_seed and response.content_type.endswith(("xml", "gzip")):
+        may_lead_on = job.depth == 0 and job.kind == "page" and self._config.max_depth != 0
+        if may_lead_on and response.content_type.endswith(("xml", "gzip")):
             self._toload.add(job._replace(kind="sitemap"))  # now with its body
         else:
             message = f"{response.content_type or 'its type'} is not HTML or plain text"
@@ -107,9 +107,13 @@ class Outcomes:
         from pagecrawl.parse.sitemap import parse_sitemap
 
         sitemap = parse_sitemap(body, job.url)
-        is_empty = not (sitemap.pages or sitemap.sitemaps)
-        if is_empty and job.referrer is None and response.content_type in HTML_TYPES:
-            self._settle_page(job._replace(kind="page"), response, body)  # a seed, named like one
+        if job.referrer is None and not (sitemap.pages or sitemap.sitemaps):
+            # A seed that only looked like a sitemap.
+            if response.content_type in PAGE_TYPES:
+                self._settle_page(job._replace(kind="page"), response, body)
+            else:
+                message = f"this {response.content_type} is no page, and lists none"
+                self._ledger.settle(job, "skipped", "content-type", message, response)
             return
         for url in sitemap.sitemaps:
             self._admission.add(Job(url, job.depth, job.url, "sitemap"))

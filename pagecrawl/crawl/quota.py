@@ -29,7 +29,8 @@ class HostQuota:
     def release(self, job: Job, loaded: bool) -> list[Job]:
         """Returns the held jobs that can be decided now."""
         host = host_of(job.url)
-        out = self._out.get(host, set())
-        out.discard(job.url)
+        self._out.get(host, set()).discard(job.url)
         self._loaded[host] += loaded
-        return [] if out and loaded else self._held.pop(host, [])
+        if self.is_spent(job):
+            return self._held.pop(host, [])
+        return [self._held[host].pop()] if self._held.get(host) and not loaded else []

@@ -92,6 +92,7 @@ class Retries:
             retries = self._config.retries
             if retries and result.status == 429:
                 retries += EXTRA_TRIES_AFTER_429
+                batch.host.space_out(batch.sent_at)
             return self._blame_host(batch, job, http_failure(result), retries, retry_after(result))
         batch.host.answered(result.seconds, batch.sent_at, self._clock())
         return result.status in PASSING_STATUSES and self._try_later(job)
@@ -106,9 +107,9 @@ class Retries:
         self, batch: Batch, job: Job, cause: Failure, retries: int, asked: float | None = None
     ) -> bool:
         host, now = batch.host, self._clock()
-        is_news = host.strike(cause, batch.sent_at, now)
+        is_news = host.strike(job, cause, batch.sent_at, now)
         if is_news or asked:
-            seconds = asked or self._back_off(max(0, host.strikes - 1))
+            seconds = asked or self._back_off(job.tries or max(0, host.strikes - 1))
             host.pause(now + seconds)
             if is_news and seconds >= 5:
                 log.info("%s: %s; pausing it for %.0f s", host.name, cause, seconds)
@@ -117,8 +118,10 @@ class Retries:
             job = job._replace(tries=job.tries + 1)
         if job.tries > retries:
             return False
-        if is_news and host.strikes == 1:
+        if is_news and host.strikes == job.tries == 1:
             host.first.appendleft(job)  # alone, to tell a bad URL from a host in trouble
+        elif job.tries == retries:
+            host.last_tries.append(job)
         else:
             self._toload.add_uncached(job)
         return True

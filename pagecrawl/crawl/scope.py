@@ -22,6 +22,7 @@ BINARY_EXTENSIONS = frozenset(
     eot otf ttf woff woff2 npy npz parquet sqlite
     """.split()  # noqa: SIM905
 )
+_LOGOUT = re.compile(r"[^/]//[^/]+.*[/=](?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&;]|$)", re.I)
 _FILE_NAME = re.compile(r"(?<=/)[^/]*\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
@@ -35,6 +36,7 @@ class Scope:
         self._include = [re.compile(pattern) for pattern in config.include]
         self._exclude = [re.compile(pattern) for pattern in config.exclude]
         self._no_query = config.no_query
+        self._logged_in = bool(config.login or config.cookies)
 
     def refusal(self, url: str) -> str | None:
         """Why a canonical URL is not to be loaded; None if it is."""
@@ -44,10 +46,12 @@ class Scope:
             return "off-site"
         if len(url) > MAX_URL_LENGTH:
             return "url-too-long"
-        if self._prefixes is not None and not _is_below(url, self._prefixes):
-            return "outside-prefix"
         if self._exclude and any(pattern.search(url) for pattern in self._exclude):
             return "excluded"
+        if self._logged_in and _LOGOUT.search(url):
+            return "logout"
+        if self._prefixes is not None and not _is_below(url, self._prefixes):
+            return "outside-prefix"
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return "not-included"
         if self._no_query and "?" in url:

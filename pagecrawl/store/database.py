@@ -99,6 +99,8 @@ def _identify(path: str, query: str | None = None, thoroughly: bool = False) -> 
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if not (application or version or tables):
+            if os.path.getsize(path) == 1:  # which SQLite takes for an empty database
+                raise CrawlFileError(f"{path} {_CAUSES[sqlite3.SQLITE_NOTADB]}")
             return False
         if application != schema.APPLICATION_ID:
             raise CrawlFileError(f"{path} is another program's database, not a crawl file")

@@ -8,7 +8,7 @@ from pagecrawl.fetch.session import Session
 from tests.rawserver import answer
 
 FIELDS = "<input name=user><input type=password name=pass>"
-PAGE = f"""
+PAGE = f"""<meta charset=utf-8>
 <form action=/search><input name=q></form>
 <form action=/join method=post>{FIELDS}<input type=password name=again></form>
 <form id=in action=enter method=POST>{FIELDS}

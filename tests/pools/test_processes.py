@@ -1,0 +1,106 @@
+import os
+import signal
+import threading
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from pagecrawl import PagecrawlError
+from pagecrawl.api.run import Run
+from pagecrawl.config import START_METHODS, Config
+from pagecrawl.pools import passes
+from pagecrawl.pools.processes import ProcessPool
+from tests.commands import started, wait_until
+
+each_start_method = pytest.mark.parametrize("start_method", START_METHODS)
+
+
+def is_alive(pid):
+    try:
+        os.kill(pid, 0)
+        status = Path(f"/proc/{pid}/stat")
+        return not status.exists() or ") Z " not in status.read_text()
+    except OSError:
+        return False
+
+
+def square_or_die_once(marker, number):
+    if number == 50 and not os.path.exists(marker):
+        Path(marker).touch()
+        os._exit(1)
+    return number * number
+
+
+@each_start_method
+@pytest.mark.parametrize("kill", [False, True])
+def test_closing_never_hangs_or_leaks_with_large_messages_under_way(start_method, kill):
+    threads = set(threading.enumerate())
+    with closing(ProcessPool(3, os.getpid, start_method=start_method, threads=2)) as pool:
+        results = [pool.apply_async(bytes, (bytes(500_000),)) for _ in range(200)]
+        results[3].wait()
+        if kill:
+            os.kill(pool.pids()[0], signal.SIGKILL)
+            wait_until(pool.broken)
+    assert not any(map(is_alive, pool.pids()))
+    wait_until(lambda: set(threading.enumerate()) <= threads, 10)
+
+
+@each_start_method
+def test_a_crawl_outlives_its_workers(site, start_method):
+    seed = site.page("/", *(site.page(f"/{number}") for number in range(150)))
+    loaded = []
+    with Run(seed, Config(processes=2, start_method=start_method)) as run:
+        pool = run.coordinator.pool
+        first = pool.pids()
+        for visit in run.visits():
+            loaded.append(visit.url)
+            if len(loaded) == 1:
+                os.kill(first[0], signal.SIGKILL)
+                wait_until(pool.broken)
+        assert not set(first) & set(pool.pids())
+    assert len(loaded) == len(set(loaded)) == run.summary()["pages"] == 151
+
+
+def test_a_slow_job_holds_up_no_other_thread_of_its_worker():
+    with closing(ProcessPool(1, os.getpid, threads=2)) as pool:
+        slow = pool.apply_async(time.sleep, (100,))
+        assert pool.apply_async(os.getpid, ()).get(30) == pool.pids()[0]
+        assert not slow.ready()
+
+
+def test_workers_that_cannot_start_are_one_error():
+    with closing(ProcessPool(1, os._exit, (1,))) as pool:
+        wait_until(pool.broken)
+        with pytest.raises(PagecrawlError, match="die as they start"):
+            pool.rebuild()
+
+
+@each_start_method
+def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(start_method):
+    Path("script.py").write_text(
+        "import os, time\n"
+        "from pagecrawl.pools.processes import ProcessPool\n"
+        "print('top', flush=True)\n"
+        f"pool = ProcessPool(2, os.getpid, start_method={start_method!r})\n"
+        "pool.apply_async(time.sleep, (100,))\n"
+        "pool.apply_async(os.getpid, ()).get()\n"
+        "print(*pool.pids(), flush=True)\n"
+        "time.sleep(100)\n"
+    )
+    with started(program=["script.py"]) as process:
+        assert process.stdout.readline() == "top\n"
+        pids = [int(pid) for pid in process.stdout.readline().split()]
+        assert [is_alive(pid) for pid in pids] == [True, True]
+        process.kill()
+        wait_until(lambda: not any(map(is_alive, pids)), 20)
+
+
+def test_a_pass_keeps_its_order_and_survives_a_worker(monkeypatch, tmp_path):
+    monkeypatch.setattr(passes, "SECONDS_BEFORE_POOL", -1)
+    function = partial(square_or_die_once, str(tmp_path / "died"))
+    squares = passes.map_on_pool(function, range(200), processes=2)
+    assert list(squares) == [number * number for number in range(200)]
+    assert (tmp_path / "died").exists()
