@@ -12,15 +12,17 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-BLOCK_TAGS = HEADINGS | frozenset(
-    "address article aside blockquote body button caption center dd details dialog dir div dl dt"
-    " fieldset figcaption figure footer form header hgroup hr legend li main menu nav noscript ol"
-    " p pre search section summary table tbody td textarea tfoot th thead tr ul".split()
-)
-UNREAD_TAGS = frozenset(
-    "annotation audio canvas datalist iframe noembed noframes rp script select style svg template"
-    " title video".split()
-)
+BLOCK_TAGS = HEADINGS | {
+    *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd"),
+    *("details", "dialog", "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer"),
+    *("form", "header", "hgroup", "hr", "legend", "li", "main", "menu", "nav", "noscript", "ol"),
+    *("p", "pre", "search", "section", "summary", "table", "tbody", "td", "textarea", "tfoot"),
+    *("th", "thead", "tr", "ul"),
+}
+UNREAD_TAGS = {
+    *("annotation", "audio", "canvas", "datalist", "iframe", "noembed", "noframes", "rp"),
+    *("script", "select", "style", "svg", "template", "title", "video"),
+}
 LINE_BREAK = "\0"  # stands for <br> until white space is collapsed; no parsed text holds it
 MAX_PATH = 64
 
@@ -34,9 +36,10 @@ _TAG_OF_ROLE = {
     "navigation": "nav",
     "search": "search",
 }
-_MAYBE_UNSEEN = etree.XPath("descendant::*/@*[name() = 'hidden' or name() = 'style']/..")
+# Two searches, because libxml2 takes quadratic time over a union.
+_HIDING_ATTRIBUTES = etree.XPath("descendant::*/@hidden"), etree.XPath("descendant::*/@style")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
-_PERMALINKS = etree.XPath("descendant::a[text()[. = '¶' or . = '#' or . = '§' or . = '🔗']]")
+_PERMALINKS = etree.XPath("descendant::a[string-length() = 1][contains('¶#§🔗', .)]")
 
 Path = tuple[str, ...]
 Part = str | HtmlElement
@@ -90,7 +93,7 @@ class BlockReader:
                     parts = self._end_block(found, parts, path, owner)
                     inner = (*path[: MAX_PATH - 1], _name(child))
                     if child in self._hold_blocks:
-                        stack.append((_children(child), inner, child))
+                        stack.append((contents(child), inner, child))
                         break
                     self._end_block(found, [child], inner, child)
                 else:
@@ -111,7 +114,7 @@ class BlockReader:
             elif part in self.unread:
                 continue
             elif part in self._need_care:
-                waiting.extend(reversed(list(_children(part))))
+                waiting.extend(reversed(list(contents(part))))
             else:
                 pieces.append(LINE_BREAK if part.tag == "br" else _all_text(part))
         return "".join(pieces)
@@ -141,10 +144,25 @@ def is_hidden(element: HtmlElement) -> bool:
     return hidden or bool(_NOT_DISPLAYED.search(element.get("style", "")))
 
 
+def whole_text(element: HtmlElement) -> str:
+    """All of an element's text on one line, with a space between its blocks."""
+    pieces = []
+    waiting: list[Part] = [element]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, str):
+            pieces.append(part)
+        elif part is element or part.tag not in ("script", "style", "template"):
+            gap = " " if part.tag in BLOCK_TAGS or part.tag in ("br", "option") else ""
+            waiting.extend(reversed([gap, *contents(part), gap]))
+    return " ".join("".join(pieces).split())
+
+
 def _unseen(root: HtmlElement) -> Iterator[HtmlElement]:
-    yield from filter(is_hidden, _MAYBE_UNSEEN(root))
+    for search in _HIDING_ATTRIBUTES:
+        yield from filter(is_hidden, (value.getparent() for value in search(root)))
     # The sign beside a heading that appears when the mouse is over it.
-    yield from (a for a in _PERMALINKS(root) if "#" in a.get("href", "") and len(a) == 0)
+    yield from (a for a in _PERMALINKS(root) if "#" in a.get("href", ""))
 
 
 def _ancestors(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
@@ -157,7 +175,8 @@ def _ancestors(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
     return found
 
 
-def _children(element: HtmlElement) -> Iterator[Part]:
+def contents(element: HtmlElement) -> Iterator[Part]:
+    """An element's text and children, in order."""
     if text := element.text:
         yield text
     for child in element:

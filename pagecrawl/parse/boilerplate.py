@@ -12,7 +12,7 @@ from pagecrawl.parse.blocks import Block, Path
 MIN_PAGES = 3
 COMMON_SHARE = 0.2  # of the pages: enough for a block above or below the content
 CONSTANT_SHARE = 0.6  # enough for one in the midst of it
-COPY_SHARE = 0.9  # of the prose: pages with one title that share this much are one page
+COPY_SHARE = 0.9  # of the prose: pages with one outline that share this much are one page
 MAX_LABEL_LENGTH = 150
 
 _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
@@ -24,7 +24,7 @@ Mark = bytes  # a digest of a block's place and words
 class Sample(NamedTuple):
     """What is learnt from one page."""
 
-    title: str
+    outline: Mark  # of the title and the headings
     marks: frozenset[Mark]
     prose: dict[Mark, int]  # the length of each block that is not a link
 
@@ -37,14 +37,13 @@ class Boilerplate(NamedTuple):
         marks = _marks(blocks)
         repeated = {index for index, mark in enumerate(marks) if mark in self.common}
         menus = _menu_items(blocks, repeated)
-        own = [i for i in range(len(blocks)) if i not in repeated and i not in menus]
+        own = set(range(len(blocks))) - repeated - menus
         if not own:  # this page is where the repeated text is at home
             return [block for block in blocks if not block.is_link()]
-        kept = set(own)
+        kept, first, last = set(own), min(own), max(own)
         for index in repeated - menus:
-            amid_content = own[0] < index < own[-1]
-            if (amid_content and marks[index] not in self.constant) or _is_label(
-                blocks, index, amid_content, index + 1 not in repeated and index + 1 not in menus
+            if first < index < last and (
+                marks[index] not in self.constant or _is_label(blocks[index], index + 1 in own)
             ):
                 kept.add(index)
         return [blocks[index] for index in sorted(kept)]
@@ -54,7 +53,8 @@ def sample_of(title: str, blocks: Sequence[Block]) -> Sample:
     marks = _marks(blocks)
     pairs = zip(marks, blocks, strict=True)
     prose = {mark: len(block.text) for mark, block in pairs if not block.is_link()}
-    return Sample(title, frozenset(marks), prose)
+    headings = tuple(block.text for block in blocks if block.is_heading)
+    return Sample(_mark(headings, title), frozenset(marks), prose)
 
 
 def learn(samples: Iterable[Sample]) -> Boilerplate:
@@ -75,10 +75,10 @@ def _is_copy(one: Sample, other: Sample) -> bool:
     """One page under several URLs would make its own content look like boilerplate."""
     if one.marks == other.marks:
         return True
-    if one.title != other.title:
+    if one.outline != other.outline:
         return False
     shared = sum(length for mark, length in one.prose.items() if mark in other.prose)
-    return shared > COPY_SHARE * min(sum(one.prose.values()), sum(other.prose.values()))
+    return shared > COPY_SHARE * max(sum(one.prose.values()), sum(other.prose.values()))
 
 
 def _marks(blocks: Sequence[Block]) -> list[Mark]:
@@ -131,11 +131,8 @@ def _fits_a_menu(block: Block) -> bool:
     return not is_prose or block.is_link()
 
 
-def _is_label(blocks: Sequence[Block], index: int, amid_content: bool, before_own: bool) -> bool:
+def _is_label(block: Block, before_own_text: bool) -> bool:
     """Whether a repeated block names the page's own text, as "Ingredients" or "Price" does."""
-    block = blocks[index]
     if len(block.text) > MAX_LABEL_LENGTH or block.is_link():
         return False
-    if block.is_heading:
-        return amid_content and before_own
-    return block.path[-1] in _LABEL_TAGS and amid_content
+    return block.path[-1] in _LABEL_TAGS or (block.is_heading and before_own_text)

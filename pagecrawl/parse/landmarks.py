@@ -8,13 +8,13 @@ from lxml.html import HtmlElement
 
 from pagecrawl.parse.blocks import HEADINGS, UNREAD_TAGS, Block, Path, is_hidden
 
-_MAIN_BY_ROLE = etree.XPath("descendant::*/@role[. = 'main']/..")
+_MAIN_BY_ROLE = etree.XPath("descendant::*/@role[. = 'main']")
 _NEVER_CONTENT = frozenset({"button", "dialog", "nav", "noscript", "search"})
 _SECTIONS = frozenset({"article", "main", "section", "blockquote", "figure"})
 
 
 def main_elements(tree: HtmlElement) -> list[HtmlElement]:
-    found = list(tree.iter("main")) or _MAIN_BY_ROLE(tree)
+    found = list(tree.iter("main")) or [role.getparent() for role in _MAIN_BY_ROLE(tree)]
     return [main for main in found if not any(map(_is_unread, (main, *main.iterancestors())))]
 
 

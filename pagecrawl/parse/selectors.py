@@ -1,5 +1,6 @@
 """CSS and XPath selectors from the user, checked before any page is read."""
 
+import re
 from functools import lru_cache
 
 from lxml import etree
@@ -7,6 +8,8 @@ from lxml import etree
 from pagecrawl.errors import UsageError
 
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
+_LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")
+_PREDICATE = re.compile(r"\[([^][]*)\]")
 
 
 @lru_cache(maxsize=256)
@@ -24,7 +27,7 @@ def css_to_xpath(selector: str) -> str:
 def checked_xpath(expression: str) -> str:
     try:
         _try_out(expression)
-    except (etree.XPathError, ValueError) as error:
+    except (etree.XPathError, ValueError, TypeError, re.error) as error:
         raise UsageError(f"{expression!r} is not an XPath expression: {error}") from None
     return expression
 
@@ -37,4 +40,10 @@ def compiled(expression: str) -> etree.XPath:
 
 def _try_out(expression: str) -> None:
     """An unknown function or prefix shows only when the expression is evaluated."""
-    compiled(expression)(etree.Element("html"))
+    element = etree.Element("html")
+    compiled(expression)(element)
+    # No predicate is reached in an empty document, so each is evaluated apart, innermost first.
+    rest = _LITERAL.sub("''", expression)
+    while predicate := _PREDICATE.search(rest):
+        etree.XPath(f"self::*[{predicate[1]}]", namespaces=_NAMESPACES)(element)
+        rest = rest[: predicate.start()] + rest[predicate.end() :]

@@ -20,7 +20,7 @@ _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 def write_rows(
     file: BinaryIO, format: RowFormat, columns: Sequence[str], rows: Iterable[Row]
 ) -> None:
-    """A column that a row lacks is null, or an empty cell."""
+    """A column that a row lacks is null, or an empty cell. In a cell, a list is lines."""
     write = _write_csv if format == "csv" else _write_jsonl
     write(file, columns, rows)
 
@@ -54,6 +54,8 @@ class _CsvLines:
 
 def _cell(value: object) -> object:
     """An apostrophe makes a spreadsheet show what it would otherwise run."""
+    if isinstance(value, list):
+        value = "\n".join(map(str, value))
     if isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
