@@ -1,7 +1,10 @@
 """Celery, as coordinators and nodes both set it up."""
 
+import time
+from contextlib import suppress
 from typing import Any
 
+import redis
 from celery import Celery
 from celery.backends.redis import RedisBackend
 from kombu.entity import Queue
@@ -12,6 +15,7 @@ from pagecrawl.config import VERSION
 TASK = "pagecrawl.load_page"
 QUEUE = f"pagecrawl:jobs:{VERSION}"  # so that no job reaches a worker of another version
 LEFTOVER_SECONDS = 60  # how long Redis keeps what a stopped crawl left there
+STORE_PAUSES = (0.0, 0.0, 0.5, 1.0, 1.0)
 
 
 class Backend(RedisBackend):  # type: ignore[misc]
@@ -23,6 +27,14 @@ class Backend(RedisBackend):  # type: ignore[misc]
 
     def on_task_call(self, producer: Any, task_id: str) -> None:
         pass
+
+    def store_result(self, *args: Any, **kwargs: Any) -> None:
+        """Without Redis a result is dropped: its job is not at fault, and will be sent again."""
+        for pause in STORE_PAUSES:
+            time.sleep(pause)
+            with suppress(redis.ConnectionError):
+                super().store_result(*args, **kwargs)
+                return
 
     def set(self, key: bytes, value: bytes, **_: Any) -> None:
         with self.client.pipeline(transaction=False) as commands:

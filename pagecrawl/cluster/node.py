@@ -11,6 +11,7 @@ from typing import Any
 
 from celery import signals
 from celery.worker import state
+from kombu.transport.virtual.base import QoS
 
 import pagecrawl.fetch.transport  # noqa: F401 (once, and not in each process during its first job)
 from pagecrawl.cluster import roster
@@ -71,6 +72,8 @@ class Node:
         app = make_app(self._broker, UPLOAD_SECONDS)
         app.conf.update(_WORKER_SETTINGS)
         app.set_current()
+        # On losing Redis, Celery would write the jobs in hand, cookies and all, to a file.
+        QoS.restore_at_shutdown = False
         for builtin in list(app.tasks):
             app.tasks.unregister(builtin)
         jobs = Jobs(self._broker, self._ca_bundle)

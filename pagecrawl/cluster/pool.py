@@ -146,7 +146,7 @@ class ClusterPool:
             with self._surviving_faults():
                 self._review()
             self._review_at = monotonic() + REVIEW_SECONDS
-            self._bear_with(self._fault or self._nodes.shortage() or self._standstill())
+            self._bear_with(self._trouble())
         self._listen_at = monotonic() + LISTEN_SECONDS
 
     def _receive(self, job: str) -> None:
@@ -183,7 +183,11 @@ class ClusterPool:
                         self._end(ticket, [])
         self._link.tidy()
 
-    def _standstill(self) -> str | None:
+    def _trouble(self) -> str | None:
+        if self._fault or monotonic() < self._judge_from:
+            return self._fault
+        if shortage := self._nodes.shortage():
+            return shortage
         if self._slack.exhausted and self._nodes.idle():
             return f"the workers at {self._broker.name} start no job in time"
         return None

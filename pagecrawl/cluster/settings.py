@@ -14,6 +14,8 @@ from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
 from pagecrawl.parse.charset import check_label
 
+MAX_BODY_BYTES = 500 * 2**20  # a value in Redis holds 512 MiB at most
+
 
 def _of_type(kind: Any) -> Callable[[object], bool]:
     return lambda value: isinstance(value, kind)
@@ -48,7 +50,7 @@ def check_travels(config: Config) -> None:
 
 def pack_settings(config: Config) -> bytes:
     settings = {name: getattr(config, name) for name in _TRAVELLING}
-    settings["max_size"] = min(config.max_size, 2**63)  # msgpack has no larger numbers
+    settings["max_size"] = min(config.max_size, MAX_BODY_BYTES)
     fingerprint = "" if config.cache is None else crawl_fingerprint(config)
     return pack({**settings, "fingerprint": fingerprint})
 

@@ -11,7 +11,16 @@ A workload for a pass over a crawl file looks like this:
 from collections.abc import Callable
 
 from bench.harness import Bench
-from bench.workloads import documentation, generated, relevance, scale, searching, slow, text
+from bench.workloads import (
+    cluster,
+    documentation,
+    generated,
+    relevance,
+    scale,
+    searching,
+    slow,
+    text,
+)
 
 WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "latency": generated.latency,
@@ -23,6 +32,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "https": generated.https,
     "text": text.quality,
     "export": text.export_time,
+    "cluster": cluster.nodes,
     "scale": scale.growth,
     "relevance": relevance.known_items,
     "search": searching.small,
