@@ -57,7 +57,7 @@ class Block(NamedTuple):
 
     def links(self) -> list[HtmlElement]:
         elements = (part for part in self.parts if not isinstance(part, str))
-        return [link for each in elements for link in each.iter("a") if link.get("href")]
+        return [link for each in elements for link in each.iter("a") if "href" in link.attrib]
 
     def is_link(self) -> bool:
         """Whether at least half of it can be clicked."""

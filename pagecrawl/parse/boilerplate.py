@@ -36,14 +36,16 @@ class Boilerplate(NamedTuple):
     def remove_from(self, blocks: list[Block]) -> list[Block]:
         marks = _marks(blocks)
         repeated = {index for index, mark in enumerate(marks) if mark in self.common}
+        constant = {index for index in repeated if marks[index] in self.constant}
         menus = _menu_items(blocks, repeated)
+        menus |= _link_boxes(blocks, repeated | menus, constant)
         own = set(range(len(blocks))) - repeated - menus
         if not own:  # this page is where the repeated text is at home
             return [block for block in blocks if not block.is_link()]
         kept, first, last = set(own), min(own), max(own)
         for index in repeated - menus:
             if first < index < last and (
-                marks[index] not in self.constant or _is_label(blocks[index], index + 1 in own)
+                index not in constant or _is_label(blocks[index], index + 1 in own)
             ):
                 kept.add(index)
         return [blocks[index] for index in sorted(kept)]
@@ -117,6 +119,21 @@ def _menu_items(blocks: Sequence[Block], repeated: set[int]) -> set[int]:
         if 2 * links[menu] >= len(indexes) and all(_fits_a_menu(blocks[i]) for i in indexes)
         for index in indexes
     }
+
+
+def _link_boxes(blocks: Sequence[Block], template: set[int], constant: set[int]) -> set[int]:
+    """The links under a heading such as "Next topic", above or below the page's own prose."""
+    titles = [i for i in constant if blocks[i].is_heading and "h1" not in blocks[i].path]
+    if not titles:
+        return set()
+    prose = [i for i, block in enumerate(blocks) if i not in template and not block.is_link()]
+    boxed: set[int] = set()
+    for title in titles:
+        below = range(title + 1, len(blocks))
+        end = next((i for i in below if i in constant or blocks[i].is_heading), len(blocks))
+        if prose and (end <= prose[0] or title > prose[-1]):
+            boxed.update(range(title, end))
+    return boxed
 
 
 def _menu_of(block: Block) -> HtmlElement | None:
