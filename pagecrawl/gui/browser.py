@@ -148,7 +148,7 @@ def _read(shelf: Shelf, url: str) -> View:
 
 
 def _hit_cells(hit: Found) -> list[str]:
-    return [hit.title or hit.url, " ".join(hit.snippet.split())]
+    return [hit.title or hit.url, hit.snippet]
 
 
 def _text_tab(tabs: ttk.Notebook, name: str) -> tk.Text:

@@ -1,6 +1,7 @@
 """Where the window finds a page again. Sources stay on disk; any thread may ask for them."""
 
 import os
+import re
 import tempfile
 import threading
 import time
@@ -16,7 +17,8 @@ from pagecrawl.records import Response, Visit
 
 MOST_HITS = 200
 COMMITS_TO_WAIT = 20
-SNIPPET_CHARACTERS = 120
+SNIPPET_CHARACTERS = 200
+LEAD_CHARACTERS = 16
 
 
 class Found(NamedTuple):
@@ -51,7 +53,7 @@ class FileShelf:
     def search(self, query: str) -> list[Found]:
         with open_crawl(self._db) as crawl:
             hits = crawl.search(query, limit=MOST_HITS)
-        return [Found(hit.url, hit.title, hit.snippet) for hit in hits]
+        return [Found(hit.url, hit.title, _at_match(hit.snippet, query)) for hit in hits]
 
 
 class TemporaryShelf:
@@ -84,8 +86,15 @@ class TemporaryShelf:
         for page in map(self.page, urls):
             text = page.text.lower()
             if all(word in text or word in page.title.lower() for word in words):
-                start = max(0, text.find(words[0]) - SNIPPET_CHARACTERS // 4)
-                hits.append(Found(page.url, page.title, page.text[start:][:SNIPPET_CHARACTERS]))
+                hits.append(Found(page.url, page.title, _at_match(page.text, query)))
                 if len(hits) == MOST_HITS:
                     break
         return hits
+
+
+def _at_match(text: str, query: str) -> str:
+    """A line that starts just before a word of the query, which a narrow column then shows."""
+    match = re.search("|".join(re.findall(r"\w+", query)), text, re.IGNORECASE)
+    lead = match.start() - LEAD_CHARACTERS if match else 0
+    start = max(lead, text.find(" ", lead, lead + LEAD_CHARACTERS)) if lead > 0 else 0
+    return ("… " if start else "") + " ".join(text[start : start + SNIPPET_CHARACTERS].split())
