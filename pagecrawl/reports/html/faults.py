@@ -1,0 +1,73 @@
+"""The sections on what did not lead to a page: bad links, redirects, failures and skips."""
+
+from itertools import groupby
+
+from pagecrawl.reports.html.markup import MOST_ROWS, Row, Section, aside, join, link, note, table
+from pagecrawl.reports.links import KINDS, LinkIndex, Problem, Survey
+from pagecrawl.store.reader import CrawlReader
+
+MOST_SOURCES = 3
+_TITLES = {
+    "broken": "Broken links",
+    "loop": "Redirect loops",
+    "invalid": "Invalid links",
+    "anchor": "Missing anchors",
+    "redirect": "Redirects",
+}
+_ALWAYS_SHOWN = ("broken", "redirect")
+
+
+def link_sections(reader: CrawlReader, progress: bool) -> list[Section]:
+    rows: dict[str, list[Row]] = {kind: [] for kind in KINDS}
+    with LinkIndex(reader, progress="links" if progress else None) as index:
+        survey = Survey(reader, index)
+        problems = survey.problems(every_source=True)
+        for (kind, _), sources in groupby(problems, lambda each: (each.kind, each.target)):
+            if len(rows[kind]) < MOST_ROWS:
+                rows[kind].append(_problem_row(list(sources)))
+    sections = []
+    for kind, count in survey.counts.items():
+        body = table(("Target, and where it is linked", "Links"), rows[kind], count)
+        if kind == "broken" and (unchecked := sum(survey.unchecked.values())):
+            remark = f"Targets not checked, such as images and other sites: {unchecked:,}."
+            body = join(body, note(remark))
+        if count or kind in _ALWAYS_SHOWN:
+            sections.append(Section(_TITLES[kind], body, count))
+    return sections
+
+
+def reasons_section(reader: CrawlReader, state: str) -> Section:
+    groups = list(
+        reader.rows(
+            "SELECT reason, min(url), count(*) FROM urls WHERE run = ? AND state = ?"
+            " GROUP BY 1 ORDER BY 3 DESC, 1",
+            reader.run.id,
+            state,
+        )
+    )
+    rows = [
+        (join(reason, aside("such as ", url if reason == "invalid" else link(url))), f"{count:,}")
+        for reason, url, count in groups[:MOST_ROWS]
+    ]
+    total = sum(count for _, _, count in groups)
+    return Section(state.capitalize(), table(("Reason", "URLs"), rows, len(groups)), total)
+
+
+def _problem_row(sources: list[Problem]) -> Row:
+    first = sources[0]
+    lines = [first.target if first.kind == "invalid" else link(first.target), aside(_fault(first))]
+    for each in sources[:MOST_SOURCES]:
+        words = f" as “{each.text[:80]}”" if each.text else ""
+        lines.append(aside("from ", link(each.source), words) if each.source else aside("a seed"))
+    if len(sources) > MOST_SOURCES:
+        lines.append(aside(f"and from {len(sources) - MOST_SOURCES:,} more"))
+    return join(*lines), f"{sum(each.count for each in sources):,}"
+
+
+def _fault(problem: Problem) -> str:
+    if problem.kind == "anchor":
+        return "no element has this id or name"
+    if problem.kind in ("redirect", "loop"):
+        route = problem.detail.removeprefix(problem.target).replace(" -> ", " → ")
+        return f"{problem.status or ''}{route}"
+    return problem.detail

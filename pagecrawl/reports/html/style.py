@@ -1,0 +1,49 @@
+"""The report's style sheet. Most of its colours are the charts'."""
+
+from pagecrawl.reports import charts
+
+STYLE = (
+    charts.STYLE
+    + """
+:root { color-scheme: light dark; --ground: #f2f4f7; }
+@media (prefers-color-scheme: dark) { :root { --ground: #10151c; } }
+* { box-sizing: border-box; }
+body { max-width: 62rem; margin: 0 auto; padding: clamp(.75rem, 3vw, 2rem); display: grid;
+       grid-template-columns: minmax(0, 1fr); gap: .75rem; overflow-wrap: anywhere;
+       font: 15px/1.45 system-ui, sans-serif; background: var(--ground); color: var(--ink); }
+h1 { margin: 0; font-size: 1.6rem; }
+h2, figcaption { margin: 0 0 .6rem; font-size: 1.05rem; font-weight: 600; }
+a { color: var(--main); text-decoration: none; }
+a:hover { text-decoration: underline; }
+header p, .note, footer, small, dt, th, h2 span, nav span { color: var(--faint); }
+header p, .note { margin: .4rem 0 0; }
+h2 span, nav span { margin-left: .4em; font-weight: 400; }
+section, figure, dl div, nav a { margin: 0; padding: 1rem; background: var(--paper);
+                                 border: 1px solid var(--rule); border-radius: 8px; }
+dl, .charts { display: grid; gap: .75rem; margin: 0; }
+dl { grid-template-columns: repeat(4, 1fr); }
+dl div { padding: .5rem 1rem; }
+dd { margin: 0; font-size: 1.4rem; font-weight: 600; }
+.charts { grid-template-columns: 1fr 1fr; }
+.chart { display: block; width: 100%; overflow: visible; }
+nav { display: flex; flex-wrap: wrap; gap: .4rem; }
+nav a { padding: .25rem .75rem; border-radius: 1rem; font-size: .875rem; }
+table { width: 100%; border-collapse: collapse; }
+table + table, details + table, .note + table { margin-top: 1rem; }
+th, td { padding: .4rem 0; text-align: left; vertical-align: top; }
+th { font-size: .875rem; font-weight: 400; }
+td, summary { border-top: 1px solid var(--rule); }
+th + th, td + td { width: 1%; padding-left: 1rem; text-align: right; white-space: nowrap;
+                   font-variant-numeric: tabular-nums; }
+small { display: block; font-size: .85rem; }
+summary { padding: .4rem 0; color: var(--main); cursor: pointer; }
+footer { text-align: center; font-size: .85rem; }
+@media (max-width: 42rem) {
+  dl { grid-template-columns: 1fr 1fr; }
+  .charts { grid-template-columns: 1fr; }
+  .chart { font-size: 14px; }
+  h1 { font-size: 1.3rem; }
+  section, figure { padding: .75rem; }
+}
+"""
+)
