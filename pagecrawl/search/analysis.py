@@ -13,22 +13,28 @@ from pagecrawl.urls import is_web
 
 
 class Texts(NamedTuple):
-    """A row of search_texts."""
+    """A row of search_texts: what a hit shows."""
 
     title: str
+    landmarks: str
+    text: bytes  # packed
+
+
+class Fields(NamedTuple):
+    """A row of search_fields: what a query is compared with."""
+
     title_words: bytes
     heading_words: bytes
     text_words: bytes  # packed
-    landmarks: str
-    text: bytes  # packed
 
 
 class Analysis(NamedTuple):
     url: str
     links: list[tuple[str, str]]  # a target and the link's text
-    digest: bytes | None = None  # the same for equal pages; None, like `texts`, for noindex
+    digest: bytes | None = None  # the same for equal pages; None for a noindex page
     length: int = 0  # in words
     texts: Texts | None = None
+    fields: Fields | None = None
 
 
 def analyse(cleaner: Cleaner, page: Page) -> Analysis:
@@ -38,17 +44,16 @@ def analyse(cleaner: Cleaner, page: Page) -> Analysis:
     read = cleaner.read(page)
     text = " ".join(read.text.split())
     words, landmarks = words_and_landmarks(text)
-    texts = Texts(
-        title=read.title,
+    texts = Texts(read.title, json.dumps(landmarks, separators=(",", ":")), pack(text.encode()))
+    fields = Fields(
         title_words=spaced(words_of(read.title)),
         heading_words=spaced_apart(spaced(words_of(heading)) for heading in read.headings),
         text_words=pack(spaced(words)),
-        landmarks=json.dumps(landmarks, separators=(",", ":")),
-        text=pack(text.encode()),
     )
     # Pages with no text, such as those of a gallery, are equal only if their bodies are.
     content = f"{read.title}\n{text}".encode() if text else page.body
-    return Analysis(page.url, links, hashlib.sha256(content).digest()[:16], len(words), texts)
+    digest = hashlib.sha256(content).digest()[:16]
+    return Analysis(page.url, links, digest, len(words), texts, fields)
 
 
 def _links(page: Page) -> list[tuple[str, str]]:

@@ -55,6 +55,8 @@ def checked_limit(limit: int) -> int:
 
 def _scorer(db: sqlite3.Connection, query: Query) -> Scorer:
     [(pages, mean_length)] = db.execute("SELECT entries, mean_length FROM search_state")
+    if len(query.wanted) == 1:  # rarity only weighs one term against another
+        return Scorer(query.wanted, [1.0], mean_length)
     rarities = [rarity(candidates.pages_with(db, term, pages), pages) for term in query.wanted]
     return Scorer(query.wanted, rarities, mean_length)
 
@@ -82,7 +84,7 @@ def _document(db: sqlite3.Connection, page: int) -> Document:
     [(rank, length, title, links, headings, packed)] = db.execute(
         "SELECT entries.rank, length, title_words, link_words, heading_words, text_words"
         " FROM search_entries AS entries JOIN search_pages ON search_pages.id = page"
-        " JOIN search_texts USING (id) WHERE page = ?",
+        " JOIN search_fields USING (id) WHERE page = ?",
         (page,),
     )
     return Document(page, rank, length, title, links, headings, unpack(packed))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pagecrawl.bodies import unpack
 from pagecrawl.search.graph import Standing
-from pagecrawl.search.tables import execute_in_transactions, in_transactions
+from pagecrawl.search.tables import BYTES_A_WORD, execute_in_transactions, in_transactions
 from pagecrawl.search.tokens import spaced, spaced_apart, words_of
 from pagecrawl.store.reader import CrawlReader
 
@@ -18,6 +18,7 @@ MAX_LINK_TEXTS = 1000
 PAGE_BITS = 32
 PAGE_MASK = 2**PAGE_BITS - 1
 MIDDLE_TIER = 32
+UNRANKED = 0.5  # about what a page with few links to it gets
 
 
 class Entry(NamedTuple):
@@ -30,9 +31,6 @@ class Entry(NamedTuple):
 
 
 def update_entries(reader: CrawlReader, standings: dict[int, Standing], progress: bool) -> None:
-    from tqdm import tqdm
-
-    lengths = dict(reader.rows("SELECT id, length FROM search_pages"))
     missing = {pages[0]: _entry(pages, standings) for pages in _equal_pages(reader)}
     outdated, new_ranks = [], []
     for old in map(Entry._make, reader.rows("SELECT * FROM search_entries ORDER BY tier, page")):
@@ -41,17 +39,28 @@ def update_entries(reader: CrawlReader, standings: dict[int, Standing], progress
             new_ranks.append((missing.pop(old.page).rank, old.page))
         else:
             outdated.append(old.page)
-
-    remove = partial(remove_entries, reader.db)
-    in_transactions(reader, remove, outdated, lambda page: 8 * lengths[page])
     execute_in_transactions(reader, "UPDATE search_entries SET rank = ? WHERE page = ?", new_ranks)
+    _replace(reader, outdated, missing.values(), progress)
+
+
+def add_unranked_entries(reader: CrawlReader, progress: bool) -> None:
+    """Make new pages findable by their own words, and leave all other entries as they are."""
+    entered = {page for (page,) in reader.rows("SELECT page FROM search_entries")}
+    new = [pages[0] for pages in _equal_pages(reader) if entered.isdisjoint(pages)]
+    _replace(reader, [], [Entry(page, _tier(UNRANKED), UNRANKED, b"") for page in new], progress)
+
+
+def _replace(reader: CrawlReader, old: list[int], new: Iterable[Entry], progress: bool) -> None:
+    from tqdm import tqdm
+
+    sizes = dict(reader.rows("SELECT id, length * ? FROM search_pages", BYTES_A_WORD))
+    in_transactions(reader, partial(remove_entries, reader.db), old, lambda page: sizes[page])
     # FTS5 writes out a segment whenever a rowid is lower than the one before.
-    added = sorted(missing.values(), key=lambda entry: (entry.tier, entry.page))
-    with tqdm(
-        added, "Indexing", unit=" pages", leave=False, disable=None if progress else True
-    ) as bar:
+    in_order = sorted(new, key=lambda entry: (entry.tier, entry.page))
+    hidden = None if progress else True
+    with tqdm(in_order, "Indexing", unit=" pages", leave=False, disable=hidden) as entries:
         add = partial(_add_entries, reader.db)
-        in_transactions(reader, add, bar, lambda entry: 8 * lengths[entry.page])
+        in_transactions(reader, add, entries, lambda entry: sizes[entry.page])
 
 
 def remove_entries(db: sqlite3.Connection, pages: Iterable[int]) -> None:
@@ -71,7 +80,7 @@ def _add_entries(db: sqlite3.Connection, entries: list[Entry]) -> None:
 def _write_words(db: sqlite3.Connection, entry: Entry, command: str | None) -> None:
     """The FTS5 tables keep no text, so to delete an entry they must be given its words again."""
     [(title, headings, packed)] = db.execute(
-        "SELECT title_words, heading_words, text_words FROM search_texts WHERE id = ?",
+        "SELECT title_words, heading_words, text_words FROM search_fields WHERE id = ?",
         (entry.page,),
     )
     names = (command, entry.tier << PAGE_BITS | entry.page, title, entry.link_words)
@@ -107,4 +116,8 @@ def _entry(pages: list[int], standings: dict[int, Standing]) -> Entry:
     # Once more for each doubling of its sources: a menu does not drown the other links, and one
     # more link seldom changes the entry.
     repeated = (words for words in sorted(texts) for _ in range(sources[words].bit_length()))
-    return Entry(pages[0], MIDDLE_TIER - round(math.log2(rank)), rank, spaced_apart(repeated))
+    return Entry(pages[0], _tier(rank), rank, spaced_apart(repeated))
+
+
+def _tier(rank: float) -> int:
+    return MIDDLE_TIER - round(math.log2(rank))

@@ -1,20 +1,22 @@
 """Keeping the index in step with its crawl file."""
 
+import json
 import logging
-import os
 import sqlite3
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 from pagecrawl.search import tables
-from pagecrawl.search.entries import update_entries
+from pagecrawl.search.entries import add_unranked_entries, update_entries
 from pagecrawl.search.graph import forget_unused_urls, update_graph
-from pagecrawl.search.sources import crawl_stamp, take_snapshot
-from pagecrawl.store.database import connect, explained, primary_code, transaction
+from pagecrawl.search.lock import sole_builder
+from pagecrawl.search.sources import Snapshot, crawl_stamp, take_snapshot
+from pagecrawl.store.database import explained, primary_code
 from pagecrawl.store.reader import CrawlReader
 
-SECONDS_BETWEEN_TRIES = 0.05
+# Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
+LARGE_CRAWL = 2000
+GROWTH_TO_RANK_AGAIN = 1.5
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +30,7 @@ def current_index(reader: CrawlReader, progress: bool = False) -> Iterator[sqlit
                 yield reader.db
                 return
         if _is_writable(reader.db):
-            stack.enter_context(_sole_builder(reader.path))
+            stack.enter_context(sole_builder(reader.path))
             _update(reader, "main", progress)
         else:
             log.info("%s is write-protected, so its index is a temporary one", reader.path)
@@ -39,7 +41,8 @@ def current_index(reader: CrawlReader, progress: bool = False) -> Iterator[sqlit
 def _is_current(reader: CrawlReader) -> bool:
     if not tables.has_this_version(reader.db):
         return False
-    return list(reader.rows("SELECT stamp FROM search_state")) == [(crawl_stamp(reader),)]
+    stamp = json.dumps(crawl_stamp(reader))
+    return list(reader.rows("SELECT stamp FROM search_state")) == [(stamp,)]
 
 
 def _update(reader: CrawlReader, schema: str, progress: bool) -> None:
@@ -51,21 +54,32 @@ def _update(reader: CrawlReader, schema: str, progress: bool) -> None:
     db = reader.db
     if not tables.has_this_version(db, schema):
         tables.create(db, schema)
-    with transaction(db):
-        db.execute("UPDATE search_state SET stamp = NULL")
+    db.execute("UPDATE search_state SET stamp = NULL")
     with _reading(db):
         stamp, snapshot = crawl_stamp(reader), take_snapshot(reader)
     PageUpdate(reader, snapshot).run(progress)
-    update_entries(reader, update_graph(reader, snapshot), progress)
-    forget_unused_urls(reader)
+    _rank_and_enter(reader, snapshot, stamp.is_crawling, progress)
     [totals] = db.execute(
         "SELECT count(*), coalesce(avg(length), 0)"
         " FROM search_entries JOIN search_pages ON id = page"
     )
-    with transaction(db):
-        db.execute(
-            "UPDATE search_state SET stamp = ?, entries = ?, mean_length = ?", (stamp, *totals)
-        )
+    db.execute(
+        "UPDATE search_state SET stamp = ?, entries = ?, mean_length = ?",
+        (json.dumps(stamp), *totals),
+    )
+
+
+def _rank_and_enter(
+    reader: CrawlReader, snapshot: Snapshot, is_crawling: bool, progress: bool
+) -> None:
+    [(ranked_among,)] = reader.rows("SELECT ranked_among FROM search_state")
+    pages = len(snapshot.pages)
+    if is_crawling and LARGE_CRAWL <= pages < GROWTH_TO_RANK_AGAIN * ranked_among:
+        add_unranked_entries(reader, progress)
+        return
+    update_entries(reader, update_graph(reader, snapshot), progress)
+    forget_unused_urls(reader)
+    reader.db.execute("UPDATE search_state SET ranked_among = ?", (pages,))
 
 
 @contextmanager
@@ -83,40 +97,3 @@ def _is_writable(db: sqlite3.Connection) -> bool:
             raise
         return False
     return True
-
-
-@contextmanager
-def _sole_builder(path: str) -> Iterator[None]:
-    """Wait for any other update to end. The lock works like a crawl's: see store/lock.py."""
-    lock_path = os.path.realpath(path) + "-search-lock"
-    while True:
-        before = _inode(lock_path)
-        with closing(connect(lock_path, "mode=rwc", timeout=0)) as lock:
-            # A file that its holder removed just as it was opened here locks nobody out.
-            if _try_lock(lock) and before and before == _inode(lock_path):
-                try:
-                    yield
-                finally:
-                    with suppress(OSError):
-                        os.remove(lock_path)
-                return
-        if before:
-            time.sleep(SECONDS_BETWEEN_TRIES)
-
-
-def _try_lock(lock: sqlite3.Connection) -> bool:
-    try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        if primary_code(error) != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
-
-
-def _inode(path: str) -> int | None:
-    try:
-        return os.stat(path).st_ino
-    except FileNotFoundError:
-        return None

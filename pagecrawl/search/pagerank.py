@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import mul, sub
 
 DAMPING = 0.85
-TOLERANCE = 1e-8  # of the sum of all changes in one round
+TOLERANCE = 1e-11  # of a rank's mean change in one round
 
 
 def pagerank(incoming: Sequence[Sequence[int]]) -> list[float]:
@@ -24,5 +24,5 @@ def pagerank(incoming: Sequence[Sequence[int]]) -> list[float]:
         # What no link carried, the rank of dangling pages included, goes to all pages alike.
         rest = (1 - sum(received)) / pages
         before, ranks = ranks, [each + rest for each in received]
-        if sum(map(abs, map(sub, ranks, before))) < TOLERANCE:
+        if sum(map(abs, map(sub, ranks, before))) < TOLERANCE * pages:
             return ranks

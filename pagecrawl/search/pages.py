@@ -9,7 +9,7 @@ from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.search.analysis import Analysis, analyse
 from pagecrawl.search.entries import remove_entries
 from pagecrawl.search.sources import Snapshot
-from pagecrawl.search.tables import in_transactions
+from pagecrawl.search.tables import BYTES_A_WORD, in_transactions
 from pagecrawl.store.cleaning import site_cleaner
 from pagecrawl.store.reader import CrawlReader
 
@@ -27,7 +27,7 @@ class PageUpdate:
 
     def run(self, progress: bool) -> None:
         unread, outdated = self._compare()
-        in_transactions(self._reader, self._remove, outdated, lambda page: 8 * page[1])
+        in_transactions(self._reader, self._remove, outdated, lambda page: BYTES_A_WORD * page[1])
         if unread:
             [(main_run, _)] = Counter(each.run for each in self._sources.values()).most_common(1)
             analyses = map_on_pool(
@@ -61,12 +61,12 @@ class PageUpdate:
     def _remove(self, pages: list[tuple[int, int]]) -> None:
         remove_entries(self._db, [page for page, _ in pages])
         ids = [(page,) for page, _ in pages]
-        self._db.executemany("DELETE FROM search_pages WHERE id = ?", ids)
-        self._db.executemany("DELETE FROM search_texts WHERE id = ?", ids)
+        for table in ("search_pages", "search_texts", "search_fields"):
+            self._db.executemany(f"DELETE FROM {table} WHERE id = ?", ids)
         self._db.executemany("DELETE FROM search_links WHERE source = ?", ids)
 
     def _add(self, analyses: list[Analysis]) -> None:
-        for url, links, digest, length, texts in analyses:
+        for url, links, digest, length, texts, fields in analyses:
             page = self._id_of(url)
             self._db.execute(
                 "INSERT INTO search_pages (id, source, read_among, digest, length)"
@@ -77,8 +77,9 @@ class PageUpdate:
                 "INSERT INTO search_links VALUES (?,?,?)",
                 [(page, self._id_of(target), text) for target, text in links],
             )
-            if texts:
-                self._db.execute("INSERT INTO search_texts VALUES (?,?,?,?,?,?,?)", (page, *texts))
+            if texts and fields:
+                self._db.execute("INSERT INTO search_texts VALUES (?,?,?,?)", (page, *texts))
+                self._db.execute("INSERT INTO search_fields VALUES (?,?,?,?)", (page, *fields))
 
     def _id_of(self, url: str) -> int:
         if url not in self._ids:
@@ -88,4 +89,4 @@ class PageUpdate:
 
 
 def _size(analysis: Analysis) -> int:
-    return 4 * analysis.length + BYTES_A_LINK * len(analysis.links)
+    return BYTES_A_WORD * analysis.length + BYTES_A_LINK * len(analysis.links)

@@ -18,7 +18,11 @@ WEIGHTS = {
     "pagerank": 0.5,
 }
 K1, B = 2.0, 0.75  # BM25's saturation and length normalisation
-TITLE_BOOST, HEADING_BOOST = 4, 2  # one occurrence there is worth so many in the text
+TITLE_BOOST, LINK_BOOST, HEADING_BOOST = (
+    4,
+    2,
+    2,
+)  # one occurrence there is worth so many in the text
 EARLY_WORDS = 50  # a first occurrence here earns half of "position"
 PLACES_A_TERM = 100  # closeness is judged by a term's first occurrences
 
@@ -71,8 +75,9 @@ class Scorer:
         score = 0.0
         for needle, share in zip(self._needles, self._shares, strict=True):
             in_text = document.text.count(needle) + HEADING_BOOST * document.headings.count(needle)
-            frequency = in_text / relative_length + TITLE_BOOST * document.title.count(needle)
-            score += share * _saturated(frequency, K1)
+            in_title = TITLE_BOOST * document.title.count(needle)
+            in_links = LINK_BOOST * document.links.count(needle)
+            score += share * _saturated(in_text / relative_length + in_title + in_links, K1)
         return score
 
     def _title(self, title: bytes) -> float:

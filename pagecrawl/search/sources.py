@@ -1,10 +1,18 @@
 """Which pages of a crawl file the index should hold."""
 
-import json
 from typing import NamedTuple
 
+from pagecrawl.store.lock import is_locked
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
+
+
+class Stamp(NamedTuple):
+    """Changes when the pages may have or a crawl stops, and costs the same at any size."""
+
+    runs: list[tuple[int, str]]
+    last_response: int | None
+    is_crawling: bool
 
 
 class Source(NamedTuple):
@@ -25,11 +33,11 @@ class Snapshot(NamedTuple):
         return url if url in self.pages else None
 
 
-def crawl_stamp(reader: CrawlReader) -> str:
-    """Changes whenever the pages may have, and costs the same at any size."""
+def crawl_stamp(reader: CrawlReader) -> Stamp:
     runs = [(run.id, run.state) for run in reader.runs()]
     (last_response,) = next(reader.rows("SELECT max(id) FROM responses"))
-    return json.dumps([runs, last_response])
+    is_crawling = runs[-1][1] == "running" and is_locked(reader.path)
+    return Stamp(runs, last_response, is_crawling)
 
 
 def take_snapshot(reader: CrawlReader) -> Snapshot:

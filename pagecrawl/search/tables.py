@@ -12,18 +12,20 @@ from pagecrawl.store.reader import CrawlReader
 Row = TypeVar("Row")
 
 # Raise it with any change to the tables, to what a word is, or to how a page's text is cleaned.
-VERSION = 1
+VERSION = 2
 ROWS_A_TRANSACTION = 500
 BYTES_A_TRANSACTION = 2**20
+BYTES_A_WORD = 8  # roughly
 
 # The words arrive folded and spaced, so FTS5 has only to split them.
 _FTS5 = """content = '', tokenize = "ascii tokenchars '+#$_'" """
 _TABLES = (
     """TABLE {}.search_state (
-        version     INTEGER NOT NULL,
-        stamp       TEXT,
-        entries     INTEGER NOT NULL DEFAULT 0,
-        mean_length REAL NOT NULL DEFAULT 0
+        version      INTEGER NOT NULL,
+        stamp        TEXT,
+        ranked_among INTEGER NOT NULL DEFAULT 0,
+        entries      INTEGER NOT NULL DEFAULT 0,
+        mean_length  REAL NOT NULL DEFAULT 0
     )""",
     """TABLE {}.search_urls (
         id       INTEGER PRIMARY KEY,
@@ -40,13 +42,16 @@ _TABLES = (
         linked_from INTEGER NOT NULL DEFAULT 0
     )""",
     """TABLE {}.search_texts (
+        id        INTEGER PRIMARY KEY,
+        title     TEXT NOT NULL,
+        landmarks TEXT NOT NULL,
+        text      BLOB NOT NULL
+    )""",
+    """TABLE {}.search_fields (
         id            INTEGER PRIMARY KEY,
-        title         TEXT NOT NULL,
         title_words   BLOB NOT NULL,
         heading_words BLOB NOT NULL,
-        text_words    BLOB NOT NULL,
-        landmarks     TEXT NOT NULL,
-        text          BLOB NOT NULL
+        text_words    BLOB NOT NULL
     )""",
     """TABLE {}.search_links (
         source INTEGER NOT NULL,
