@@ -86,7 +86,8 @@ class BlockReader:
             children, path, owner = stack[-1]
             for child in children:
                 if isinstance(child, str):
-                    parts.append(child)
+                    if parts or not child.isspace() or "pre" in path:
+                        parts.append(child)
                 elif child in self.unread:
                     continue
                 elif child.tag in BLOCK_TAGS or child in self._hold_blocks:
