@@ -42,7 +42,13 @@ class Link:
 
     def send(self, job: str, args: tuple[Any, ...], time_limit: float) -> None:
         self._task.apply_async(
-            args, task_id=job, producer=self._producer, time_limit=time_limit, argsrepr=""
+            args,
+            task_id=job,
+            producer=self._producer,
+            time_limit=time_limit,
+            # Each of these two would cost time for every job.
+            argsrepr="",
+            declare=[],
         )
 
     def announced(self, timeout: float) -> list[str]:

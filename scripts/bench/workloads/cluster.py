@@ -32,11 +32,11 @@ class Measures(NamedTuple):
 
 
 def nodes(bench: Bench) -> None:
-    """1,000 pages at 100 ms on 1, 2 and 4 nodes of 4 processes."""
+    """800 pages at 200 ms on 1, 2 and 4 nodes of 4 processes."""
     if not shutil.which("redis-server"):
         raise PagecrawlError("redis-server is missing (on Debian: apt-get install redis-server)")
     print_note(_METHOD)
-    slow_site = DemoSite(pages=bench.size(1000), latency=0.1)
+    slow_site = DemoSite(pages=bench.size(800), latency=0.2)
     slow = {count: _measure(bench, slow_site, count) for count in (1, *_LEAST_GAINS)}
     fast = _measure(bench, DemoSite(pages=bench.size(20_000)), 1)
     rows = [*(("slow", count, each) for count, each in slow.items()), ("fast", 1, fast)]
