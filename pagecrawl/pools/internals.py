@@ -18,7 +18,7 @@ JOIN_SECONDS = 1.0
 
 class DisposablePool(multiprocessing.pool.Pool):
     _pool: list[Any]
-    _ctx: Any
+    _cache: dict[int, Any]
     _inqueue: Any
     _outqueue: Any
     _change_notifier: Any
@@ -60,6 +60,7 @@ class DisposablePool(multiprocessing.pool.Pool):
 
     def dispose(self) -> None:
         self._terminate.cancel()
+        self._cache.clear()  # or a job that is half sent would become ready, with a broken pipe
         self._state = terminate = "TERMINATE"
         for worker in self._workers:
             worker.kill()

@@ -46,6 +46,7 @@ def test_closing_never_hangs_or_leaks_with_large_messages_under_way(start_method
             wait_until(pool.broken)
     assert not any(map(is_alive, pool.pids()))
     wait_until(lambda: set(threading.enumerate()) <= threads, 10)
+    assert all(result.successful() for result in results if result.ready())
 
 
 @each_start_method
