@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from pagecrawl.cli.signals import exit_status_after, handling
@@ -70,6 +71,11 @@ def _dispatch(argv: list[str]) -> int:
     if argv[0] in ("-h", "--help", "help", "--version"):
         print(f"pagecrawl {VERSION}" if argv[0] == "--version" else _overview())
         return 0
+    command, args = parse_command_line(argv)
+    return int(command.run(args))
+
+
+def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     _catch_misspelt_command(argv)
     name = argv.pop(0) if argv[0] in COMMANDS else "crawl"
     command = import_module(f"pagecrawl.cli.{name}")
@@ -77,7 +83,7 @@ def _dispatch(argv: list[str]) -> int:
     parser = _Parser(prog=f"pagecrawl {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
     parse = getattr(command, "parse", _Parser.parse_intermixed_args)
-    return int(command.run(parse(parser, argv)))
+    return command, parse(parser, argv)
 
 
 def _catch_misspelt_command(argv: list[str]) -> None:

@@ -58,6 +58,8 @@ def _say_what_next(db: str, ending: Ending) -> None:
         "interrupted": " Run the same command to resume.",
         "limit": " Use --resume, with a higher limit or none, to go on.",
     }
+    if "trap" in ending.summary["skipped"]:
+        say("If the URLs skipped as a trap are real pages, add --resume --ignore-traps.")
     say(f"Saved in {db}.{advice.get(ending.summary['state'], '')}")
 
 
