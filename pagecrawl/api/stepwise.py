@@ -21,7 +21,6 @@ class Crawler:
         self._config = Config.from_options(**self._options)
         self._run: Run | None = None
         self._ready: deque[Visit] = deque()
-        self._paused_at: float | None = None
         self.last_visit: Visit | None = None  # the record behind get_page's latest result
 
     @property
@@ -62,7 +61,7 @@ class Crawler:
         run = self._run
         if run is None:
             return None
-        self._end_pause()
+        run.coordinator.ledger.carry_on()
         give_up = time.monotonic() + timeout
         while not (self._ready or run.over):
             self._advance(run, max(0.0, give_up - time.monotonic()))
@@ -78,10 +77,8 @@ class Crawler:
 
     def pause(self) -> None:
         """Commit what has loaded, and leave the time until the next `get_page` out of `seconds`."""
-        if self._run and not self._run.over and self._paused_at is None:
-            ledger = self._run.coordinator.ledger
-            ledger.recorder.commit(ledger.seconds())
-            self._paused_at = time.monotonic()
+        if self._run and not self._run.over:
+            self._run.coordinator.ledger.pause()
 
     def n_links(self) -> int:
         return len(self._run.coordinator.all_links) if self._run else 0
@@ -92,15 +89,8 @@ class Crawler:
     def close(self) -> None:
         """Let the workers go. A crawl file that is not finished resumes later."""
         self._ready.clear()
-        self._end_pause()
         if self._run:
             self._run.close()
-
-    def _end_pause(self) -> None:
-        if self._run and self._paused_at is not None:
-            recorder = self._run.coordinator.ledger.recorder
-            recorder.seconds_before -= time.monotonic() - self._paused_at
-        self._paused_at = None
 
     def _advance(self, run: Run, wait: float) -> None:
         try:

@@ -34,7 +34,7 @@ def require_pymongo() -> None:
     try:
         import pymongo  # noqa: F401
     except ImportError:
-        message = "a MongoDB cache needs pymongo: pip install 'pagecrawl[mongo]'"
+        message = "a MongoDB cache needs pagecrawl's mongo extra: pip install pymongo"
         raise PagecrawlError(message) from None
 
 

@@ -8,7 +8,7 @@ from pagecrawl.errors import PagecrawlError
 
 def require_extra() -> None:
     if not all(map(find_spec, ("celery", "msgpack", "redis"))):
-        raise PagecrawlError("a cluster needs Celery: pip install 'pagecrawl[cluster]'")
+        raise PagecrawlError("the cluster extra is missing: pip install 'celery[msgpack,redis]'")
 
 
 def check_cluster(config: Config) -> None:

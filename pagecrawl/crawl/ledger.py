@@ -74,6 +74,7 @@ class Ledger:
         self.tally = recorder.tally()
         self._clock = clock
         self._started = self._committed = clock()
+        self.paused_at: float | None = None
         self._news: list[Visit] = []
 
     def open(self, job: Job) -> None:
@@ -122,8 +123,19 @@ class Ledger:
             self._committed = now
             self.recorder.commit(self.seconds())
 
+    def pause(self) -> None:
+        """Commit, and stop counting the time until `carry_on`."""
+        if self.paused_at is None:
+            self.paused_at = self._clock()
+            self.recorder.commit(self.seconds())
+
+    def carry_on(self) -> None:
+        if self.paused_at is not None:
+            self._started += self._clock() - self.paused_at
+            self.paused_at = None
+
     def seconds_this_time(self) -> float:
-        return self._clock() - self._started
+        return (self._clock() if self.paused_at is None else self.paused_at) - self._started
 
     def seconds(self) -> float:
         return self.recorder.seconds_before + self.seconds_this_time()

@@ -130,7 +130,7 @@ def parse_proxy(url: str, source: str) -> Proxy:
     user, password = (unquote_to_bytes(part or "") for part in (parts.username, parts.password))
     proxy = Proxy(parts.scheme, host, port or PROXY_PORTS[parts.scheme], user, password)
     if proxy.is_socks and find_spec("socks") is None:
-        raise UsageError(f"{source}: a SOCKS proxy needs: pip install 'pagecrawl[socks]'")
+        raise UsageError(f"{source}: a SOCKS proxy needs the socks extra: pip install PySocks")
     return proxy
 
 

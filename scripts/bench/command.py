@@ -1,12 +1,14 @@
 """What the two scripts share as commands."""
 
 import argparse
+import compileall
 import signal
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import pagecrawl
 from pagecrawl.errors import PagecrawlError
 
 
@@ -18,6 +20,8 @@ def positive(text: str) -> int:
 
 def run_in_scratch(work: Callable[[Path], bool]) -> int:
     """The exit status of `work`, which gets a temporary folder and says whether all went well."""
+    # As an install would, and as the peers have it; a checkout may never have been compiled.
+    compileall.compile_dir(Path(pagecrawl.__file__).parent, quiet=2)
     # The crawlers run in sessions of their own, and only an unwinding stack ends them.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, frame: sys.exit(128 + number))

@@ -138,4 +138,4 @@ def test_a_missing_extra_is_one_line(site, capsys, monkeypatch):
     for command in (site.url(), "worker"):
         assert main([command, "--broker", f"redis://127.0.0.1:{free_port()}"]) == 1
         [line] = capsys.readouterr().err.splitlines()
-        assert "pip install 'pagecrawl[cluster]'" in line
+        assert "pip install 'celery[msgpack,redis]'" in line

@@ -53,7 +53,7 @@ def test_read_search_and_pause_while_a_host_stalls(stalled, site, gate, processe
 
     user.controls.pause.invoke()
     assert (user.status, user.controls.pause["text"]) == ("Paused.", "Resume")
-    user.wait_for(lambda: user.crawler._paused_at)
+    user.wait_for(lambda: user.crawler._run.coordinator.ledger.paused_at)
     gate.set()
     later = time.monotonic() + 0.3
     user.wait_for(lambda: time.monotonic() > later)
