@@ -15,7 +15,7 @@ DEFAULT_AGENTNAME = f"pagecrawl/{VERSION}"
 
 ORDERS = ("random", "bfs", "dfs")
 SCOPES = ("site", "domain", "prefix", "any")
-START_METHODS = ("forkserver", "spawn")
+START_METHODS = ("fork", "forkserver", "spawn")
 
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}

@@ -4,6 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pagecrawl.api.run import Run, problem_of
@@ -44,7 +45,8 @@ def run_to_end(
     quiet: bool = False,
     label: str = "",
 ) -> Ending:
-    with Run(seeds, config) as run:
+    # A command has no database open yet, so its workers can start the quick way.
+    with Run(seeds, replace(config, start_method=config.start_method or "fork")) as run:
         if run.resumed:
             left = run.tally.states["pending"]
             say(f"Resuming {config.db}: {run.tally.states['page']:,} pages done, {left:,} left.")

@@ -27,6 +27,8 @@ from pagecrawl.records import Job, Request, Result, Visit
 START_SECONDS = 0.25
 # A batch that outlasts --timeout by this much is stuck where no time-out reaches.
 GRACE_SECONDS = 5.0
+# While answers wait to be parsed, the pool is polled no more often than this.
+POLL_SECONDS = 0.002
 
 LoadPage = Callable[[Sequence[Request], float], list[Result]]
 
@@ -62,6 +64,7 @@ class Coordinator:
         self.toload = Frontier(config, seeds, self.ledger, clock, random)
         self.in_flight: list[Submitted] = []
         self.arrived: deque[deque[Answer]] = deque()  # batches that are back, and not yet parsed
+        self.poll_at = 0.0
 
         self.admission = Admission(config, seeds, self.all_links, self.toload, self.ledger, hooks)
         self.requests = Requests(config, session, recorder)
@@ -70,8 +73,10 @@ class Coordinator:
 
     def step(self, wait: float) -> list[Visit]:
         """Move the crawl on by one answer, or wait for one. Returns the URLs that were settled."""
-        self.collect()
-        self.submit()
+        if not self.arrived or self.clock() >= self.poll_at:
+            self.collect()
+            self.submit()
+            self.poll_at = self.clock() + POLL_SECONDS
         if self.arrived:
             self.parse_next()
         elif not self.ending():
@@ -94,9 +99,11 @@ class Coordinator:
 
     def collect(self) -> None:
         """Take in every job that is ready, before any more go out: it may say to slow down."""
-        for job in [job for job in self.in_flight if job.result.ready()]:
-            self.in_flight.remove(job)
-            if answers := self.retries.final_answers(job.batch, job.requests, job.result.get()):
+        polled, self.in_flight = self.in_flight, []
+        for job in polled:
+            if not job.result.ready():
+                self.in_flight.append(job)
+            elif answers := self.retries.final_answers(job.batch, job.requests, job.result.get()):
                 self.arrived.append(answers)
         if self.pool.broken():
             self.heal("a worker died")

@@ -90,6 +90,7 @@ def _work(
 ) -> None:
     """A worker's life. Each thread runs Pool's own job loop, so no job waits for another."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # and so is whatever handler a fork brought along
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # The job loop closes these as it starts, which two threads must not do at once.
     inqueue._writer.close()

@@ -9,7 +9,7 @@ from typing import Any
 
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.pools.internals import DisposablePool
-from pagecrawl.pools.starting import starting_workers, worker_context
+from pagecrawl.pools.starting import starting_workers
 
 START_TRIES = 3
 
@@ -27,9 +27,11 @@ class ProcessPool:
     ) -> None:
         self.slots = processes * threads
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
-        context = worker_context(start_method, preload or [initializer.__module__])
-        self._arguments = processes, threads, initializer, initargs, context
-        self._start()
+        self._preload = preload or [initializer.__module__]
+        self._arguments = processes, threads, initializer, initargs
+        self._start(start_method)
+        # By the time of a rebuild the crawl file is open, and forking is no longer safe.
+        self._restart_method = None if start_method == "fork" else start_method
 
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> AsyncResult[Any]:
         ticket: list[AsyncResult[Any]] = []
@@ -54,7 +56,7 @@ class ProcessPool:
     def rebuild(self) -> None:
         for _ in range(START_TRIES):
             self._pool.dispose()
-            self._start()
+            self._start(self._restart_method)
             # Tell workers that cannot start from a job that kills them, or every URL would fail.
             greeting = self.apply_async(os.getpid, ())
             while not (greeting.ready() or self.broken()):
@@ -69,10 +71,10 @@ class ProcessPool:
     def close(self) -> None:
         self._pool.dispose()
 
-    def _start(self) -> None:
+    def _start(self, start_method: str | None) -> None:
         self._finished: queue.SimpleQueue[list[AsyncResult[Any]]] = queue.SimpleQueue()
         try:
-            with starting_workers():
-                self._pool = DisposablePool(*self._arguments)
+            with starting_workers(start_method, self._preload) as context:
+                self._pool = DisposablePool(*self._arguments, context)
         except (OSError, EOFError) as error:
             raise PagecrawlError(f"the worker processes cannot be started: {error}") from error

@@ -6,33 +6,42 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+_WORKER_MODULES = (
+    "multiprocessing.popen_forkserver",
+    "multiprocessing.queues",
+    "multiprocessing.synchronize",
+    "pagecrawl.pools.internals",
+)
 _starting = threading.Lock()
 
 
-def worker_context(start_method: str | None, preload: Sequence[str]) -> Any:
-    """A context whose workers have the modules `preload` imported.
-
-    Never plain fork, which deadlocks the children of a parent that has threads or an open SQLite
-    file. The fork server starts here, and imports while the caller goes on with its own start-up.
-    """
-    if start_method == "spawn" or sys.platform == "win32":
-        return multiprocessing.get_context("spawn")
-    from multiprocessing import forkserver
-
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pagecrawl.pools.internals", *preload])
-    with starting_workers():
-        forkserver.ensure_running()
-    return context
-
-
 @contextmanager
-def starting_workers() -> Iterator[None]:
+def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterator[Any]:
+    """Gives a multiprocessing context whose workers have the modules `preload` imported.
+
+    "fork" is by far the quickest, but deadlocks the children of a parent that has threads or an
+    open SQLite file. The caller that asks for it vouches for the files; threads overrule it.
+    """
+    if start_method == "fork" and sys.platform == "linux" and threading.active_count() == 1:
+        for module in preload:
+            import_module(module)
+        with _sigint_held():
+            yield multiprocessing.get_context("fork")
+        return
+    if sys.platform != "win32":
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # now, because starting it resets the signal mask
+    context: Any = multiprocessing.get_context("spawn")
+    if start_method != "spawn" and sys.platform != "win32":
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([*_WORKER_MODULES, *preload])
     with _starting, _main_hidden(), _sigint_held():
-        yield
+        yield context
 
 
 @contextmanager
@@ -54,9 +63,6 @@ def _sigint_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    from multiprocessing import resource_tracker
-
-    resource_tracker.ensure_running()  # first, because starting it resets the mask
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
