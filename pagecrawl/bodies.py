@@ -12,12 +12,26 @@ from pagecrawl.errors import PagecrawlError
 LEVEL = 3
 
 
+# Making a compressor costs more than packing a small page. Each serves one thread at a time.
+_idle: list[zstd.ZstdCompressor] = []
+
+
 def pack(body: bytes) -> bytes:
-    return zstd.compress(body, LEVEL)
+    try:
+        compressor = _idle.pop()
+    except IndexError:
+        compressor = zstd.ZstdCompressor(LEVEL)
+    packed = compressor.compress(body, compressor.FLUSH_FRAME)
+    _idle.append(compressor)
+    return packed
 
 
 def unpack(packed: bytes) -> bytes:
+    decompressor = zstd.ZstdDecompressor()
     try:
-        return zstd.decompress(packed)
+        body = decompressor.decompress(packed)
     except zstd.ZstdError as error:
         raise PagecrawlError(f"a stored body is damaged: {error}") from None
+    if not decompressor.eof:
+        raise PagecrawlError("a stored body is damaged: it is cut short")
+    return body

@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any
 
 JOIN_SECONDS = 1.0
+NICENESS = 5  # where cores are scarce, the parent, which all workers wait for, goes first
 
 
 class DisposablePool(multiprocessing.pool.Pool):
@@ -92,6 +93,8 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # and so is whatever handler a fork brought along
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
     # The job loop closes these as it starts, which two threads must not do at once.
     inqueue._writer.close()
     outqueue._reader.close()

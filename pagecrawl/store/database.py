@@ -74,6 +74,7 @@ def open_for_crawl(path: str) -> sqlite3.Connection:
             # In WAL mode readers never block the crawl, and NORMAL loses no commit to kill -9.
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -16384")  # KiB; URLs and hashes land all over the file
             db.execute("PRAGMA wal_autocheckpoint = 8000")
             db.execute("PRAGMA journal_size_limit = 67108864")
             db.execute("PRAGMA secure_delete = OFF")
