@@ -23,6 +23,7 @@ _LEGEND = """Cells give the median (least-most) of the runs. Seconds are of the 
 and peak memory are of its whole tree, with shared memory counted once; "main" is its first
 process alone, in pagecrawl the coordinator. Memory is sampled. "Server CPU" is a share of one
 core, and "pages" is judged from the server's log."""
+_NOTABLE_STEAL = 0.02
 _QUICK = """A quick run has smaller sites than the bounds were set for, so only a failure or a wrong
 set of pages decides its exit status."""
 
@@ -83,19 +84,34 @@ def _run_workload(name: str, bench: Bench) -> dict[str, Any]:
     print(f"\n{name}: {_title(name)}", flush=True)
     bench.figures, bench.races = [], []
     failure = None
+    used_before, stolen_before = _cpu_ticks()
     try:
         WORKLOADS[name](bench)
     except PagecrawlError as error:
         failure = str(error)
         print(f"  Failed: {failure}")
         bench.record("failures", 1, "at most", 0, any_size=True)
+    used, stolen = _cpu_ticks()
+    wanted = used - used_before + stolen - stolen_before
+    withheld = (stolen - stolen_before) / max(1, wanted)
+    if withheld >= _NOTABLE_STEAL:
+        print_note(f"Noise: the hypervisor withheld {withheld:.0%} of the CPU time asked for.")
     print()
     print_figures(bench.figures)
     return {
         "failure": failure,
+        "cpu_withheld": withheld,
         "races": [race.as_json() for race in bench.races],
         "figures": [figure._asdict() | {"verdict": figure.verdict} for figure in bench.figures],
     }
+
+
+def _cpu_ticks() -> tuple[int, int]:
+    """How long this machine's cores have run, and how long they wanted to and could not."""
+    user, nice, system, _, _, irq, softirq, steal = map(
+        int, Path("/proc/stat").read_text().split()[1:9]
+    )
+    return user + nice + system + irq + softirq, steal
 
 
 def _title(name: str) -> str:
