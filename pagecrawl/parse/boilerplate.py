@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from pagecrawl.parse.blocks import Block, Path
+from pagecrawl.parse.blocks import Block, Path, whole_text
 
 MIN_PAGES = 3
 COMMON_SHARE = 0.2  # of the pages: enough for a block above or below the content
@@ -17,6 +17,7 @@ MAX_LABEL_LENGTH = 150
 
 _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
 _LABEL_TAGS = frozenset({"dt", "td", "th"})
+_TRAIL_SIGNS = (">", "›", "»", "→", "/")
 
 Mark = bytes  # a digest of a block's place and words
 
@@ -43,9 +44,13 @@ class Boilerplate(NamedTuple):
         if not own:  # this page is where the repeated text is at home
             return [block for block in blocks if not block.is_link()]
         kept, first, last = set(own), min(own), max(own)
-        for index in repeated - menus:
+        own_lists = {_list_of(blocks[index]) for index in own} - {None}
+        # From the end, since a heading stays if the block after it does.
+        for index in sorted(repeated - menus, reverse=True):
             if first < index < last and (
-                index not in constant or _is_label(blocks[index], index + 1 in own)
+                index not in constant
+                or _is_label(blocks[index], index + 1 in kept)
+                or (_list_of(blocks[index]) in own_lists and not blocks[index].is_link())
             ):
                 kept.add(index)
         return [blocks[index] for index in sorted(kept)]
@@ -93,7 +98,18 @@ def _marks(blocks: Sequence[Block]) -> list[Mark]:
 
 def _is_trail(block: Block, uses: Counter[Path]) -> bool:
     """Breadcrumbs and "Previous: ... Next: ..." differ on each page, but start alike."""
-    return uses[block.path] <= 2 and len(block.links()) >= 2 and block.is_link()
+    is_row_of_links = uses[block.path] <= 2 and len(block.links()) >= 2 and block.is_link()
+    return is_row_of_links or _is_breadcrumb(block)
+
+
+def _is_breadcrumb(block: Block) -> bool:
+    """As "Home > Plum jam", where the page's own name is no link and may be the longer part."""
+    if len(block.text) > MAX_LABEL_LENGTH or block.is_heading:
+        return False
+    if not any(f" {sign} " in block.text for sign in _TRAIL_SIGNS) or not (links := block.links()):
+        return False
+    home = whole_text(links[0])
+    return block.text.startswith(tuple(f"{home} {sign} " for sign in _TRAIL_SIGNS))
 
 
 def _mark(path: Path, text: str) -> Mark:
@@ -142,14 +158,18 @@ def _menu_of(block: Block) -> HtmlElement | None:
     return next(block.element.iterancestors(*_MENU_TAGS), None)
 
 
+def _list_of(block: Block) -> HtmlElement | None:
+    return block.element.getparent() if block.path[-1] == "li" else None
+
+
 def _fits_a_menu(block: Block) -> bool:
     """Not so the content of a page that is laid out as a table."""
     is_prose = len(block.text) > MAX_LABEL_LENGTH or block.is_heading or block.path[-1] == "p"
     return not is_prose or block.is_link()
 
 
-def _is_label(block: Block, before_own_text: bool) -> bool:
+def _is_label(block: Block, before_kept_text: bool) -> bool:
     """Whether a repeated block names the page's own text, as "Ingredients" or "Price" does."""
     if len(block.text) > MAX_LABEL_LENGTH or block.is_link():
         return False
-    return block.path[-1] in _LABEL_TAGS or (block.is_heading and before_own_text)
+    return block.path[-1] in _LABEL_TAGS or (block.is_heading and before_kept_text)

@@ -108,6 +108,21 @@ def test_a_template_without_landmarks_is_removed():
     assert texts[4] == ["Anvil 4", "Details", "Weighs 4 kg.", "Price", "4.50"]
 
 
+@pytest.mark.parametrize(
+    "trail", ["<a href=/>Home</a> »", "<a href=/>Home</a> / <a href=/s>S</a> /"]
+)
+def test_breadcrumbs_go_though_the_last_is_no_link(trail):
+    page = "<div>{1} The long name of jar {0}</div>"
+    page += "<div>Jar {0}</div><div><a href=/>Ann</a> has {0}</div>"
+    assert cleaned(page.format(n, trail) for n in range(4))[1] == ["Jar 1", "Ann has 1"]
+
+
+def test_a_list_of_the_page_keeps_its_usual_items_and_its_headings():
+    page = "<h1>Jam {0}</h1><h2>Recipe</h2><h3>Take</h3><ul><li>sugar<li>{0} plums</ul><p>Acme"
+    lines = cleaned(page.format(n) for n in range(4))[2]
+    assert lines == ["Jam 2", "Recipe", "Take", "sugar", "2 plums"]
+
+
 def test_a_box_of_changing_links_goes_with_its_heading():
     page = "<h1>Part {0}</h1><p>Text {0}<p><a href=/>See {0}</a><h4>Next</h4><a href=/>{0}</a>"
     assert cleaned(page.format(n) for n in range(4))[1] == ["Part 1", "Text 1", "See 1"]
