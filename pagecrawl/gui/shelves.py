@@ -1,7 +1,6 @@
 """Where the window finds a page again. Sources stay on disk; any thread may ask for them."""
 
 import os
-import re
 import tempfile
 import threading
 import time
@@ -53,7 +52,10 @@ class FileShelf:
     def search(self, query: str) -> list[Found]:
         with open_crawl(self._db) as crawl:
             hits = crawl.search(query, limit=MOST_HITS)
-        return [Found(hit.url, hit.title, _at_match(hit.snippet, query)) for hit in hits]
+        return [
+            Found(hit.url, hit.title, _line_at(hit.snippet, [start for start, _ in hit.highlights]))
+            for hit in hits
+        ]
 
 
 class TemporaryShelf:
@@ -86,15 +88,15 @@ class TemporaryShelf:
         for page in map(self.page, urls):
             text = page.text.lower()
             if all(word in text or word in page.title.lower() for word in words):
-                hits.append(Found(page.url, page.title, _at_match(page.text, query)))
+                starts = [text.index(word) for word in words if word in text]
+                hits.append(Found(page.url, page.title, _line_at(page.text, starts)))
                 if len(hits) == MOST_HITS:
                     break
         return hits
 
 
-def _at_match(text: str, query: str) -> str:
-    """A line that starts just before a word of the query, which a narrow column then shows."""
-    match = re.search("|".join(re.findall(r"\w+", query)), text, re.IGNORECASE)
-    lead = match.start() - LEAD_CHARACTERS if match else 0
+def _line_at(text: str, matches: list[int]) -> str:
+    """A line that starts just before the first match, which a narrow column then shows."""
+    lead = min(matches, default=0) - LEAD_CHARACTERS
     start = max(lead, text.find(" ", lead, lead + LEAD_CHARACTERS)) if lead > 0 else 0
     return ("… " if start else "") + " ".join(text[start : start + SNIPPET_CHARACTERS].split())
