@@ -3,8 +3,8 @@
 import argparse
 import json
 
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import switch
-from pagecrawl.cli.running import say
 from pagecrawl.reports.changes import (
     Changes,
     count_unanswered,

@@ -2,14 +2,15 @@
 
 import argparse
 
+from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.selecting import add_pass_options, format_of, say
+from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
 from pagecrawl.reports.export import FORMATS, Export, ExportOptions
 from pagecrawl.reports.selection import Selection
 from pagecrawl.store.reader import CrawlReader
 
 _EXTENSIONS = {
-    ".csv": "csv",
+    **ROW_EXTENSIONS,
     ".txt": "urls",
     ".warc": "warc",
     ".warc.gz": "warc",
@@ -49,9 +50,12 @@ def run(args: argparse.Namespace) -> int:
     )
     with CrawlReader(args.db) as reader:
         selection = Selection(reader, args.include, args.exclude, args.status, args.processes)
-        count = Export(selection, options).write()
+        export = Export(selection, options)
+        count = export.write()
+        if count and export.keeps_nothing():
+            say(f"pagecrawl: warning: --keep {', '.join(args.keep)} matched nothing on any page")
     if count == 0:
         say("pagecrawl: warning: there was no page to export")
     elif options.path:
-        say(f"Wrote {count:,} page{'s' * (count != 1)} to {options.path}")
+        say(f"Wrote {counted(count, 'page')} to {options.path}")
     return 0

@@ -2,8 +2,9 @@
 
 import argparse
 
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option
-from pagecrawl.cli.selecting import add_pass_options, format_of, say
+from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
 from pagecrawl.output import open_output
 from pagecrawl.reports.extract import Extraction
 from pagecrawl.reports.rows import write_rows
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     option(parser, "--each", "CSS", "a row for each such element; selectors then look inside it")
     parser.add_argument(
-        "--format", choices=("csv", "jsonl"), help="default: jsonl if FILE is so named, or csv"
+        "--format", choices=("csv", "jsonl"), help="default: by FILE's extension, or csv"
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     add_pass_options(parser)
@@ -29,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     extraction = Extraction(args.fields, args.each)
-    format = args.format or format_of(args.output, {".jsonl": "jsonl"}, "csv")
+    format = args.format or format_of(args.output, ROW_EXTENSIONS, "csv")
     with CrawlReader(args.db) as reader:
         selection = Selection(reader, args.include, args.exclude, processes=args.processes)
         with open_output(args.output) as file:
             rows = extraction.rows(selection)
-            write_rows(file, "csv" if format == "csv" else "jsonl", extraction.columns, rows)
+            write_rows(file, format, extraction.columns, rows)
     for selector in extraction.unmatched():
         say(f"pagecrawl: warning: {selector} matched nothing on any page")
     return 0

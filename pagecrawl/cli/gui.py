@@ -1,8 +1,6 @@
 """Drive a crawl from a window. It writes a crawl file that `pagecrawl crawl` can resume."""
 
 import argparse
-import signal
-import sys
 
 from pagecrawl.api.stepwise import Crawler
 from pagecrawl.cli import options
@@ -21,9 +19,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     crawler = Crawler(**vars(options.config_from(args)))
-    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        crawling(crawler, args.seed, None if args.db else default_db)
-    finally:
-        signal.signal(signal.SIGTERM, usual)
+    crawling(crawler, args.seed, None if args.db else default_db)
     return 0

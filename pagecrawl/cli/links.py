@@ -1,4 +1,4 @@
-"""Report broken links, missing anchors, redirects, loops and invalid hrefs; exit 3 on an error."""
+"""Report broken links, missing anchors, redirects, loops and invalid hrefs; exit 3 if broken."""
 
 import argparse
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,10 @@ from itertools import groupby
 
 from pagecrawl.api.checking import CheckRun, inherited_options, unanswered
 from pagecrawl.cli import options
+from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
-from pagecrawl.cli.running import run_in_foreground, say
+from pagecrawl.cli.running import run_in_foreground
+from pagecrawl.cli.selecting import ROW_EXTENSIONS, format_of
 from pagecrawl.config import Config
 from pagecrawl.output import open_output
 from pagecrawl.reports.links import LinkIndex, Problem, Survey
@@ -25,15 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switch(parser, "--external", "--check, on other hosts too")
     switch(parser, "--recheck", "--check, also what an earlier check has answered")
     switch(parser, "--all", "list every page that links to a target, not only the first")
-    parser.add_argument("--format", choices=("table", "csv", "jsonl"), default="table")
+    parser.add_argument(
+        "--format", choices=("table", "csv", "jsonl"), help="default: by FILE's extension, or table"
+    )
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each check")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
     options.add_pool_options(parser)
     options.add_request_options(parser)
+    parser.epilog = "A check takes its speed and politeness from the crawl, unless given here."
 
 
 def run(args: argparse.Namespace) -> int:
+    format = args.format or format_of(args.output, ROW_EXTENSIONS, "table")
     with CrawlReader(args.db) as reader, open_output(args.output) as file:
         config = _check_config(reader, args)
         processes = 0 if args.sequential else args.processes
@@ -43,11 +49,11 @@ def run(args: argparse.Namespace) -> int:
             stopped = _check(reader, index, config, args) if wants_check else 0
             survey = Survey(reader, index)
             problems = survey.problems(args.all)
-            if args.format == "table":
+            if format == "table":
                 lines = _table(problems, args.all)
                 file.writelines(f"{printable(line)}\n".encode() for line in lines)
             else:
-                write_rows(file, args.format, Problem._fields, map(Problem._asdict, problems))
+                write_rows(file, format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
     _sum_up(survey)
     return stopped or (BROKEN_STATUS if survey.has_errors else 0)
@@ -87,14 +93,13 @@ def _source_of(problem: Problem, every_source: bool) -> str:
     if problem.source is None:
         return "a seed"
     place = f'{problem.source} "{problem.text}"' if problem.text else problem.source
-    if problem.count == 1:
-        return f"1 link in {place}"
-    return f"{problem.count:,} links{' in' if every_source else ', the first in'} {place}"
+    where = " in" if every_source or problem.count == 1 else ", the first in"
+    return f"{counted(problem.count, 'link')}{where} {place}"
 
 
 def _sum_up(survey: Survey) -> None:
     found = ", ".join(f"{count:,} {kind}" for kind, count in survey.counts.items() if count)
-    say(f"{survey.targets:,} targets: {found or 'no problem found'}.")
+    say(f"{counted(survey.targets, 'target')}: {found or 'no problem found'}.")
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in survey.unchecked.items())
     say(f"{sum(survey.unchecked.values()):,} unchecked" + (f": {reasons}." if reasons else "."))
     if _CHECKABLE & survey.unchecked.keys():

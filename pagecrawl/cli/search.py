@@ -6,6 +6,7 @@ import os
 import re
 import sys
 
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.query import parse_query
@@ -39,9 +40,9 @@ def run(args: argparse.Namespace) -> int:
     with CrawlReader(args.db) as reader:
         hits = search(reader, query, args.sort, args.limit, progress=True)
         if not hits:
-            print(printable(_why_no_hits(reader, query)), file=sys.stderr)
+            say(_why_no_hits(reader, query))
         elif not reader.run.ended:
-            print("The last run is unfinished, so pages may be missing or old.", file=sys.stderr)
+            say("The last run is unfinished, so pages may be missing or old.")
     if args.json:
         print(json.dumps([_as_row(hit, args.explain) for hit in hits]))
     else:

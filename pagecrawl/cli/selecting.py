@@ -1,10 +1,10 @@
-"""The options that `export` and `extract` share."""
+"""The options of the commands that write rows: which pages, and in which format."""
 
 import argparse
-import sys
 
 from pagecrawl.cli.options import option
-from pagecrawl.terminal import printable
+
+ROW_EXTENSIONS = {".csv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 
 
 def add_pass_options(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,3 @@ def format_of(path: str | None, formats: dict[str, str], default: str) -> str:
     """The format that a file's name asks for; `formats` is by extension."""
     name = (path or "").lower()
     return next((format for end, format in formats.items() if name.endswith(end)), default)
-
-
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.search import top
 from pagecrawl.store.reader import CrawlReader
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     with CrawlReader(args.db) as reader:
         rows = listing.find(reader, args.limit, True)
     if not rows:
-        print(printable(f"{args.db} holds no {listing.lacking}."), file=sys.stderr)
+        say(f"{args.db} holds no {listing.lacking}.")
     if args.json:
         print(json.dumps([dict(zip(listing.columns, row, strict=True)) for row in rows]))
     elif rows:

@@ -21,6 +21,7 @@ from pagecrawl.urls import resolve
 
 _FIELD = re.compile(r"(?P<name>\w[\w .-]*)(?P<is_list>\[\])?=\s*(?P<selector>\S.*)", re.S)
 _ATTRIBUTE = re.compile(r"(.*)@([\w:.-]+)\s*", re.S)
+_XPATH_STARTS = ("//", "./")
 _URL_ATTRIBUTES = frozenset(
     {"action", "cite", "data", "data-href", "data-src", "formaction", "href", "poster", "src"}
 )
@@ -47,7 +48,9 @@ def parse_field(text: str) -> Field:
 
 
 def _translate(selector: str) -> tuple[str, str | None]:
-    if not selector.startswith("xpath:") and (match := _ATTRIBUTE.fullmatch(selector)):
+    if not selector.startswith(("xpath:", *_XPATH_STARTS)) and (
+        match := _ATTRIBUTE.fullmatch(selector)
+    ):
         return css_to_xpath(match[1]) if match[1].strip() else ".", match[2].lower()
     return _as_xpath(selector), None
 
@@ -55,6 +58,8 @@ def _translate(selector: str) -> tuple[str, str | None]:
 def _as_xpath(selector: str) -> str:
     if selector.startswith("xpath:"):
         return checked_xpath(selector.removeprefix("xpath:"))
+    if selector.startswith(_XPATH_STARTS):
+        raise UsageError(f"{selector!r} is not a CSS selector: for XPath, write xpath:{selector}")
     return css_to_xpath(selector)
 
 

@@ -4,11 +4,10 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from pagecrawl.terminal import printable
 
-RowFormat = Literal["csv", "jsonl"]
 Row = Mapping[str, object]
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
@@ -17,11 +16,9 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 
 
-def write_rows(
-    file: BinaryIO, format: RowFormat, columns: Sequence[str], rows: Iterable[Row]
-) -> None:
+def write_rows(file: BinaryIO, format: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
     """A column that a row lacks is null, or an empty cell. In a cell, a list is lines."""
-    write = _write_csv if format == "csv" else _write_jsonl
+    write = {"csv": _write_csv, "jsonl": _write_jsonl}[format]
     write(file, columns, rows)
 
 

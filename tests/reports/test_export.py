@@ -88,6 +88,12 @@ def test_filters_and_text_options(stories, export):
     assert json.loads(export("--keep", "h1, div", "--drop", "div")[0])["text"] == "Story 0"
 
 
+@pytest.mark.parametrize(("selector", "warns"), [("#typo", True), ("h1", False)])
+def test_a_keep_that_matches_nothing_gets_a_warning(stories, capsys, selector, warns):
+    assert main(["export", "site.crawl", "--keep", selector]) == 0
+    assert (f"--keep {selector} matched nothing" in capsys.readouterr().err) == warns
+
+
 def test_each_site_has_its_own_boilerplate(make_site, export):
     one, other, tiny = make_site(), make_site(), make_site()
     tiny.page("/", body="<h1>Tiny</h1><div>Fresh every day</div>")

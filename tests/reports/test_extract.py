@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,12 @@ def extract(site, capsys):
         return capsys.readouterr()
 
     return run
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.JSONL", "out.ndjson"])
+def test_the_name_of_the_file_chooses_the_format(extract, name):
+    extract("title=title", "-o", name)
+    assert json.loads(Path(name).read_text())["title"] == "The shop"
 
 
 def test_fields(site, extract):
@@ -80,6 +87,8 @@ def test_a_selector_that_matched_nothing_gets_a_warning(extract):
         (["a=svg|p"], "field a"),
         (["a=xpath://p["], "'//p['"),
         (["a=xpath://p[b[unknown(.)]]"], "unknown"),
+        (["a=//a/@href"], "write xpath://a/@href"),
+        (["a=p", "--each", "//li"], "write xpath://li"),
         (["a=p", "a=h1"], "two columns"),
         (["a=p", "--each", ">"], "'>'"),
     ],

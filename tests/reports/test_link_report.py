@@ -53,6 +53,16 @@ def test_each_kind_is_found(site):
     assert details[site.url("/dead-end")] == "/dead-end -> /void: HTTP 404 Not Found"
 
 
+def test_the_name_of_the_file_chooses_the_format(site, capsys):
+    crawl(site.url("/missing"))
+    assert "1 target: 1 broken." in links(capsys, "-o", "out.csv")[2]
+    assert Path("out.csv").read_text().startswith("kind,target,")
+    links(capsys, "-o", "out.jsonl")
+    assert json.loads(Path("out.jsonl").read_text())["status"] == 404
+    links(capsys, "-o", "out.csv", "--format", "table")
+    assert Path("out.csv").read_text().startswith("broken ")
+
+
 def test_anchors_are_found_as_a_browser_finds_them(site):
     good = ["", "top", "TOP", "id", "name", "café", "caf%C3%A9", "a%20b", "50%25", "!/route"]
     good += ["/route", ":~:text=word", "id:~:text=word"]

@@ -9,7 +9,7 @@ from typing import BinaryIO, TypeVar
 from pagecrawl.errors import UsageError
 from pagecrawl.output import open_output
 from pagecrawl.parse.page import Page
-from pagecrawl.parse.text import Cleaner
+from pagecrawl.parse.text import Cleaner, select
 from pagecrawl.records import Visit
 from pagecrawl.reports.export import markdown, sitemap
 from pagecrawl.reports.export.duplicates import first_of_each, text_digest
@@ -65,6 +65,12 @@ class Export:
                 self._write_stream(file)
         return self._count
 
+    def keeps_nothing(self) -> bool:
+        """Whether `keep` is given and matches on no page. Reads only up to the first match."""
+        keep = self._options.keep
+        matches = partial(_has_match, keep)
+        return bool(keep) and not any(self._selection.map(matches, "--keep", self._wanted()))
+
     def _write_stream(self, file: BinaryIO) -> None:
         format = self._options.format
         if format == "urls":
@@ -73,7 +79,7 @@ class Export:
             self._write_warc(file)
         else:
             rows = self._rendered(partial(_row, self._cleaner))
-            write_rows(file, "csv" if format == "csv" else "jsonl", COLUMNS, rows)
+            write_rows(file, format, COLUMNS, rows)
 
     def _write_warc(self, file: BinaryIO) -> None:
         from pagecrawl.reports.export import warc
@@ -120,6 +126,10 @@ class Export:
         for value in values:
             self._count += 1
             yield value
+
+
+def _has_match(selectors: Sequence[str], page: Page) -> bool:
+    return bool(select(page.tree, selectors))
 
 
 def _with_digest(
