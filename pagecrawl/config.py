@@ -95,7 +95,7 @@ class Config:
             if value is not None:
                 try:
                     values[name] = _CONVERTERS.get(name, _path_as_text)(value)
-                except (TypeError, ValueError) as error:
+                except (OverflowError, TypeError, ValueError) as error:
                     raise UsageError(f"{_flag(name)}: {error}") from None
         return cls(**values)
 
@@ -124,7 +124,7 @@ class Config:
             for pattern in getattr(self, name):
                 try:
                     re.compile(pattern)
-                except re.error as error:
+                except (re.error, OverflowError, RecursionError) as error:
                     problem = f"{pattern!r} is not a regular expression: {error}"
                     raise UsageError(f"{_flag(name)}: {problem}") from None
         for name, value in (*self.header, ("User-Agent", self.user_agent)):
@@ -200,7 +200,8 @@ def _pairs(value: Any, separator: str) -> tuple[tuple[str, str], ...]:
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
-    **dict.fromkeys(("include", "exclude", "proxy"), _texts),
+    **dict.fromkeys(("include", "exclude"), _texts),
+    "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
     "max_size": parse_size,
     "header": lambda value: tuple((name, text.strip()) for name, text in _pairs(value, ":")),
     "login_field": lambda value: _pairs(value, "="),

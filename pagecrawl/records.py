@@ -148,6 +148,6 @@ class Visit(NamedTuple):
     noindex: bool = False
 
 
-# What a resumed run needs of each URL: url, state, depth, referrer, kind, reason, location.
-# A bare row, since there may be millions.
-KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None]
+# What a resumed run needs of each URL: url, state, depth, referrer, kind, reason, location,
+# and the status of an HTTP error. A bare row, since there may be millions.
+KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None, int | None]

@@ -13,7 +13,7 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from pagecrawl.cli import parse_command_line
-from tests.commands import summary_of
+from tests.commands import pagecrawl, summary_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.rst", *sorted((ROOT / "docs").glob("*.rst"))]
@@ -70,6 +70,7 @@ def test_python_examples_run(example_site, code):
 @pytest.mark.parametrize("script", examples("sql"))
 def test_sql_examples_run(example_site, script):
     summary_of(example_site.url())
+    assert pagecrawl("search", "test.crawl", "example").status == 0  # which builds the index
     with closing(sqlite3.connect("test.crawl")) as db:
         assert [row for query in script.split(";") for row in db.execute(query)]
 

@@ -16,15 +16,21 @@ from pagecrawl.records import Job, Kind, Visit
 from pagecrawl.urls import canonical, host_of, origin_of, seed_url
 
 MAX_REMEMBERED_SITES = 64
+# What turns a crawl into the loading of one document.
+_ONE_DOCUMENT: dict[str, Any] = {
+    **dict.fromkeys(("db", "max_pages", "max_pages_per_host", "max_time")),
+    **dict.fromkeys(("resume", "refresh", "sitemap"), False),
+    "processes": 0,
+    "scope": "any",
+    "max_depth": 0,
+}
 
 
 class Fetcher:
     """Keeps a run open for each site, and with it the rules, pace, cookies and connection."""
 
     def __init__(self, config: Config) -> None:
-        self._config = replace(
-            config, processes=0, scope="any", db=None, max_depth=0, sitemap=False
-        )
+        self._config = replace(config, **_ONE_DOCUMENT)
         self._runs: dict[str, Run] = {}
         self._lock = threading.Lock()
 
@@ -107,8 +113,8 @@ class Document(io.BytesIO):
 
 class UserAgent(Fetcher):
     def __init__(self, agentname: str = DEFAULT_AGENTNAME, **options: Any) -> None:
-        super().__init__(Config.from_options(user_agent=agentname, **options))
-        self.agentname = agentname
+        super().__init__(Config.from_options(**{"user_agent": agentname, **options}))
+        self.agentname = self._config.user_agent
 
     def open(self, url: str) -> Document:
         """Raises ForbiddenByRobots, a RuntimeError, or else LoadError, an OSError."""

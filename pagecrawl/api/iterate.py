@@ -11,7 +11,7 @@ from pagecrawl.config import Config
 from pagecrawl.crawl.admission import Hooks
 from pagecrawl.errors import UsageError
 from pagecrawl.parse.page import Page
-from pagecrawl.records import Visit
+from pagecrawl.records import Job, Visit
 from pagecrawl.urls import origin_of, seed_url
 
 ScrapeCallback = Callable[[str, str], Iterable[str] | None]
@@ -43,7 +43,7 @@ def crawl(
                 if settled.state == "page":
                     page = Page(settled)
                     if visit:
-                        visit(page)
+                        _show(visit, page, run)
                     yield page
                 elif on_redirect and settled.state == "redirect":
                     on_redirect(settled.url, str(settled.location))
@@ -88,6 +88,15 @@ def link_crawler(
         **classic_options(options),
     )
     return [page.url for page in pages]
+
+
+def _show(visit: Callable[[Page], object], page: Page, run: Run) -> None:
+    try:
+        visit(page)
+    except BaseException:
+        # The hook has not dealt with this page, so a resumed crawl brings it again.
+        run.coordinator.ledger.reopen(Job(page.url, page.depth, page.referrer), "page", None)
+        raise
 
 
 def _more_links(callback: ScrapeCallback) -> Callable[[Visit], Iterable[str]]:

@@ -20,7 +20,7 @@ from pagecrawl.parse.sitemap import looks_like_sitemap
 from pagecrawl.pools import JobPool
 from pagecrawl.pools.processes import ProcessPool
 from pagecrawl.pools.sequential import NoPool
-from pagecrawl.records import Job, Visit
+from pagecrawl.records import MAX_REDIRECTS, Job, Visit
 from pagecrawl.summary import Summary
 from pagecrawl.urls import canonical, seed_url
 
@@ -70,6 +70,8 @@ class Run:
             self._resources = stack.pop_all()
         self.resumed = recorder.resumed
         self.tally = self.coordinator.ledger.tally
+        if self.resumed and self.over and not self.tally.states["page"]:
+            self._note_problems(_end_of(seed, recorder) for seed in self.seeds)
 
     def __enter__(self) -> Self:
         return self
@@ -84,9 +86,7 @@ class Run:
     def step(self, wait: float = STEP_SECONDS) -> list[Visit]:
         """The URLs that one step settled; it waits at most `wait` seconds for an answer."""
         visits = self.coordinator.step(wait)
-        for visit in visits:
-            if is_seed_problem(visit) and len(self.seed_problems) < MAX_SEED_PROBLEMS:
-                self.seed_problems.append(visit)
+        self._note_problems(visits)
         return visits
 
     def visits(self) -> Iterator[Visit]:
@@ -114,24 +114,37 @@ class Run:
             with self._resources:
                 self.coordinator.ledger.recorder.close(self._final["seconds"], state)
 
+    def _note_problems(self, visits: Iterable[Visit | None]) -> None:
+        for visit in visits:
+            if visit and is_seed_problem(visit) and len(self.seed_problems) < MAX_SEED_PROBLEMS:
+                self.seed_problems.append(visit)
+
 
 def is_seed_problem(visit: Visit) -> bool:
-    """Whether a seed, or what it redirects to, came to nothing."""
-    if visit.depth or visit.state in ("page", "redirect"):
-        return False
-    return visit.kind != "sitemap" or (visit.referrer is None and visit.reason != "sitemap")
+    """Whether a seed or a sitemap, or what it redirects to, came to nothing."""
+    came_to_nothing = visit.state in ("failed", "skipped")
+    return came_to_nothing and not visit.depth and visit.reason not in ("sitemap", "no-sitemap")
 
 
 def problem_of(visit: Visit) -> str:
     """Why a URL failed or was skipped, in words."""
     if visit.reason == "robots":
         return "forbidden by robots.txt"
-    if visit.reason == "off-site" and visit.depth == 0:
+    if visit.reason == "off-site" and visit.depth == 0 and visit.kind == "page":
         return (
             f"{visit.referrer} redirects to this other site;"
             " give it as the seed, or use --scope domain or --scope any"
         )
     return visit.message or f"skipped: {visit.reason}"
+
+
+def _end_of(url: str, recorder: Recorder) -> Visit | None:
+    """What a run has recorded of a URL, at the end of its redirects."""
+    visit = recorder.stored(url)
+    for _ in range(MAX_REDIRECTS):
+        if visit and visit.state == "redirect":
+            visit = recorder.stored(str(visit.location))
+    return visit
 
 
 def _seed_job(url: str) -> Job:

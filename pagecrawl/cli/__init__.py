@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -36,6 +37,9 @@ COMMANDS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments:"):
+            # What follows a misspelt option may be a password.
+            message = re.sub(r"( -[\w-]+)[= ].*", r"\1", message, count=1, flags=re.S)
         raise UsageError(f"{message} (see {self.prog} --help)")
 
 

@@ -11,8 +11,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pagecrawl.cli import options
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.running import run_to_end, say
+from pagecrawl.cli.running import run_to_end
 from pagecrawl.config import Config
 from pagecrawl.crawl.frontier import OTHER_HOST_LIMIT
 from pagecrawl.errors import UsageError

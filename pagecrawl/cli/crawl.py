@@ -7,10 +7,12 @@ import time
 from dataclasses import replace
 
 from pagecrawl.cli import options
+from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.running import Ending, run_to_end, say
+from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.config import Config, parse_duration
+from pagecrawl.crawl.retries import may_have_passed
 from pagecrawl.errors import UsageError
 from pagecrawl.urls import canonical, hostname_of
 
@@ -58,6 +60,8 @@ def _say_what_next(db: str, ending: Ending) -> None:
         "interrupted": " Run the same command to resume.",
         "limit": " Use --resume, with a higher limit or none, to go on.",
     }
+    if any(may_have_passed(reason, None) for reason in ending.summary["failures"]):
+        say("Some failures may pass: --resume tries those URLs again, and loads no page twice.")
     if "trap" in ending.summary["skipped"]:
         say("If the URLs skipped as a trap are real pages, add --resume --ignore-traps.")
     say(f"Saved in {db}.{advice.get(ending.summary['state'], '')}")
@@ -89,5 +93,5 @@ def _print_round(db: str, ending: Ending, as_json: bool) -> None:
         print(json.dumps({**summary, **changes}), flush=True)
         return
     news = ", ".join(f"{len(urls):,} {name}" for name, urls in changes.items()) or "the first run"
-    counts = f"{summary['pages']:,} pages, {summary['failed']:,} failed"
+    counts = f"{counted(summary['pages'], 'page')}, {summary['failed']:,} failed"
     print(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {summary['state']}: {counts}; {news}", flush=True)

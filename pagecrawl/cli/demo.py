@@ -4,8 +4,8 @@ import argparse
 import time
 
 from pagecrawl.cli.compare import add_comparison_options, compare
+from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.running import say
 from pagecrawl.config import parse_duration
 from pagecrawl.demo import DemoSite, serve
 from pagecrawl.errors import UsageError

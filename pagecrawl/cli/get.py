@@ -6,7 +6,8 @@ import sys
 from pagecrawl.api.documents import Fetcher
 from pagecrawl.api.run import problem_of
 from pagecrawl.cli import options
-from pagecrawl.cli.running import exit_status_of, say
+from pagecrawl.cli.messages import say
+from pagecrawl.cli.running import exit_status_of
 from pagecrawl.parse.page import Page
 from pagecrawl.terminal import printable
 

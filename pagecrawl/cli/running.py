@@ -1,19 +1,18 @@
 """Running a crawl in the foreground: progress, Ctrl-C, and the exit status."""
 
 import signal
-import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from pagecrawl.api.run import Run, problem_of
+from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.progress import Progress
 from pagecrawl.cli.signals import exit_status_after, handling
 from pagecrawl.config import Config
 from pagecrawl.records import Visit
 from pagecrawl.summary import Summary
-from pagecrawl.terminal import printable
 
 _NO_CONNECTION = ("dns", "connect", "tls", "proxy", "timeout", "reset", "host-given-up")
 _EXIT_STATUSES = {
@@ -34,10 +33,6 @@ def exit_status_of(visit: Visit) -> int:
     return _EXIT_STATUSES.get(visit.reason or "", 1)
 
 
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
 def run_to_end(
     seeds: Sequence[str],
     config: Config,
@@ -48,8 +43,8 @@ def run_to_end(
     # A command has no database open yet, so its workers can start the quick way.
     with Run(seeds, replace(config, start_method=config.start_method or "fork")) as run:
         if run.resumed:
-            left = run.tally.states["pending"]
-            say(f"Resuming {config.db}: {run.tally.states['page']:,} pages done, {left:,} left.")
+            done, left = counted(run.tally.states["page"], "page"), run.tally.states["pending"]
+            say(f"Resuming {config.db}: {done} done, {left:,} left.")
         stopped = run_in_foreground(run, verbose, quiet, label)
     for visit in run.seed_problems:
         say(f"pagecrawl: {visit.url}: {problem_of(visit)}")

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
             print(json.dumps(reader.summary()))
         else:
             seeds = reader.run.seeds
-            more = f" and {len(seeds) - 1:,} more seeds" if len(seeds) > 1 else ""
+            more = f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else ""
             started = time.strftime("%Y-%m-%d %H:%M", time.localtime(reader.run.started_at))
             print(printable(f"Run {reader.run.id} of {seeds[0]}{more}, started {started}"))
             print(format_summary(reader.summary()))
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
-    path = reader.path_to(url) or reader.path_to(url := canonical(seed_url(url)))
+    path = reader.path_to(printable(url)) or reader.path_to(url := canonical(seed_url(url)))
     if not path:
         raise PagecrawlError(f"{url} is not in this crawl: no page that it loaded links there")
     if as_json:

@@ -28,13 +28,17 @@ def format_summary(summary: Summary) -> str:
         f"{_HEADINGS[summary['state']]} {summary['seconds']:,.1f} s:"
         f" {summary['pages_per_second']:,.1f} pages a second, {format_size(summary['bytes'])}."
     )
-    lines = [f"{count:{width},} {name}{_breakdown(parts)}" for count, name, parts in rows if count]
+    lines = [
+        f"{count:{width},} {name.removesuffix('s') if count == 1 else name}{_breakdown(parts)}"
+        for count, name, parts in rows
+        if count
+    ]
     return "\n".join([heading, *lines, f"{total:{width},} in all"])
 
 
 def format_size(size: float) -> str:
     for unit in ("bytes", "kB", "MB"):
-        if size < 1000:
+        if size < 999.5:
             return f"{size:.3g} {unit}"
         size /= 1000
     return f"{size:,.1f} GB"

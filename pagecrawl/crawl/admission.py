@@ -9,7 +9,7 @@ from pagecrawl.config import Config
 from pagecrawl.crawl.depths import Exits, ShortestPaths
 from pagecrawl.crawl.frontier import Frontier
 from pagecrawl.crawl.ledger import Ledger
-from pagecrawl.crawl.retries import PASSING_FAILURES
+from pagecrawl.crawl.retries import may_have_passed
 from pagecrawl.crawl.scope import Scope
 from pagecrawl.crawl.traps import Traps
 from pagecrawl.parse.links import LinkFinder
@@ -21,8 +21,6 @@ LINK_REASONS = frozenset({"nofollow", "max-depth", "filtered"})
 # These narrow down a site's links. A seed is loaded in spite of them, wherever it redirects.
 NARROWING_REASONS = frozenset({"outside-prefix", "not-included", "query"})
 PAGE_ONLY_REASONS = NARROWING_REASONS | {"binary-extension"}
-# --resume tries these again, since the trouble may have passed.
-RESUMABLE_FAILURES = PASSING_FAILURES | {"host-given-up", "robots-unreachable", "not-cached"}
 
 
 class Hooks(NamedTuple):
@@ -80,10 +78,8 @@ class Admission:
 
     def restore(self, remember_redirect: Callable[[Job, str], None]) -> None:
         """Refill `all_links` and `toload` from the recorder."""
-        reopened = {*RESUMABLE_FAILURES, "max-pages-per-host"} if self._config.resume else set()
-        if self._config.ignore_traps:
-            reopened.add("trap")
-        for url, state, depth, referrer, kind, reason, target in self._ledger.recorder.known_urls():
+        for row in self._ledger.recorder.known_urls():
+            url, state, depth, referrer, kind, reason, target, status = row
             self._all_links.add(url)
             if state == "page" and self._paths is None:
                 continue
@@ -99,7 +95,7 @@ class Admission:
                 self._queue(job, self._refusal(job))
             elif reason in LINK_REASONS:
                 self._held_back[url] = reason
-            elif reason in reopened:
+            elif self._deserves_another_try(reason, status):
                 self._ledger.reopen(job, state, reason)
                 self._queue(job, None)
 
@@ -107,6 +103,12 @@ class Admission:
         self._all_links.clear()
         self._held_back.clear()
         self._paths = self._paths and ShortestPaths()
+
+    def _deserves_another_try(self, reason: str | None, status: int | None) -> bool:
+        config = self._config
+        if reason in ("trap", "robots"):
+            return config.ignore_traps if reason == "trap" else config.ignore_robots
+        return config.resume and (reason == "max-pages-per-host" or may_have_passed(reason, status))
 
     def _add_links(self, referrer: str, depth: int, urls: Sequence[str]) -> None:
         known, held_back = self._all_links, self._held_back

@@ -27,6 +27,7 @@ class Host:
         self.in_flight = 0
         self.in_trouble = False  # it has given no good answer since its last pause
         self.strikes = 0  # different URLs in a row that made it pause
+        self.faults = 0  # different URLs in a row that failed in a way that may be their own
         self.given_up: Failure | None = None
         self._spacing = 0.0  # a delay of our own, for a host to which one at a time is too many
         self._latency: float | None = None
@@ -68,7 +69,7 @@ class Host:
         # Quick to rise and slow to fall, so that few URLs share a batch with a slow one.
         self._latency = known + (seconds - known) * (0.5 if seconds > known else 0.2)
         if sent_at > self._struck_at:
-            self.in_trouble, self.strikes = False, 0
+            self.in_trouble, self.strikes, self.faults = False, 0, 0
             if self._spacing:
                 self._spacing *= 0.9 if self._spacing > MIN_SPACING / 2 else 0
             elif self.allowed < self.limit and now - self._eased_at >= RECOVERY_SECONDS:

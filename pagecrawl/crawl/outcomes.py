@@ -21,8 +21,10 @@ from pagecrawl.records import (
     Result,
     Visit,
 )
+from pagecrawl.terminal import printable
 from pagecrawl.urls import canonical, is_web, resolve
 
+USUAL_SITEMAP = "/sitemap.xml"
 MAX_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
 
 
@@ -83,14 +85,13 @@ class Outcomes:
             return urls
         visit = Visit(job.url, "page", job.depth, job.referrer, response=response)
         resolved = {href: resolve(job.url, href) for href in more_links(visit)}
-        invalid = [href for href, url in resolved.items() if url is None]
+        invalid = [printable(href) for href, url in resolved.items() if url is None]
         self._admission.skip_links(job, invalid, "invalid")
         return [*urls, *(canonical(url) for url in resolved.values() if url)]
 
     def _settle_error(self, job: Job, response: Response) -> None:
         failure = http_failure(response)
-        if job.kind == "sitemap" and job.referrer == job.url.removesuffix("/sitemap.xml"):
-            # Only our guess, so not the site's fault.
+        if _is_guess(job):
             self._ledger.settle(job, "skipped", "no-sitemap", failure.message, response)
         else:
             self._ledger.fail(job, failure, response)
@@ -107,13 +108,8 @@ class Outcomes:
         from pagecrawl.parse.sitemap import parse_sitemap
 
         sitemap = parse_sitemap(body, job.url)
-        if job.referrer is None and not (sitemap.pages or sitemap.sitemaps):
-            # A seed that only looked like a sitemap.
-            if response.content_type in PAGE_TYPES:
-                self._settle_page(job._replace(kind="page"), response, body)
-            else:
-                message = f"this {response.content_type} is no page, and lists none"
-                self._ledger.settle(job, "skipped", "content-type", message, response)
+        if not (sitemap.pages or sitemap.sitemaps):
+            self._settle_false_sitemap(job, response, body)
             return
         for url in sitemap.sitemaps:
             self._admission.add(Job(url, job.depth, job.url, "sitemap"))
@@ -121,6 +117,15 @@ class Outcomes:
         self._admission.skip_links(job, sitemap.invalid, "invalid")
         message = f"read as a sitemap of {len(sitemap.pages) + len(sitemap.sitemaps)} URLs"
         self._ledger.settle(job, "skipped", sitemap.bound or "sitemap", message, response)
+
+    def _settle_false_sitemap(self, job: Job, response: Response, body: bytes) -> None:
+        message = f"this {response.content_type} is no page, and lists none"
+        if _is_guess(job):
+            self._ledger.settle(job, "skipped", "no-sitemap", "it lists no URL", response)
+        elif response.content_type in PAGE_TYPES:  # links to it will find it known, and not load it
+            self._settle_page(job._replace(kind="page"), response, body)
+        else:
+            self._ledger.settle(job, "skipped", "content-type", message, response)
 
     def _settle_robots(self, job: Job, result: Result) -> None:
         if isinstance(result, Response) and result.status in REDIRECT_STATUSES:
@@ -131,10 +136,11 @@ class Outcomes:
         origin = str(job.referrer)
         rules = self._rules_from(result)
         self._toload.learn_rules(origin, rules)
-        if self._config.sitemap and isinstance(rules, Robots):
-            for href in rules.sitemaps or ["/sitemap.xml"]:
-                referrer = job.url if rules.sitemaps else origin
-                if url := resolve(job.url if rules.sitemaps else origin, href):
+        if self._config.sitemap and (isinstance(rules, Robots) or self._config.ignore_robots):
+            named = rules.sitemaps if isinstance(rules, Robots) else []
+            referrer = job.url if named else origin
+            for href in named or [USUAL_SITEMAP]:
+                if url := resolve(referrer, href):
                     self._admission.add(Job(canonical(url), 0, referrer, "sitemap"))
 
     def _rules_from(self, result: Result) -> Robots | Failure:
@@ -148,3 +154,8 @@ class Outcomes:
         if result.kind in ("dns", "connect", "tls", "proxy", "private-address"):
             return result  # true of every URL there
         return Failure("robots-unreachable", f"robots.txt could not be loaded: {result}")
+
+
+def _is_guess(job: Job) -> bool:
+    """Whether we only tried a sitemap there, so that its absence is not the site's fault."""
+    return job.kind == "sitemap" and job.url == f"{job.referrer}{USUAL_SITEMAP}"

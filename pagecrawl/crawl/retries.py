@@ -21,6 +21,8 @@ FIRST_BACK_OFF = 0.5
 MAX_BACK_OFF = 30.0
 MAX_RETRY_AFTER = 600.0
 EXTRA_TRIES_AFTER_429 = 8  # it says nothing against the URL
+FAULTS_TO_SUSPECT_OUTAGE = 10
+OUTAGE_STRIKES = 7
 LOSSES_TO_SUSPECT = 2
 LOSSES_TO_FAIL = 4
 
@@ -86,7 +88,7 @@ class Retries:
         if isinstance(result, Failure):
             if result.kind in HOST_FAILURES:
                 return self._blame_host(batch, job, result, self._config.retries)
-            return result.kind in PASSING_FAILURES and self._try_later(job)
+            return result.kind in PASSING_FAILURES and self._blame_url(batch, job, result)
         self._session.remember(job.url, result)
         if result.status in SLOW_DOWN_STATUSES:
             retries = self._config.retries
@@ -94,12 +96,19 @@ class Retries:
                 retries += EXTRA_TRIES_AFTER_429
                 batch.host.space_out(batch.sent_at)
             return self._blame_host(batch, job, http_failure(result), retries, retry_after(result))
+        if result.status in PASSING_STATUSES:
+            return self._blame_url(batch, job, http_failure(result))
         batch.host.answered(result.seconds, batch.sent_at, self._clock())
-        return result.status in PASSING_STATUSES and self._try_later(job)
+        return False
 
-    def _try_later(self, job: Job) -> bool:
+    def _blame_url(self, batch: Batch, job: Job, cause: Failure) -> bool:
         if job.tries >= self._config.retries:
             return False
+        host = batch.host
+        host.faults += not job.tries
+        # So many in a row look like an outage, and are waited out; but they may be broken pages.
+        if host.faults > FAULTS_TO_SUSPECT_OUTAGE and host.strikes < OUTAGE_STRIKES:
+            return self._blame_host(batch, job, cause, self._config.retries)
         self._toload.add_later(job._replace(tries=job.tries + 1), self._back_off(job.tries))
         return True
 
@@ -136,6 +145,12 @@ def http_failure(response: Response) -> Failure:
         return Failure("http", f"HTTP {response.status} {HTTPStatus(response.status).phrase}")
     except ValueError:
         return Failure("http", f"HTTP {response.status}")
+
+
+def may_have_passed(reason: str | None, status: int | None) -> bool:
+    """Whether a URL that failed so is worth another try when the user asks to resume."""
+    not_asked = reason in ("host-given-up", "robots-unreachable", "not-cached")
+    return not_asked or reason in PASSING_FAILURES or status in PASSING_STATUSES
 
 
 def retry_after(response: Response) -> float | None:

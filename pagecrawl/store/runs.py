@@ -55,10 +55,11 @@ def begin_run(db: sqlite3.Connection, seeds: Sequence[str], config: Config) -> b
 
 
 def drop_old_runs(db: sqlite3.Connection, keep: int) -> None:
-    """Keep the last runs that loaded something: an outage must not push out a good crawl."""
+    """Keep the last runs, but let no outage and no short trial push out a whole crawl."""
     runs = list_runs(db)
-    useful = [run.id for run in runs if _has_pages(db, run.id)]
-    kept = {runs[-1].id, *useful[-keep:]}
+    useful = [run for run in runs if _has_pages(db, run.id)]
+    finished = [run for run in useful if run.state == "finished"]
+    kept = {run.id for run in (runs[-1], *useful[-keep:], *finished[-1:])}
     _drop(db, [run.id for run in runs if run.id not in kept])
 
 

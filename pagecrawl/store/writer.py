@@ -84,7 +84,8 @@ class CrawlWriter:
 
     def known_urls(self) -> Iterator[KnownUrl]:
         return self._reader.rows(
-            "SELECT url, state, depth, referrer, kind, reason, location FROM urls WHERE run = ?",
+            "SELECT url, state, depth, referrer, kind, reason, location, CASE reason WHEN 'http'"
+            " THEN (SELECT status FROM responses WHERE id = response) END FROM urls WHERE run = ?",
             self._run,
         )
 

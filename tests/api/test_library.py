@@ -118,7 +118,7 @@ def test_an_error_in_a_hook_reaches_the_caller_and_loses_nothing(seed, hook):
         list(crawl(seed, processes=1, db="x.crawl", **{hook: lambda *what: 1 / 0}))
     with open_crawl("x.crawl") as file:
         assert file.summary()["state"] == "interrupted"
-    list(crawl(seed, processes=0, db="x.crawl"))
+    assert len(list(crawl(seed, processes=0, db="x.crawl"))) == 3
     with open_crawl("x.crawl") as file:
         assert (file.summary()["pages"], len(file.runs())) == (3, 1)
 
@@ -163,7 +163,7 @@ def test_user_agent(site, seed):
 
 
 def test_downloader_keeps_its_delay_between_calls(site, seed):
-    with Downloader(delay=0.05, num_retries=0) as download:
+    with Downloader(delay=0.05, num_retries=0, max_pages=1) as download:
         assert ["Apples" in download(site.url(path)) for path in ("/a", "/")] == [True, False]
     assert min(after.time - before.time for before, after in pairwise(site.log)) >= 0.05
 

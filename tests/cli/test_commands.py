@@ -36,6 +36,8 @@ NOBODY = "127.0.0.1:1"
         ([NOBODY, "--offline"], "needs --cache"),
         ([NOBODY, "--resume", "--restart"], "exclude"),
         ([NOBODY, "--no-such-option"], "--no-such-option"),
+        ([NOBODY, "--auht=me:secret"], "arguments: --auht (see"),
+        ([NOBODY, "--include", "a{99999999999999999999}"], "regular expression"),
         (["--seeds", "missing.txt"], "missing.txt"),
         (["compare", NOBODY, "--processes", "1,x"], "Pool sizes"),
         (["serch", __file__, "words"], "did you mean search"),
@@ -85,7 +87,7 @@ def test_the_default_file_the_summary_and_verbose_lines(site):
     output = pagecrawl(site.page("/", "/gone", "http://\x1b[2J"), "--sequential", "-v")
     assert os.listdir() == ["127.0.0.1.crawl"]
     assert output.out.splitlines()[1:] == [
-        "  1 pages",
+        "  1 page",
         "  1 failed (1 http)",
         "  1 skipped (1 invalid)",
         "  3 in all",

@@ -104,6 +104,27 @@ def test_a_redirect_that_sets_a_cookie_is_no_loop(site, through, cache):
     assert fate_of(site.url("/a"))["state"] == "page"
 
 
+@pytest.mark.parametrize(
+    "then", [("--resume",), ("--cache", "cache"), ("--resume", "--processes", 3)]
+)
+def test_a_cookie_gate_is_passed_again_by_a_crawl_that_has_lost_the_cookie(site, then):
+    inside = Response(html(*(f"/{number}" for number in range(6))), content_type="text/html")
+    site.fallback = lambda request: (
+        inside if request.cookies else Response("", 302, {"Location": "/gate"})
+    )
+    site.serve("/gate", status=302, headers={"Location": "/", "Set-Cookie": "seen=1"})
+    site.robots("")
+    cache = then if "--cache" in then else ()
+    assert summary_of(site.url(), "--max-pages", 2, *cache)["pages"] == 2
+    assert summary_of(site.url(), *then)["pages"] == 7
+
+
+@pytest.mark.parametrize("order", ["bfs", "dfs"])
+def test_a_page_that_was_taken_for_a_sitemap_is_kept(site, order):
+    site.redirect("/sitemap.xml", site.page("/en/", site.page("/en/a")))
+    assert summary_of(site.redirect("/", "/en/"), "--sitemap", "--order", order)["pages"] == 2
+
+
 def test_cookies_reach_every_worker(site):
     paths = [f"/{number}" for number in range(12)]
     site.serve("/", html(*paths), headers={"Set-Cookie": "k=v"})

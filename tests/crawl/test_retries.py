@@ -86,7 +86,9 @@ def test_a_rate_limit_costs_no_page(code, most, seconds):
     assert Simulation(hub(A, 300, limited)).summary["pages"] == 301
 
 
-@pytest.mark.parametrize("fault", [REFUSED, status(503), status(429)])
+@pytest.mark.parametrize(
+    "fault", [REFUSED, Failure("reset", "..."), *map(status, (429, 500, 502, 503))]
+)
 def test_an_outage_of_a_minute_costs_no_page(fault):
     crawl = Simulation(hub(A, 3000, lambda now: fault if 1 < now < 61 else page()))
     assert crawl.summary["pages"] == 3001
@@ -95,6 +97,13 @@ def test_an_outage_of_a_minute_costs_no_page(fault):
 def test_a_few_pages_that_always_refuse_do_not_condemn_their_host():
     web = hub(A, 400) | {f"{A}/{number}": status(503) for number in range(0, 400, 5)}
     assert Simulation(web).summary["pages"] == 321
+
+
+def test_a_long_stretch_of_broken_pages_does_not_condemn_their_host():
+    web = hub(A, 400) | {f"{A}/{number}": status(500) for number in range(300)}
+    crawl = Simulation(web, order="bfs")
+    assert (crawl.summary["pages"], crawl.summary["failures"]) == (101, {"http": 300})
+    assert crawl.now < 300
 
 
 def test_a_dead_host_is_given_up_and_its_urls_are_reported():

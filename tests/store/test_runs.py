@@ -104,6 +104,28 @@ def test_an_outage_does_not_push_out_good_runs(site, seed):
     assert query("SELECT id FROM runs") == [(1,), (4,)]
 
 
+def test_short_trials_do_not_push_out_the_whole_crawl(seed):
+    summary_of(seed)
+    for _ in range(3):
+        summary_of(seed, "--max-pages", 1)
+    assert query("SELECT id FROM runs") == [(1,), (3,), (4,)]
+
+
+def test_resume_tries_again_what_may_have_passed(site, seed):
+    site.serve("/1", status=502)
+    site.serve("/2", status=404)
+    assert summary_of(seed, "--retries", 0)["failed"] == 2
+    site.page("/1")
+    site.log.clear()
+    assert summary_of(seed, "--resume")["failed"] == 1
+    assert site.requested() == ["/1"]
+
+
+def test_a_seed_that_did_not_load_is_still_a_failure_on_resume(site):
+    command = site.redirect("/sitemap.xml", "/missing"), "--sequential", "--db", DB
+    assert [pagecrawl(*command, *flag).status for flag in ((), ("--resume",))] == [6, 6]
+
+
 def test_refresh_follows_the_links_of_an_unchanged_page(site):
     def conditional(request):
         headers = {"ETag": '"1"', "Last-Modified": "Sun, 06 Nov 1994 08:49:37 GMT"}
