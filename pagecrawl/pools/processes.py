@@ -1,9 +1,9 @@
 """The multiprocessing.Pool of a crawl or a pass, which can be waited on and rebuilt."""
 
 import os
-import queue
+import threading
+import weakref
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from multiprocessing.pool import AsyncResult
 from typing import Any
 
@@ -29,26 +29,30 @@ class ProcessPool:
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
         self._preload = preload or [initializer.__module__]
         self._arguments = processes, threads, initializer, initargs
+        self._ended = threading.Event()
+        self._latest: list[weakref.ref[AsyncResult[Any]]] = []
         self._start(start_method)
         # By the time of a rebuild the crawl file is open, and forking is no longer safe.
         self._restart_method = None if start_method == "fork" else start_method
 
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> AsyncResult[Any]:
-        ticket: list[AsyncResult[Any]] = []
-        announce = self._finished.put
+        # Weakly, or a result and its bodies would outlive their use.
+        ticket: list[weakref.ref[AsyncResult[Any]]] = []
 
         def on_end(_: object) -> None:
-            announce(ticket)
+            self._latest = ticket
+            self._ended.set()
 
-        ticket.append(self._pool.apply_async(func, args, callback=on_end, error_callback=on_end))
-        return ticket[0]
+        result = self._pool.apply_async(func, args, callback=on_end, error_callback=on_end)
+        ticket.append(weakref.ref(result))
+        return result
 
     def wait(self, timeout: float) -> None:
-        with suppress(queue.Empty):
+        if self._ended.wait(timeout):
+            self._ended.clear()
             # The callback runs just before ready() turns true; hence the second wait.
-            self._finished.get(timeout=timeout).pop().wait()
-        while not self._finished.empty():
-            self._finished.get().pop().wait()
+            if self._latest and (result := self._latest[0]()):
+                result.wait(timeout)
 
     def broken(self) -> bool:
         return self._pool.lost_a_worker()
@@ -72,7 +76,6 @@ class ProcessPool:
         self._pool.dispose()
 
     def _start(self, start_method: str | None) -> None:
-        self._finished: queue.SimpleQueue[list[AsyncResult[Any]]] = queue.SimpleQueue()
         try:
             with starting_workers(start_method, self._preload) as context:
                 self._pool = DisposablePool(*self._arguments, context)

@@ -2,6 +2,7 @@ import os
 import signal
 import threading
 import time
+import weakref
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -70,6 +71,15 @@ def test_a_slow_job_holds_up_no_other_thread_of_its_worker():
         slow = pool.apply_async(time.sleep, (100,))
         assert pool.apply_async(os.getpid, ()).get(30) == pool.pids()[0]
         assert not slow.ready()
+
+
+def test_a_result_is_not_kept_by_a_pool_that_nobody_waits_on():
+    with closing(ProcessPool(1, os.getpid)) as pool:
+        first = pool.apply_async(bytes, (100,))
+        pool.apply_async(bytes, (100,)).get(30)
+        gone = weakref.ref(first)
+        del first
+        assert gone() is None
 
 
 def test_workers_that_cannot_start_are_one_error():
