@@ -80,12 +80,9 @@ class Ordeal:
     def kill_worker(self, group: Group) -> bool:
         """One worker."""
         while self._await_random_moment(group):
-            members = group.members()
-            # The coordinator's own children are the forkserver and the resource tracker.
-            workers = [pid for pid in members if members[pid] in members.keys() - {group.pid}]
             with suppress(ProcessLookupError):
-                if workers:
-                    os.kill(self._rng.choice(sorted(workers)), signal.SIGKILL)
+                if workers := group.workers():
+                    os.kill(self._rng.choice(workers), signal.SIGKILL)
                     return True
         return False
 

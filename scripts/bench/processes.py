@@ -81,6 +81,14 @@ class Group:
                     members[pid] = int(fields[1])
         return members
 
+    def workers(self) -> list[int]:
+        """The forks of the main process or of a forkserver, which share their parent's command."""
+        members = self.members()
+        commands = {pid: _command(pid) for pid in members}
+        return sorted(
+            pid for pid in members if commands[pid] and commands[pid] == commands.get(members[pid])
+        )
+
     def kill(self) -> None:
         os.killpg(self.pid, signal.SIGKILL)
 
@@ -167,6 +175,12 @@ def _environment(folder: Path) -> dict[str, str]:
 def _stat(pid: int) -> list[str]:
     """The fields after the program's name; see proc_pid_stat(5)."""
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+def _command(pid: int) -> bytes:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    return b""  # the process has just ended
 
 
 def _bytes(pid: int, file: str, label: str) -> int:
