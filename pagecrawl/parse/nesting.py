@@ -31,12 +31,12 @@ def without_document_end(html: bytes) -> bytes:
     first = _DOCUMENT_END.search(html)
     if not first or not _DOCUMENT_END.sub(b"", html[first.start() :]).strip():
         return html
-    return _rewrite(html, lambda tag: b"<!---->" if _DOCUMENT_END.fullmatch(tag[0]) else tag[0])
+    return rewrite_tags(html, lambda tag: b"<!---->" if _DOCUMENT_END.fullmatch(tag[0]) else tag[0])
 
 
 def flatten(html: bytes) -> bytes:
     """The same content, with the elements that are nested too deep side by side."""
-    return _rewrite(html, _OpenElements().rewrite)
+    return rewrite_tags(html, _OpenElements().rewrite)
 
 
 class _OpenElements:
@@ -69,7 +69,7 @@ class _OpenElements:
         return b"</%b>" % name
 
 
-def _rewrite(html: bytes, replace: Callable[[re.Match[bytes]], bytes]) -> bytes:
+def rewrite_tags(html: bytes, replace: Callable[[re.Match[bytes]], bytes]) -> bytes:
     """Like re.sub, which would hold an object for each of millions of tags."""
     result = bytearray()
     done = 0

@@ -3,6 +3,7 @@
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
+from pagecrawl.parse.attributes import without_excess_attributes
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.linkrules import effective_base
 from pagecrawl.parse.nesting import flatten, without_document_end
@@ -10,7 +11,7 @@ from pagecrawl.parse.nesting import flatten, without_document_end
 
 def parse_html(body: bytes, encoding: str) -> HtmlElement:
     """The <html> element, which always has a <body>."""
-    html = without_document_end(to_utf8(body, encoding))
+    html = without_document_end(without_excess_attributes(to_utf8(body, encoding)))
     # A parser serves one thread, and keeps the errors of its last document.
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     root = etree.fromstring(html, parser)
