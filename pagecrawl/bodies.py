@@ -9,7 +9,7 @@ else:
 
 from pagecrawl.errors import PagecrawlError
 
-LEVEL = 3
+LEVEL = 1  # level 3 saves a twentieth of the space, and takes half as long again
 
 
 # Making a compressor costs more than packing a small page. Each serves one thread at a time.

@@ -65,6 +65,7 @@ class Run:
                     clock=time.monotonic,
                     random=Random(config.random_seed),
                 )
+                stack.callback(self.coordinator.outcomes.read_ahead.close)
                 self.coordinator.start(map(_seed_job, self.seeds) if jobs is None else jobs)
                 on_error.pop_all()
             self._resources = stack.pop_all()

@@ -104,6 +104,7 @@ class Coordinator:
             if not job.result.ready():
                 self.in_flight.append(job)
             elif answers := self.retries.final_answers(job.batch, job.requests, job.result.get()):
+                self.outcomes.read_ahead.expect(answers)
                 self.arrived.append(answers)
         if self.pool.broken():
             self.heal("a worker died")

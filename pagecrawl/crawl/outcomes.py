@@ -7,9 +7,11 @@ from pagecrawl.config import Config
 from pagecrawl.crawl.admission import Admission
 from pagecrawl.crawl.frontier import Frontier
 from pagecrawl.crawl.ledger import Ledger
+from pagecrawl.crawl.readahead import ReadAhead
 from pagecrawl.crawl.redirects import Redirects, target_of
 from pagecrawl.crawl.requests import Requests
 from pagecrawl.crawl.retries import Answer, http_failure
+from pagecrawl.parse.links import PageLinks
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import (
     PAGE_TYPES,
@@ -38,6 +40,7 @@ class Outcomes:
         requests: Requests,
     ) -> None:
         self.redirects = Redirects(admission, toload, ledger, requests)
+        self.read_ahead = ReadAhead(admission.finder)
         self._config = config
         self._admission = admission
         self._toload = toload
@@ -51,6 +54,9 @@ class Outcomes:
             self._settle_robots(job, result)
         elif isinstance(result, Failure):
             self._ledger.fail(self._admission.up_to_date(job), result)
+        elif findings := self.read_ahead.take(answer):
+            links = self._admission.finder.resolve(job.url, findings, result)
+            self._settle_links(self._admission.up_to_date(job), result, links)
         else:
             self._settle_response(self._admission.up_to_date(job), request, result)
         self._toload.settled(job, loaded=self._ledger.tally.states["page"] > pages_before)
@@ -72,7 +78,9 @@ class Outcomes:
             self._settle_page(job, response, unpack(response.packed))
 
     def _settle_page(self, job: Job, response: Response, body: bytes) -> None:
-        found = self._admission.finder.find(job.url, body, response)
+        self._settle_links(job, response, self._admission.finder.find(job.url, body, response))
+
+    def _settle_links(self, job: Job, response: Response, found: PageLinks) -> None:
         # The links come first: whatever stops the crawl here, the page is then loaded again.
         self._admission.follow_links(job, self._with_more_links(job, response, found.urls))
         self._admission.skip_links(job, found.nofollow, "nofollow")

@@ -10,7 +10,8 @@ from pagecrawl.fetch.routes import Router
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 MAX_BATCH_BYTES = 4 * 2**20
-WORKER_MODULES = ("pagecrawl.fetch.loader", "pagecrawl.fetch.transport")  # worth preloading
+# Worth preloading. Each worker would import the codec for its first name look-up.
+WORKER_MODULES = ("pagecrawl.fetch.loader", "pagecrawl.fetch.transport", "encodings.idna")
 
 log = logging.getLogger(__name__)
 

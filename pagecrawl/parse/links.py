@@ -7,12 +7,14 @@ from typing import NamedTuple
 from pagecrawl.parse import linkrules
 from pagecrawl.parse.charset import decode, to_utf8
 from pagecrawl.parse.resolver import Resolver
-from pagecrawl.parse.scanner import Findings, Scanner
+from pagecrawl.parse.scanner import Findings, Scanner, scan_tree
 from pagecrawl.records import Response
 from pagecrawl.urls import redirect_target
 
 MAX_LINKS = 100_000  # distinct hrefs on one page
 MAX_SHOWN_HREF = 200
+# A smaller page is not worth handing to a thread; a larger one's tree takes too much memory.
+READ_AHEAD_SIZES = range(32 * 1024, 4 * 2**20)
 
 
 class PageLinks(NamedTuple):
@@ -36,7 +38,18 @@ class LinkFinder:
         self._resolver = Resolver()
 
     def find(self, url: str, body: bytes, response: Response) -> PageLinks:
-        found = self._read_body(body, response)
+        return self.resolve(url, self._read_body(body, response), response)
+
+    def can_read_ahead(self, response: Response) -> bool:
+        is_html = response.packed is not None and response.content_type != "text/plain"
+        return is_html and response.size in READ_AHEAD_SIZES and not self._text_links
+
+    def read_ahead(self, body: bytes, response: Response) -> Findings | None:
+        """The first half of `find`, which any thread may run. None leaves the page to `find`."""
+        return scan_tree(to_utf8(body, response.encoding), self._agent, MAX_LINKS)
+
+    def resolve(self, url: str, found: Findings, response: Response) -> PageLinks:
+        """The second half of `find`."""
         self._read_headers(url, response, found)
         base = linkrules.effective_base(url, found.base_href)
         hrefs = list(islice(found.hrefs, MAX_LINKS))

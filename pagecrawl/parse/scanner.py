@@ -1,4 +1,8 @@
-"""One pass of lxml over a page, with no tree, for the few elements that matter to a crawler."""
+"""One pass of lxml over a page, for the few elements that matter to a crawler.
+
+A parser target reads any page in little memory, but calls Python for every tag. A tree is built
+without the GIL, so that another thread can do it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,6 +11,7 @@ from typing import Any
 from lxml import etree
 
 from pagecrawl.parse import linkrules
+from pagecrawl.parse.attributes import may_have_a_huge_tag
 from pagecrawl.parse.nesting import MAX_DEPTH, flatten
 
 _TAGS = frozenset({*linkrules.LINK_ATTRIBUTES, "base", "meta"})
@@ -31,9 +36,35 @@ class Findings:
         if len(hrefs) <= self.max_hrefs:
             hrefs[href] = not (rel and linkrules.is_nofollow(rel)) or hrefs.get(href, False)
 
+    def add_element(self, tag: str, attributes: linkrules.Attributes, agent: str) -> None:
+        if (href := linkrules.page_link(tag, attributes)) is not None:
+            self.add_link(href, attributes.get("rel"))
+        if tag == "meta":
+            self.directives |= linkrules.meta_directives(attributes, agent)
+        elif tag == "base" and self.base_href is None:
+            self.base_href = attributes.get("href")
+
     def add_text(self, text: str) -> None:
         for url in linkrules.urls_in_text(text):
             self.add_link(url)
+
+
+def scan_tree(html: bytes, agent: str, max_hrefs: int) -> Findings | None:
+    """What `Scanner` finds, for any thread. None if the page does not fit in a tree."""
+    if may_have_a_huge_tag(html):
+        return None
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    root = etree.fromstring(html, parser)
+    if root is None or parser.error_log.filter_from_fatals():
+        return None
+    found = Findings(max_hrefs)
+    for top in (root, *root.itersiblings(etree.Element)):  # what follows </html> is a sibling
+        for element in top.iter(*_TAGS):
+            if element.tag != "a":
+                found.add_element(str(element.tag), element, agent)
+            elif (href := element.get("href")) is not None:
+                found.add_link(href, element.get("rel"))
+    return found
 
 
 class Scanner:
@@ -89,19 +120,10 @@ class _Links:
             if "href" in attributes:
                 self._found.add_link(attributes["href"], attributes.get("rel"))
         elif tag in _TAGS:
-            self._start_rare(tag, attributes)
+            self._found.add_element(tag, attributes, self._agent)
 
     def close(self) -> None:
         """lxml asks this of every target."""
-
-    def _start_rare(self, tag: str, attributes: Mapping[str, str]) -> None:
-        found = self._found
-        if (href := linkrules.page_link(tag, attributes)) is not None:
-            found.add_link(href, attributes.get("rel"))
-        if tag == "meta":
-            found.directives |= linkrules.meta_directives(attributes, self._agent)
-        elif tag == "base" and found.base_href is None:
-            found.base_href = attributes.get("href")
 
 
 class _DepthCountingLinks(_Links):
