@@ -23,6 +23,9 @@ class Recorder(Protocol):
 
     def commit(self, seconds: float) -> None: ...
 
+    def start_commit(self, seconds: float) -> None:
+        """The same, without waiting for the disk. A later call raises if it failed."""
+
     def close(self, seconds: float, state: str) -> None: ...
 
     def tally(self) -> Tally: ...
@@ -49,6 +52,8 @@ class NoRecorder:
     def move(self, url: str, depth: int, referrer: str | None) -> None: ...
 
     def commit(self, seconds: float) -> None: ...
+
+    def start_commit(self, seconds: float) -> None: ...
 
     def close(self, seconds: float, state: str) -> None: ...
 
@@ -121,7 +126,7 @@ class Ledger:
         now = self._clock()
         if now - self._committed >= COMMIT_SECONDS:
             self._committed = now
-            self.recorder.commit(self.seconds())
+            self.recorder.start_commit(self.seconds())
 
     def pause(self) -> None:
         """Commit, and stop counting the time until `carry_on`."""

@@ -10,6 +10,7 @@ from typing import Any
 from pagecrawl.config import Config
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.records import KnownUrl, Response, Visit
+from pagecrawl.store.committer import Committer
 from pagecrawl.store.database import explained, open_for_crawl, transaction
 from pagecrawl.store.lock import CrawlLock
 from pagecrawl.store.reader import CrawlReader
@@ -36,6 +37,7 @@ class CrawlWriter:
             *earlier, run = self._reader.runs()
             (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
             self._resources = stack.pop_all()
+        self._committer = Committer(self._db)
         self._run = run.id
         self._earlier_runs = [each.id for each in reversed(earlier)]
         self.seconds_before = run.seconds
@@ -56,8 +58,12 @@ class CrawlWriter:
         self._moves.append((depth, referrer, self._run, url))
 
     def commit(self, seconds: float, state: str = "running") -> None:
+        self.start_commit(seconds, state)
+        self._wait()
+
+    def start_commit(self, seconds: float, state: str = "running") -> None:
         db = self._db
-        with explained(self._path), transaction(db):
+        with explained(self._path), self._committer.transaction():
             db.executemany("INSERT OR IGNORE INTO bodies VALUES (NULL,?,?)", self._bodies.items())
             db.executemany("REPLACE INTO responses VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._responses)
             db.executemany("REPLACE INTO urls VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._urls.values())
@@ -94,15 +100,21 @@ class CrawlWriter:
         return Counter(host_of(url) for (url,) in self._reader.rows(query, self._run))
 
     def stored(self, url: str) -> Visit | None:
+        self._wait()
         visit = self._reader.visit(url)
         return self._reader.with_body(visit) if visit else None
 
     def earlier(self, url: str, body: bool) -> Response | None:
+        self._wait()
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
             if visit and visit.state == "page":
                 return (self._reader.with_body(visit) if body else visit).response
         return None
+
+    def _wait(self) -> None:
+        with explained(self._path):
+            self._committer.wait()
 
     def _add_response(self, response: Response) -> int:
         status, headers, content_type, encoding, packed, *facts = response.without_cookie_values()
