@@ -10,7 +10,7 @@ from pagecrawl.errors import CrawlFileError
 from pagecrawl.store import schema
 
 BUSY_SECONDS = 60
-FULL_CHECK_BYTES = 2**30
+FULL_CHECK_BYTES = 2**28
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a pagecrawl crawl file",
