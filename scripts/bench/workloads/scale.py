@@ -2,6 +2,7 @@
 
 import signal
 import time
+from statistics import mean, median
 
 from bench.contenders import CRAWL_FILE, Task, pool_command
 from bench.harness import Bench
@@ -15,6 +16,7 @@ from pagecrawl.errors import PagecrawlError
 
 _KILL_AT = 0.9  # of the pages: late, when there is most to read back
 _TIMEOUT = 3600
+_LARGE_CRAWLS = 3
 
 
 def growth(bench: Bench) -> None:
@@ -22,13 +24,18 @@ def growth(bench: Bench) -> None:
     print_note(
         """Time a page runs from the first request to the last, so that start-up does not flatter
         the larger crawl. Memory a URL is the rise in the coordinator's peak over the rise in
-        URLs."""
+        URLs. A machine's pace drifts, so each large crawl is set against the mean of the small
+        ones just before and after it."""
     )
-    small, large = (bench.race(_small_pages(bench.size(n)), ()) for n in (20_000, 200_000))
-    small_time, small_peak = _time_a_page_and_peak(small)
-    large_time, large_peak = _time_a_page_and_peak(large)
-    bench.record("growth of time a page", large_time / small_time, "at most", 1.2)
-    memory = (large_peak - small_peak) / (large.pages - small.pages)
+    few, many = bench.size(20_000), bench.size(200_000)
+    sizes = [few, *[many, few] * (1 if bench.quick else _LARGE_CRAWLS)]
+    races = [bench.race(_small_pages(pages), ()) for pages in sizes]
+    times, peaks = zip(*map(_time_a_page_and_peak, races), strict=True)
+    ratios = [times[n] / mean((times[n - 1], times[n + 1])) for n in range(1, len(times), 2)]
+    bench.record("growth of time a page", median(ratios), "at most", 1.2)
+    bench.record("least growth", min(ratios))
+    bench.record("most growth", max(ratios))
+    memory = (median(peaks[1::2]) - median(peaks[::2])) / (many - few)
     bench.record("coordinator bytes a known URL", memory, "at most", 400, goal="100")
 
 
