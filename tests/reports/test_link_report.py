@@ -53,6 +53,16 @@ def test_each_kind_is_found(site):
     assert details[site.url("/dead-end")] == "/dead-end -> /void: HTTP 404 Not Found"
 
 
+@pytest.mark.parametrize("order", ["bfs", "dfs"])
+def test_a_loop_is_shown_whole_wherever_the_crawl_closed_it(site, order):
+    site.page("/", "/ping", "/pong")
+    site.redirect("/ping", "/pong")
+    site.redirect("/pong", "/ping")
+    crawl(site.url(), "--order", order)
+    routes = {problem.detail.replace(site.origin, "") for problem in report().problems}
+    assert routes == {"/ping -> /pong -> /ping", "/pong -> /ping -> /pong"}
+
+
 def test_the_name_of_the_file_chooses_the_format(site, capsys):
     crawl(site.url("/missing"))
     assert "1 target: 1 broken." in links(capsys, "-o", "out.csv")[2]

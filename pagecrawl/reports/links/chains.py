@@ -43,7 +43,7 @@ class Chains:
 
     def follow(self, url: str) -> Chain:
         visits = [self._visit(url)]
-        while (end := visits[-1]).state == "redirect" and end.location:
+        while (end := visits[-1]).location:  # also of the hop at which the crawl saw a loop
             if len(visits) > MAX_REDIRECTS or any(end.location == seen.url for seen in visits):
                 return Chain(visits, "loop")
             visits.append(self._visit(end.location))
