@@ -154,7 +154,7 @@ def test_what_is_no_cache_is_refused(cache):
 
 def test_a_missing_extra_is_named(monkeypatch, dead_port):
     monkeypatch.setitem(sys.modules, "pymongo", None)
-    with pytest.raises(PagecrawlError, match="mongo extra"):
+    with pytest.raises(PagecrawlError, match="mongo extra: pip install pymongo"):
         MongoCache(f"mongodb://127.0.0.1:{dead_port}")
 
 

@@ -161,5 +161,5 @@ def test_a_bad_proxy_is_a_usage_error_without_its_password(url, monkeypatch):
 
 def test_a_missing_socks_extra_is_named(monkeypatch):
     monkeypatch.setattr(routes, "find_spec", lambda name: None)
-    with pytest.raises(UsageError, match="socks extra"):
+    with pytest.raises(UsageError, match="socks extra: pip install PySocks"):
         check_settings(Config(proxy=("socks5://localhost",)))
