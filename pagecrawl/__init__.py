@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pagecrawl.api.stepwise import Crawler
     from pagecrawl.cache.disk import DiskCache
     from pagecrawl.cache.mongo import MongoCache
-    from pagecrawl.parse.page import Page
+    from pagecrawl.content.page import Page
 
 __version__ = VERSION
 __all__ = [
@@ -54,12 +54,8 @@ _HOMES = {
     "Crawler": "api.stepwise",
     "DiskCache": "cache.disk",
     "MongoCache": "cache.mongo",
-    "Page": "parse.page",
+    "Page": "content.page",
 }
-
-# The name `crawl` is the function's. The subpackage would take it, once, when first imported.
-import_module("pagecrawl.crawl")
-del globals()["crawl"]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 

@@ -14,9 +14,10 @@ LAYERS = [
     {"gui", "demo"},
     {"api"},
     {"cluster", "reports"},
-    {"search"},
-    {"crawl", "fetch", "store"},
-    {"cache", "pools"},
+    {"search", "export"},
+    {"derived"},
+    {"coordinator", "fetch", "store"},
+    {"cache", "pools", "content"},
     {"parse"},
     {"records", "config", "urls", "bodies", "summary", "output", "terminal"},
     {"errors"},
@@ -49,5 +50,5 @@ def test_only_the_window_imports_tkinter():
 def test_a_coordinator_starts_without_what_it_does_not_need():
     code = "import sys, pagecrawl.cli.crawl, pagecrawl.api.run; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "pagecrawl.crawl.crawler" in loaded
+    assert "pagecrawl.coordinator.crawler" in loaded
     assert not {"urllib3", "tqdm", "chardet", "protego", "celery", "pymongo"} & set(loaded)

@@ -5,8 +5,8 @@ from typing import Any
 
 from pagecrawl.api.run import STEP_SECONDS, Run
 from pagecrawl.config import Config
-from pagecrawl.crawl.frontier import OTHER_HOST_LIMIT
-from pagecrawl.crawl.scope import Scope
+from pagecrawl.coordinator.frontier import OTHER_HOST_LIMIT
+from pagecrawl.coordinator.scope import Scope
 from pagecrawl.records import Job, Visit
 from pagecrawl.reports.links import LinkIndex
 from pagecrawl.reports.links.chains import Chains

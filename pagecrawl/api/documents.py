@@ -10,8 +10,8 @@ from typing import Any, Self
 
 from pagecrawl.api.run import Run, problem_of
 from pagecrawl.config import DEFAULT_AGENTNAME, Config, parse_duration
+from pagecrawl.content.page import Page
 from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
-from pagecrawl.parse.page import Page
 from pagecrawl.records import Job, Kind, Visit
 from pagecrawl.urls import canonical, host_of, origin_of, seed_url
 

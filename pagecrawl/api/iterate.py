@@ -8,9 +8,9 @@ from pagecrawl.api.documents import classic_options
 from pagecrawl.api.run import Run, is_seed_problem, problem_of
 from pagecrawl.cache import is_shareable
 from pagecrawl.config import Config
-from pagecrawl.crawl.admission import Hooks
+from pagecrawl.content.page import Page
+from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.errors import UsageError
-from pagecrawl.parse.page import Page
 from pagecrawl.records import Job, Visit
 from pagecrawl.urls import origin_of, seed_url
 

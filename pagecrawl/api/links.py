@@ -1,7 +1,7 @@
 """The links of a page that the caller already has."""
 
 from pagecrawl.config import Config
-from pagecrawl.crawl.scope import Scope
+from pagecrawl.coordinator.scope import Scope
 from pagecrawl.errors import UsageError
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.records import Response

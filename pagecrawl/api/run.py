@@ -8,9 +8,9 @@ from random import Random
 from typing import Self
 
 from pagecrawl.config import Config
-from pagecrawl.crawl.admission import Hooks
-from pagecrawl.crawl.crawler import Coordinator, LoadPage
-from pagecrawl.crawl.ledger import NoRecorder, Recorder
+from pagecrawl.coordinator.admission import Hooks
+from pagecrawl.coordinator.crawler import Coordinator, LoadPage
+from pagecrawl.coordinator.ledger import NoRecorder, Recorder
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.addresses import any_private
 from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker

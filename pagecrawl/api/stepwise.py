@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pagecrawl.api.run import Run, is_seed_problem, problem_of
 from pagecrawl.config import Config
-from pagecrawl.parse.page import Page
+from pagecrawl.content.page import Page
 from pagecrawl.records import Visit
 from pagecrawl.summary import Summary, Tally
 

@@ -15,7 +15,7 @@ from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_to_end
 from pagecrawl.config import Config
-from pagecrawl.crawl.frontier import OTHER_HOST_LIMIT
+from pagecrawl.coordinator.frontier import OTHER_HOST_LIMIT
 from pagecrawl.errors import UsageError
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary

@@ -12,7 +12,7 @@ from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.config import Config, parse_duration
-from pagecrawl.crawl.retries import may_have_passed
+from pagecrawl.coordinator.retries import may_have_passed
 from pagecrawl.errors import UsageError
 from pagecrawl.urls import canonical, hostname_of
 

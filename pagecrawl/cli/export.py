@@ -5,8 +5,8 @@ import argparse
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
-from pagecrawl.reports.export import FORMATS, Export, ExportOptions
-from pagecrawl.reports.selection import Selection
+from pagecrawl.export import FORMATS, Export, ExportOptions
+from pagecrawl.export.selection import Selection
 from pagecrawl.store.reader import CrawlReader
 
 _EXTENSIONS = {

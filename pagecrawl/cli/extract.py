@@ -5,10 +5,10 @@ import argparse
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option
 from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
+from pagecrawl.export.extract import Extraction
+from pagecrawl.export.rows import write_rows
+from pagecrawl.export.selection import Selection
 from pagecrawl.output import open_output
-from pagecrawl.reports.extract import Extraction
-from pagecrawl.reports.rows import write_rows
-from pagecrawl.reports.selection import Selection
 from pagecrawl.store.reader import CrawlReader
 
 

@@ -8,7 +8,7 @@ from pagecrawl.api.run import problem_of
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.running import exit_status_of
-from pagecrawl.parse.page import Page
+from pagecrawl.content.page import Page
 from pagecrawl.terminal import printable
 
 

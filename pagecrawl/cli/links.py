@@ -11,9 +11,9 @@ from pagecrawl.cli.options import switch
 from pagecrawl.cli.running import run_in_foreground
 from pagecrawl.cli.selecting import ROW_EXTENSIONS, format_of
 from pagecrawl.config import Config
+from pagecrawl.export.rows import write_rows
 from pagecrawl.output import open_output
 from pagecrawl.reports.links import LinkIndex, Problem, Survey
-from pagecrawl.reports.rows import write_rows
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.terminal import printable
 

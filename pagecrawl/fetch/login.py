@@ -7,10 +7,10 @@ import webencodings
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
+from pagecrawl.content.tree import base_url, parse_html
 from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.fetch.forms import Fields, Form, forms_in
 from pagecrawl.fetch.session import Session
-from pagecrawl.parse.tree import base_url, parse_html
 from pagecrawl.records import MAX_REDIRECTS, REDIRECT_STATUSES, Failure, Headers, Request, Response
 from pagecrawl.terminal import printable
 from pagecrawl.urls import (

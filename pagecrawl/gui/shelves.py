@@ -9,9 +9,9 @@ from typing import NamedTuple, Protocol
 
 from pagecrawl.api.reading import open_crawl
 from pagecrawl.bodies import pack
-from pagecrawl.crawl.ledger import COMMIT_SECONDS
+from pagecrawl.content.page import Page
+from pagecrawl.coordinator.ledger import COMMIT_SECONDS
 from pagecrawl.errors import PagecrawlError
-from pagecrawl.parse.page import Page
 from pagecrawl.records import Response, Visit
 
 MOST_HITS = 200

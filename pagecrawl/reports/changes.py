@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from typing import NamedTuple
 
+from pagecrawl.content.page import Page
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.parse.page import Page
 from pagecrawl.parse.sitemap import parse_sitemap
 from pagecrawl.records import MAX_REDIRECTS, Visit
 from pagecrawl.store.reader import CrawlReader

@@ -5,9 +5,9 @@ import json
 from typing import NamedTuple
 
 from pagecrawl.bodies import pack
-from pagecrawl.parse.page import Page
-from pagecrawl.parse.references import find_references
-from pagecrawl.parse.text import Cleaner
+from pagecrawl.content.page import Page
+from pagecrawl.content.references import find_references
+from pagecrawl.content.text import Cleaner
 from pagecrawl.search.tokens import spaced, spaced_apart, words_and_landmarks, words_of
 from pagecrawl.urls import is_web
 

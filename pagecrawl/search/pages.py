@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from pagecrawl.parse.page import Page
+from pagecrawl.content.page import Page
+from pagecrawl.derived.templates import site_cleaner
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.search.analysis import Analysis, analyse
 from pagecrawl.search.entries import remove_entries
 from pagecrawl.search.sources import Snapshot
 from pagecrawl.search.tables import BYTES_A_WORD, in_transactions
-from pagecrawl.store.cleaning import site_cleaner
 from pagecrawl.store.reader import CrawlReader
 
 # Among fewer pages, as early in a crawl, a site's repeating blocks are not yet known well.

@@ -5,8 +5,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, Self
 
+from pagecrawl.content.page import Page
 from pagecrawl.errors import CrawlFileError
-from pagecrawl.parse.page import Page
 from pagecrawl.records import State, Visit
 from pagecrawl.store.database import explained, open_existing
 from pagecrawl.store.lock import is_locked

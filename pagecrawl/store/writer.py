@@ -22,7 +22,7 @@ _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class CrawlWriter:
-    """The recorder (see crawl/ledger.py) of a run that has a file."""
+    """The recorder (see coordinator/ledger.py) of a run that has a file."""
 
     def __init__(self, path: str, seeds: Sequence[str], config: Config) -> None:
         _check_place(path)

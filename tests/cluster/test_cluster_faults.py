@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from pagecrawl.cli import main
 from pagecrawl.config import VERSION
-from pagecrawl.crawl import retries
+from pagecrawl.coordinator import retries
 from pagecrawl.errors import PagecrawlError
 from tests.cluster.crawling import crawl, fill, pages_of
 from tests.cluster.machines import free_port

@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 from webencodings import LABELS
 
 from pagecrawl.config import Config
-from pagecrawl.crawl.scope import Scope
-from pagecrawl.crawl.traps import Traps
+from pagecrawl.content.references import find_anchors, find_references
+from pagecrawl.content.tree import parse_html
+from pagecrawl.coordinator.scope import Scope
+from pagecrawl.coordinator.traps import Traps
 from pagecrawl.errors import UsageError
 from pagecrawl.parse.charset import decode, detect_encoding, to_utf8
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.parse.references import find_anchors, find_references
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.robots import Robots
 from pagecrawl.parse.seeds import parse_seeds
 from pagecrawl.parse.sitemap import parse_sitemap
-from pagecrawl.parse.tree import parse_html
 from pagecrawl.records import Response
 from pagecrawl.urls import canonical, is_web, resolve
 

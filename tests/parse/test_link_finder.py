@@ -1,9 +1,9 @@
 import pytest
 
+from pagecrawl.content.references import find_anchors, find_references
+from pagecrawl.content.tree import base_url, parse_html
 from pagecrawl.parse import links, resolver
 from pagecrawl.parse.links import LinkFinder, PageLinks
-from pagecrawl.parse.references import find_anchors, find_references
-from pagecrawl.parse.tree import base_url, parse_html
 from pagecrawl.records import Response
 
 SITE = "http://site.test"

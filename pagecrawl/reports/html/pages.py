@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pagecrawl.parse.page import Page
+from pagecrawl.content.page import Page
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.reports.changes import find_changes, previous_run
 from pagecrawl.reports.html.markup import MOST_ROWS, Html, Section, aside, join, link, note, table

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
+from pagecrawl.content.page import Page
+from pagecrawl.content.references import find_anchors, find_references
 from pagecrawl.errors import PagecrawlError
-from pagecrawl.parse.page import Page
-from pagecrawl.parse.references import find_anchors, find_references
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.records import Link
 from pagecrawl.reports.links.anchors import anchor_of, spellings

@@ -1,0 +1,30 @@
+"""A whole HTML document as a tree, for text, CSS and XPath."""
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from pagecrawl.content.attributes import without_excess_attributes
+from pagecrawl.content.nesting import flatten, without_document_end
+from pagecrawl.parse.charset import to_utf8
+from pagecrawl.parse.linkrules import effective_base
+
+
+def parse_html(body: bytes, encoding: str) -> HtmlElement:
+    """The <html> element, which always has a <body>."""
+    html = without_document_end(without_excess_attributes(to_utf8(body, encoding)))
+    # A parser serves one thread, and keeps the errors of its last document.
+    parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    root = etree.fromstring(html, parser)
+    if parser.error_log.filter_from_fatals():
+        root = etree.fromstring(flatten(html), parser)
+    if root is None:
+        root = parser.makeelement("html")
+    if root.find("body") is None:
+        etree.SubElement(root, "body")
+    return root
+
+
+def base_url(tree: HtmlElement, url: str) -> str:
+    """What the relative URLs of the page at `url` are resolved against."""
+    base = tree.find(".//base[@href]")
+    return effective_base(url, None if base is None else base.get("href"))

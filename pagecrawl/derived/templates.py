@@ -1,0 +1,79 @@
+"""Learning from a crawl file which blocks repeat across each of its sites."""
+
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
+from pagecrawl.content.boilerplate import MIN_PAGES, Sample, learn
+from pagecrawl.content.page import Page
+from pagecrawl.content.text import Cleaner
+from pagecrawl.pools.passes import map_on_pool
+from pagecrawl.records import HTML_TYPES
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.urls import origin_of
+
+MOST_PAGES_A_SITE = 40
+FEWEST_PAGES_A_SITE = 8
+MOST_PAGES = 4000
+MAX_SAMPLED_SIZE = 1 << 20  # a larger page takes long, and shows no more of the template
+
+
+def site_cleaner(
+    reader: CrawlReader,
+    run: int | None = None,
+    *,
+    keep: Sequence[str] = (),
+    drop: Sequence[str] = (),
+    full_text: bool = False,
+    processes: int | None = None,
+) -> Cleaner:
+    """A Cleaner for the pages of a run. The same pages always give the same one."""
+    cleaner = Cleaner(tuple(keep), tuple(drop), full_text)
+    if not cleaner.finds_content:
+        return cleaner
+    urls = _sampled_urls(reader, run or reader.run.id)
+    pages = filter(None, (reader.page(url, run) for url in urls))
+    # The sample of one site is read before a Pool could start.
+    processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
+    samples = map_on_pool(partial(_sample, cleaner), pages, processes=processes)
+    learnt = {
+        origin: learn(sample for _, sample in group)
+        for origin, group in groupby(samples, itemgetter(0))
+    }
+    return replace(cleaner, boilerplate={key: each for key, each in learnt.items() if each.common})
+
+
+def _sample(cleaner: Cleaner, page: Page) -> tuple[str, Sample]:
+    return origin_of(page.url), cleaner.sample(page)
+
+
+def _sampled_urls(reader: CrawlReader, run: int) -> list[str]:
+    """Site by site, the pages with the lowest digests: an even spread, and each body once."""
+    sizes = Counter(origin for origin, _, _ in _candidates(reader, run))
+    largest = sizes.most_common(MOST_PAGES // FEWEST_PAGES_A_SITE)
+    chosen: dict[str, list[tuple[bytes, str]]] = {
+        origin: [] for origin, size in largest if size >= MIN_PAGES
+    }
+    quota = min(MOST_PAGES_A_SITE, MOST_PAGES // (len(chosen) or 1))
+    for origin, digest, url in _candidates(reader, run):
+        lowest = chosen.get(origin)
+        if lowest is None or (len(lowest) == quota and digest > lowest[-1][0]):
+            continue
+        if all(digest != known for known, _ in lowest):
+            insort(lowest, (digest, url))
+            del lowest[quota:]
+    return [url for lowest in chosen.values() for _, url in lowest]
+
+
+def _candidates(reader: CrawlReader, run: int) -> Iterator[tuple[str, bytes, str]]:
+    query = (
+        "SELECT url, sha256, content_type FROM visits"
+        " WHERE run = ? AND state = 'page' AND sha256 NOT NULL AND size <= ? ORDER BY url"
+    )
+    for url, digest, content_type in reader.rows(query, run, MAX_SAMPLED_SIZE):
+        if content_type in HTML_TYPES:
+            yield origin_of(url), digest, url

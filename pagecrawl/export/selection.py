@@ -1,0 +1,74 @@
+"""Which of a crawl's URLs a pass is about."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from pagecrawl.content.page import Page
+from pagecrawl.errors import UsageError
+from pagecrawl.pools.passes import map_on_pool
+from pagecrawl.records import Visit
+from pagecrawl.store.reader import CrawlReader
+
+Value = TypeVar("Value")
+
+
+class Selection:
+    """The loaded pages; or, given statuses such as "404" and "3xx", the answers that had them."""
+
+    def __init__(
+        self,
+        reader: CrawlReader,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        statuses: Sequence[str] = (),
+        processes: int | None = None,
+    ) -> None:
+        if processes is not None and processes < 0:
+            raise UsageError("--processes must be 0 or more")
+        self.reader = reader
+        self.processes = processes
+        self._include = [_pattern("--include", each) for each in include]
+        self._exclude = [_pattern("--exclude", each) for each in exclude]
+        self._statuses = [_status(each) for listed in statuses for each in listed.split(",")]
+
+    def visits(self) -> Iterator[Visit]:
+        """In URL order, without bodies."""
+        return filter(self._wants, self.reader.visits(None if self._statuses else "page"))
+
+    def map(
+        self, function: Callable[[Page], Value], label: str, visits: Iterable[Visit]
+    ) -> Iterator[Value]:
+        """`function` of the page of each of `visits`, in order, computed on the Pool."""
+        pages = (Page(self.reader.with_body(visit)) for visit in visits)
+        is_filtered = self._include or self._exclude or self._statuses
+        total = sum(1 for _ in self.visits()) if is_filtered else self.reader.count("page")
+        return map_on_pool(function, pages, processes=self.processes, progress=label, total=total)
+
+    def _wants(self, visit: Visit) -> bool:
+        if visit.response is None or visit.state == "skipped":
+            return False
+        return (
+            _passes(self._statuses, str(visit.response.status))
+            and _passes(self._include, visit.url)
+            and not any(pattern.search(visit.url) for pattern in self._exclude)
+        )
+
+
+def _passes(patterns: Sequence[re.Pattern[str]], text: str) -> bool:
+    """No patterns let everything through."""
+    return not patterns or any(pattern.search(text) for pattern in patterns)
+
+
+def _pattern(option: str, text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise UsageError(f"{option}: {text!r} is not a regular expression: {error}") from None
+
+
+def _status(text: str) -> re.Pattern[str]:
+    status = text.strip().lower()
+    if not re.fullmatch("[1-9][0-9x]{2}", status):
+        raise UsageError(f"--status: {text!r} is not a status such as 200, or a class such as 4xx")
+    return re.compile(status.replace("x", "."))
