@@ -4,20 +4,17 @@ from typing import Literal, NamedTuple
 
 Headers = tuple[tuple[str, str], ...]
 
-Kind = Literal[
-    "page",  # read the body only if it is HTML, XHTML or plain text
-    "robots",  # read any body, and cut it at the robots.txt size limit
-    "sitemap",  # read any body
-    "file",  # read any body; the user asked for this very document
-    "check",  # read no body: HEAD, then GET if HEAD is refused
-]
-State = Literal["pending", "page", "redirect", "failed", "skipped"]
+Kind = Literal["page", "robots", "sitemap", "document", "check", "file", "asset"]  # see kinds.py
+State = Literal["pending", "page", "file", "redirect", "failed", "skipped"]
 Source = Literal["network", "cache", "unchanged"]
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PAGE_TYPES = HTML_TYPES | {"text/plain"}
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN_STATUSES = frozenset({429, 503})
+PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
+HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
+PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 MAX_REDIRECTS = 20
 
 FailureKind = Literal[
@@ -67,6 +64,15 @@ class Request(NamedTuple):
     form: bytes | None = None  # POST this urlencoded body
 
 
+class Rendering(NamedTuple):
+    """A page as a browser had it once its scripts had run: HTML in UTF-8."""
+
+    packed: bytes | None  # None where the body was not asked for
+    sha256: bytes
+    size: int
+    settled: bool  # False if the page was still changing at the deadline
+
+
 class Response(NamedTuple):
     """An HTTP answer of any status."""
 
@@ -80,6 +86,7 @@ class Response(NamedTuple):
     fetched_at: float = 0.0  # Unix time
     seconds: float = 0.0
     source: Source = "network"
+    rendering: Rendering | None = None
 
     def header(self, name: str) -> str | None:
         """The first value of a header, whose name is given in lower case."""
@@ -119,6 +126,12 @@ class Failure(NamedTuple):
 
 
 Result = Response | Failure
+
+
+def may_pass(reason: str | None, status: int | None) -> bool:
+    """Whether a URL that failed so might load if it were asked for later."""
+    not_asked = reason in ("host-given-up", "robots-unreachable", "not-cached")
+    return not_asked or reason in PASSING_FAILURES or status in PASSING_STATUSES
 
 
 class Link(NamedTuple):

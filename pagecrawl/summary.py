@@ -1,14 +1,28 @@
-"""The counts of a run, in which every known URL stands exactly once."""
+"""The counts of a run, in which every known URL stands exactly once, and what they warn of."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
+
+from pagecrawl.records import Visit, may_pass
+
+# These say that a URL is broken, perhaps for good. The other passing faults say it of its host.
+_FAULTS_OF_ONE_URL = frozenset({"HTTP 500", "reset", "truncated"})
+
+
+class RunWarning(TypedDict):
+    code: str
+    message: str  # one line: the cause, and the option that helps
 
 
 class Summary(TypedDict):
     state: str
+    complete: bool
     pages: int
     unchanged: int
     cached: int
+    rendered: int
+    files: int
     redirects: int
     failed: int
     pending: int
@@ -18,14 +32,17 @@ class Summary(TypedDict):
     bytes: int
     seconds: float
     pages_per_second: float
+    warnings: list[RunWarning]
 
 
 class Tally:
     def __init__(self) -> None:
         self.states: Counter[str] = Counter()
         self.bytes = 0
+        self.rendered = 0
         self._reasons: Counter[tuple[str, str]] = Counter()
         self._sources: Counter[str | None] = Counter()
+        self._passing_faults: Counter[str] = Counter()
 
     def add(
         self,
@@ -34,21 +51,46 @@ class Tally:
         source: str | None = None,
         size: int = 0,
         count: int = 1,
+        status: int | None = None,
+        rendered: bool = False,
     ) -> None:
+        """Count `count` URLs that ended alike; `size` is that of all their bodies."""
         self.states[state] += count
         if reason:
             self._reasons[state, reason] += count
         if state == "page":
             self._sources[source] += count
             self.bytes += size
+            self.rendered += count * rendered
+        elif state == "failed" and may_pass(reason, status):
+            self._passing_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
 
-    def summary(self, state: str, seconds: float) -> Summary:
+    def count(self, visit: Visit, times: int = 1) -> None:
+        """-1 times takes a visit back."""
+        state, reason, response = visit.state, visit.reason, visit.response
+        if response is None:
+            self.add(state, reason, count=times)
+        else:
+            size, rendered = response.size * times, response.rendering is not None
+            self.add(state, reason, response.source, size, times, response.status, rendered)
+
+    @property
+    def complete(self) -> bool:
+        """Whether no URL is left that a resumed run would ask for."""
+        return not (self.states["pending"] or self._passing_faults.total())
+
+    def summary(self, state: str, seconds: float, noted: Sequence[RunWarning] = ()) -> Summary:
+        """`noted` are the warnings that the counts alone do not show."""
         pages, seconds = self.states["page"], round(seconds, 3)
+        warnings = {warning["code"]: warning for warning in (*self._warnings(), *noted)}
         return Summary(
             state=state,
+            complete=state == "finished" and self.complete,
             pages=pages,
             unchanged=self._sources["unchanged"],
             cached=self._sources["cache"],
+            rendered=self.rendered,
+            files=self.states["file"],
             redirects=self.states["redirect"],
             failed=self.states["failed"],
             pending=self.states["pending"],
@@ -58,6 +100,7 @@ class Tally:
             bytes=self.bytes,
             seconds=seconds,
             pages_per_second=round(pages / seconds, 2) if seconds else 0.0,
+            warnings=list(warnings.values()),
         )
 
     def _by_reason(self, wanted: str) -> dict[str, int]:
@@ -66,3 +109,44 @@ class Tally:
             for (state, reason), count in self._reasons.most_common()
             if state == wanted and count
         }
+
+    def _warnings(self) -> Iterator[RunWarning]:
+        if faults := +self._passing_faults:
+            yield _warning_of_faults(faults)
+        skipped = self._by_reason("skipped")
+        # Many sites mark a few links; it is worth a word only where it may hide most of the site.
+        if (count := skipped.get("nofollow", 0)) and 2 * count >= self.states["page"]:
+            message = (
+                f"The site marks its links to {_urls(count)} as nofollow, so it may have many more"
+                " pages; --ignore-nofollow follows them."
+            )
+            yield RunWarning(code="nofollow", message=message)
+        if count := skipped.get("action", 0):
+            message = (
+                f"Skipped {_urls(count)} that might change something on the site if requested with"
+                " your credentials; --follow-actions requests them."
+            )
+            yield RunWarning(code="actions", message=message)
+        if count := skipped.get("trap", 0):
+            message = f"Skipped {_urls(count)} as a trap; --resume --ignore-traps loads them."
+            yield RunWarning(code="trap", message=message)
+
+
+def _warning_of_faults(faults: Counter[str]) -> RunWarning:
+    urls = _urls(faults.total())
+    if faults.keys() == {"not-cached"}:
+        message = f"The cache lacks {urls}; --resume without --offline loads the rest."
+        return RunWarning(code="not-cached", message=message)
+    causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(faults.items()))
+    if faults.keys() <= _FAULTS_OF_ONE_URL:
+        message = f"{urls} failed in a way that may pass ({causes}); --resume tries again."
+        return RunWarning(code="faults", message=message)
+    message = (
+        f"A site was away or did not answer, which left {urls} unloaded ({causes});"
+        " --resume tries again, and loads no page twice."
+    )
+    return RunWarning(code="outage", message=message)
+
+
+def _urls(count: int) -> str:
+    return f"{count:,} URL{'' if count == 1 else 's'}"

@@ -19,7 +19,8 @@ LAYERS = [
     {"coordinator", "fetch", "store"},
     {"cache", "pools", "content"},
     {"parse"},
-    {"records", "config", "urls", "bodies", "summary", "output", "terminal"},
+    {"summary", "kinds"},
+    {"records", "config", "urls", "bodies", "output", "terminal"},
     {"errors"},
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer}

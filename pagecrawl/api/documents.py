@@ -40,7 +40,7 @@ class Fetcher:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def fetch(self, url: str, kind: Kind = "file") -> Visit:
+    def fetch(self, url: str, kind: Kind = "document") -> Visit:
         """What became of the URL, at the end of its redirects."""
         seed = seed_url(url)
         site = origin_of(seed)  # with its user and password, if it has them

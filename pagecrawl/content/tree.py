@@ -3,10 +3,10 @@
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from pagecrawl.content.attributes import without_excess_attributes
-from pagecrawl.content.nesting import flatten, without_document_end
+from pagecrawl.parse.attributes import without_excess_attributes
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.linkrules import effective_base
+from pagecrawl.parse.nesting import flatten, without_document_end
 
 
 def parse_html(body: bytes, encoding: str) -> HtmlElement:

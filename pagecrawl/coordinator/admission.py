@@ -96,7 +96,7 @@ class Admission:
             elif reason in LINK_REASONS:
                 self._held_back[url] = reason
             elif self._deserves_another_try(reason, status):
-                self._ledger.reopen(job, state, reason)
+                self._ledger.reopen(job, state, reason, status)
                 self._queue(job, None)
 
     def forget(self) -> None:

@@ -87,9 +87,9 @@ class Ledger:
         self.tally.states["pending"] += 1
         self.recorder.record(Visit(job.url, "pending", job.depth, job.referrer, job.kind))
 
-    def reopen(self, job: Job, state: State, reason: str | None) -> None:
+    def reopen(self, job: Job, state: State, reason: str | None, status: int | None = None) -> None:
         """A URL that was skipped, failed or redirected is pending again."""
-        self.tally.add(state, reason, count=-1)
+        self.tally.add(state, reason, count=-1, status=status)
         self.open(job)
 
     def settle(
@@ -109,7 +109,7 @@ class Ledger:
         )
         self.recorder.record(visit)
         self.tally.states["pending"] -= 1
-        self.tally.add(state, reason, *((response.source, response.size) if response else ()))
+        self.tally.count(visit)
         self._news.append(visit)
 
     def fail(self, job: Job, failure: Failure, response: Response | None = None) -> None:

@@ -68,7 +68,7 @@ class Outcomes:
             self.redirects.follow(job, request, response)
         elif not 200 <= response.status < 300:
             self._settle_error(job, response)
-        elif job.kind in ("file", "check"):
+        elif job.kind in ("document", "check"):
             self._ledger.settle(job, "page", response=response)
         elif response.packed is None:
             self._settle_other_type(job, response)

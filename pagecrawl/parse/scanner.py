@@ -10,9 +10,9 @@ from typing import Any
 
 from lxml import etree
 
-from pagecrawl.content.attributes import may_have_a_huge_tag
-from pagecrawl.content.nesting import MAX_DEPTH, flatten
 from pagecrawl.parse import linkrules
+from pagecrawl.parse.attributes import may_have_a_huge_tag
+from pagecrawl.parse.nesting import MAX_DEPTH, flatten
 
 _TAGS = frozenset({*linkrules.LINK_ATTRIBUTES, "base", "meta"})
 _SMALL_PAGE = 128 * 1024

@@ -60,8 +60,8 @@ class CrawlReader:
     def tally(self, run: int | None = None) -> Tally:
         tally = Tally()
         for row in self.rows(
-            "SELECT state, reason, source, coalesce(sum(size), 0), count(*)"
-            " FROM visits WHERE run = ? GROUP BY 1, 2, 3",
+            "SELECT state, reason, source, coalesce(sum(size), 0), count(*), status"
+            " FROM visits WHERE run = ? GROUP BY 1, 2, 3, status",
             run or self.run.id,
         ):
             tally.add(*row)

@@ -117,7 +117,9 @@ class CrawlWriter:
             self._committer.wait()
 
     def _add_response(self, response: Response) -> int:
-        status, headers, content_type, encoding, packed, *facts = response.without_cookie_values()
+        status, headers, content_type, encoding, packed, *facts = response.without_cookie_values()[
+            :10
+        ]
         if packed is not None:
             self._bodies[response.sha256] = packed
         self._last_response = number = (self._last_response or 0) + 1

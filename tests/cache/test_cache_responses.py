@@ -132,14 +132,14 @@ def test_a_redirect_is_asked_again_once_there_is_a_new_cookie(crawl):
 def test_robots_lasts_a_day_unless_offline(crawl):
     crawl().put(ROBOTS, answer(fetched_at=time.time() - 23 * 3600))
     assert crawl(max_size=1).get(ROBOTS).status == 200
-    assert is_miss(crawl().get(Request(ROBOTS.url, "file")))
+    assert is_miss(crawl().get(Request(ROBOTS.url, "document")))
     crawl().put(ROBOTS, answer(fetched_at=time.time() - 25 * 3600))
     assert is_miss(crawl().get(ROBOTS))
     assert crawl(offline=True).get(ROBOTS).status == 200
 
 
 def test_a_body_is_served_only_where_it_is_there_and_wanted(crawl):
-    file = Request(URL, "file")
+    file = Request(URL, "document")
     crawl().put(PAGE, Response(200, content_type="application/pdf"))
     assert crawl().get(PAGE).status == 200
     assert is_miss(crawl().get(file))

@@ -194,7 +194,7 @@ def test_unwanted_bodies_are_dropped(load, content_type, steps):
     assert (response.status, response.content_type, response.packed) == (200, content_type, None)
 
 
-@pytest.mark.parametrize("kind", ["file", "sitemap", "robots"])
+@pytest.mark.parametrize("kind", ["document", "sitemap", "robots"])
 def test_other_kinds_read_any_body(load, kind):
     response = load(answer(b"\0\1", content_type="image/png"), kind=kind)
     assert (unpack(response.packed), response.encoding) == (b"\0\1", "")
@@ -217,7 +217,7 @@ def test_robots_txt_is_cut_at_its_own_limit(load):
     repeated=("text/plain; charset=x, text/html", b"a", "text/html"),
 )
 def test_the_type_is_sniffed_if_the_site_names_none(load, header, body, content_type):
-    response = load(answer(body, content_type=header), kind="file")
+    response = load(answer(body, content_type=header), kind="document")
     assert (response.content_type, unpack(response.packed)) == (content_type, body)
 
 

@@ -6,8 +6,8 @@ Building an element costs it time by the square of the number of attributes: sec
 import re
 from itertools import islice
 
-from pagecrawl.content.nesting import rewrite_tags
 from pagecrawl.parse.charset import TAG_ATTRIBUTES
+from pagecrawl.parse.nesting import rewrite_tags
 
 MAX_ATTRIBUTES = 1000
 _STRETCH = 32 * 1024
