@@ -30,3 +30,13 @@ class LoadError(PagecrawlError, OSError):
         super().__init__(message)
         self.reason = reason
         self.status = status
+
+
+def shortage_behind(error: BaseException) -> str | None:
+    """What the system has run out of, if that is the cause of the error."""
+    if isinstance(error, RuntimeError) and "can't start new thread" in str(error):
+        return "the system allows no more threads (ask for fewer, or raise ulimit -u or -v)"
+    unmapped_library = isinstance(error, ImportError) and "failed to map segment" in str(error)
+    if isinstance(error, MemoryError) or unmapped_library:
+        return "out of memory"
+    return None

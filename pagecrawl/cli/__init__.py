@@ -11,9 +11,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from pagecrawl.cli.signals import exit_status_after, handling
+from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.config import VERSION
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.errors import PagecrawlError, UsageError, shortage_behind
 from pagecrawl.terminal import printable
 
 COMMANDS = {
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with handling(_exit_in_order, signal.SIGTERM):
+        with handling(_exit_in_order, *termination_signals()):
             status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
         return status
@@ -61,6 +61,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_status if isinstance(error, PagecrawlError) else 1
     except KeyboardInterrupt:
         return exit_status_after(signal.SIGINT)
+    except Exception as error:
+        if not (shortage := shortage_behind(error)):
+            raise
+    # Out here the traceback is gone, and with it the memory that its frames held.
+    print(f"pagecrawl: {shortage}", file=sys.stderr)
+    return 1
 
 
 def _exit_in_order(number: int) -> NoReturn:

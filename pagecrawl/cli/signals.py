@@ -1,6 +1,7 @@
 """Signal handlers that last for a block."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,13 @@ def handling(handler: Callable[[int], None], *numbers: int) -> Iterator[None]:
                 before = signal.signal(number, lambda received, frame: handler(received))
                 stack.callback(signal.signal, number, before)
         yield
+
+
+def termination_signals() -> list[int]:
+    """SIGTERM, and the SIGHUP of a closed terminal unless nohup has it ignored."""
+    if sys.platform == "win32" or signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        return [signal.SIGTERM]
+    return [signal.SIGTERM, signal.SIGHUP]
 
 
 def exit_status_after(number: int) -> int:

@@ -8,13 +8,25 @@ worker, says when one is gone, and can be torn down in any state.
 import multiprocessing.pool
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
+
+from pagecrawl.errors import shortage_behind
+from pagecrawl.pools.starting import TERMINAL_SIGNALS
 
 JOIN_SECONDS = 1.0
 NICENESS = 5  # where cores are scarce, the parent, which all workers wait for, goes first
+
+
+class _Setup(NamedTuple):
+    """What a worker needs besides the arguments that Pool gives it."""
+
+    threads: int
+    environment: dict[str, str]  # a fork server has the variables of the time when it started
+    fault_pipe: Any  # for the reason why the worker cannot start
 
 
 class DisposablePool(multiprocessing.pool.Pool):
@@ -24,9 +36,9 @@ class DisposablePool(multiprocessing.pool.Pool):
     _outqueue: Any
     _change_notifier: Any
     _terminate: Any
-    _worker_handler: Any
-    _task_handler: Any
-    _result_handler: Any
+    _worker_handler: Any = None
+    _task_handler: Any = None
+    _result_handler: Any = None
 
     def __init__(
         self,
@@ -36,12 +48,32 @@ class DisposablePool(multiprocessing.pool.Pool):
         initargs: tuple[Any, ...],
         context: Any,
     ) -> None:
-        self._threads = threads
         self._size = processes
-        super().__init__(processes, initializer, initargs, context=context)
+        self._fault: str | None = None
+        self._fault_reader, fault_writer = context.Pipe(duplex=False)
+        self._setup = _Setup(threads, dict(os.environ), fault_writer)
+        self._workers: list[Any] = []
+        try:
+            super().__init__(processes, initializer, initargs, context=context)
+        except BaseException:
+            if self._workers:  # they started, but one of Pool's threads could not
+                self.dispose()
+            raise
+        self._terminate.cancel()  # or terminate() would run when the interpreter exits
 
     def Process(self, context: Any, target: Any, args: tuple[Any, ...]) -> Any:  # type: ignore[override]
-        return context.Process(target=_work, args=(target, self._threads, *args[:4]))
+        return context.Process(target=_work, args=(target, self._setup, *args[:4]))
+
+    def _setup_queues(self) -> None:
+        super()._setup_queues()  # type: ignore[misc]
+        self._quick_get = self._receive_result
+
+    def _receive_result(self) -> Any:
+        try:
+            return self._outqueue._reader.recv()
+        except MemoryError as error:
+            self._fault = shortage_behind(error)
+            raise EOFError from None  # on which Pool's thread ends without a traceback
 
     def _repopulate_pool(self) -> None:
         super()._repopulate_pool()  # type: ignore[misc]
@@ -57,58 +89,90 @@ class DisposablePool(multiprocessing.pool.Pool):
 
     def lost_a_worker(self) -> bool:
         # The supervising thread waits on the workers' sentinels, and takes the dead off this list.
-        return len(self._pool) < self._size
+        return len(self._pool) < self._size or self._fault is not None
+
+    def lasting_fault(self) -> str | None:
+        """Why new workers would fare no better than these, if that is known."""
+        if self._fault is None and self._fault_reader.poll():
+            self._fault = self._fault_reader.recv()
+        return self._fault
 
     def dispose(self) -> None:
-        self._terminate.cancel()
+        handlers = self._worker_handler, self._task_handler, self._result_handler
+        running = [thread for thread in handlers if thread and thread.is_alive()]
+        if threading.current_thread() in running:  # the garbage collector runs on any thread
+            threading.Thread(target=self.dispose, daemon=True).start()
+            return
         self._cache.clear()  # or a job that is half sent would become ready, with a broken pipe
-        self._state = terminate = "TERMINATE"
+        self._state = "TERMINATE"
         for worker in self._workers:
             worker.kill()
-        self._task_handler._state = self._result_handler._state = terminate
+        for thread in reversed(running):
+            thread._state = self._state
         # With these ends closed too, a thread stuck in a half-sent message gets an error.
         self._inqueue._reader.close()
         self._outqueue._writer.close()
-        self._worker_handler._state = terminate
         self._change_notifier.put(None)
-        self._worker_handler.join(JOIN_SECONDS)
+        if self._worker_handler in running:
+            self._worker_handler.join(JOIN_SECONDS)
         for worker in self._workers:
             worker.join(JOIN_SECONDS)
         if self._outqueue._wlock is not None:
             with suppress(ValueError):  # nobody died holding it
                 self._outqueue._wlock.release()
-        self._task_handler.join(JOIN_SECONDS)
-        self._result_handler.join(JOIN_SECONDS)
+        for thread in running:
+            thread.join(JOIN_SECONDS)
+        self.__dict__.pop("_quick_get", None)  # a cycle, which would keep the pipes open
 
 
 def _work(
     take_jobs: Callable[[Any, Any], None],
-    threads: int,
+    setup: _Setup,
     inqueue: Any,
     outqueue: Any,
     initializer: Callable[..., None],
     initargs: tuple[Any, ...],
 ) -> None:
     """A worker's life. Each thread runs Pool's own job loop, so no job waits for another."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # and so is whatever handler a fork brought along
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _leave_signals_to_parent()
+    if os.environ != setup.environment:
+        os.environ.clear()
+        os.environ.update(setup.environment)
     if hasattr(os, "nice"):
         os.nice(NICENESS)
     # The job loop closes these as it starts, which two threads must not do at once.
     inqueue._writer.close()
     outqueue._reader.close()
-    initializer(*initargs)
+    # On Windows the queue has no write lock, and two threads cannot write to one pipe at once.
+    outqueue._wlock = outqueue._wlock or threading.Lock()
+    all_started = threading.Event()
 
     def serve() -> None:
         try:
+            all_started.wait()
             take_jobs(inqueue, outqueue)
         finally:
-            os._exit(1)  # the parent is gone, or must hear that this thread's job is
+            os._exit(1)  # so that the parent sees a lost worker, and submits the job again
 
-    for _ in range(threads - 1):
-        threading.Thread(target=serve, daemon=True).start()
+    try:
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        initializer(*initargs)
+        for _ in range(setup.threads - 1):
+            threading.Thread(target=serve, daemon=True).start()
+    except Exception as error:
+        cause = shortage_behind(error) or f"{type(error).__name__}: {error}"
+        setup.fault_pipe.send(f"a worker process cannot start: {cause:.300}")
+        os._exit(1)
+    all_started.set()
     serve()
+
+
+def _leave_signals_to_parent() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork brings the parent's handler along
+    for number in TERMINAL_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, TERMINAL_SIGNALS)
 
 
 def _exit_with_parent() -> None:

@@ -5,19 +5,37 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pagecrawl.errors import PagecrawlError
+from pagecrawl.records import Rendering, Response
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 CHUNK_SIZE = 8
+CHUNK_BYTES = 2 * 2**20
+MAX_SUBMITTED_BYTES = 48 * 2**20  # the chunk that passes this is the last to be submitted
 SECONDS_BEFORE_POOL = 0.1
 MAX_REBUILDS = 3
 
 _function: Callable[[Any], Any]
+
+
+class _Chunk(NamedTuple):
+    items: list[Any]
+    size: int
+
+
+def size_of(item: object) -> int:
+    """The bytes of text in an item, or in the tuples and lists in it. Bodies count unpacked."""
+    if isinstance(item, Response):
+        return item.size + size_of(item.rendering)
+    if isinstance(item, Rendering):
+        return item.size
+    if isinstance(item, tuple | list):
+        return sum(map(size_of, item))
+    return len(item) if isinstance(item, bytes | str) else 0
 
 
 def map_on_pool(
@@ -27,13 +45,15 @@ def map_on_pool(
     processes: int | None = None,
     progress: str | None = None,
     total: int | None = None,
+    size: Callable[[Item], int] = size_of,
 ) -> Iterator[Value]:
     """`map`, in order and in bounded memory.
 
     `function` must pickle, and reaches each worker once. `processes` is one a core by default,
-    and 0 for none. `progress` labels a bar, shown if standard error is a terminal.
+    and 0 for none. `progress` labels a bar, shown if standard error is a terminal. `size` tells
+    how many bytes an item stands for, which bounds how many are under way.
     """
-    values = _map(function, iter(items), _cores() if processes is None else processes)
+    values = _map(function, iter(items), _cores() if processes is None else processes, size)
     if progress is None:
         return values
     from tqdm import tqdm
@@ -46,41 +66,64 @@ def _cores() -> int:
 
 
 def _map(
-    function: Callable[[Item], Value], items: Iterator[Item], processes: int
+    function: Callable[[Item], Value],
+    items: Iterator[Item],
+    processes: int,
+    size: Callable[[Item], int],
 ) -> Iterator[Value]:
     # A small pass is over before a Pool could start.
     pool_at = time.monotonic() + SECONDS_BEFORE_POOL
     for item in items:
         yield function(item)
         if processes and time.monotonic() > pool_at:
-            yield from _map_chunks(function, items, processes)
+            yield from _map_chunks(function, _chunks(items, size), processes)
+
+
+def _chunks(items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[_Chunk]:
+    gathered, total = [], 0
+    for item in items:
+        gathered.append(item)
+        total += size(item)
+        if len(gathered) == CHUNK_SIZE or total >= CHUNK_BYTES:
+            yield _Chunk(gathered, total)
+            gathered, total = [], 0
+    if gathered:
+        yield _Chunk(gathered, total)
 
 
 def _map_chunks(
-    function: Callable[[Item], Value], items: Iterator[Item], processes: int
+    function: Callable[[Any], Value], chunks: Iterator[_Chunk], processes: int
 ) -> Iterator[Value]:
     from pagecrawl.pools.processes import ProcessPool
 
-    chunks = iter(lambda: list(islice(items, CHUNK_SIZE)), [])
-    submitted: deque[tuple[list[Item], Any]] = deque()
+    submitted: deque[tuple[_Chunk, Any]] = deque()
     rebuilds = 0
+
+    def has_room() -> bool:
+        held = sum(chunk.size for chunk, _ in submitted)
+        return len(submitted) < 2 * pool.capacity and held < MAX_SUBMITTED_BYTES
+
+    def submit(chunk: _Chunk) -> None:
+        submitted.append((chunk, pool.apply_async(_apply, (chunk.items,))))
+
     with closing(ProcessPool(processes, _start_worker, (function,))) as pool:
         while True:
-            for chunk in islice(chunks, 2 * pool.capacity - len(submitted)):
-                submitted.append((chunk, pool.apply_async(_apply, (chunk,))))
+            while has_room() and (chunk := next(chunks, None)):
+                submit(chunk)
             if not submitted:
                 return
-            pool.wait(0 if submitted[0][1].ready() else 0.1)
-            if submitted[0][1].ready():
-                yield from submitted.popleft()[1].get()
+            oldest, result = submitted[0]
+            pool.wait(0 if result.ready() else 0.1)
+            if result.ready():
+                submitted.popleft()
+                yield from result.get()
                 rebuilds = 0
             elif pool.broken():
                 if (rebuilds := rebuilds + 1) > MAX_REBUILDS:
-                    raise PagecrawlError(f"a worker keeps dying near {submitted[0][0][0]!r:.200}")
+                    raise PagecrawlError(f"a worker keeps dying near {oldest.items[0]!r:.200}")
                 pool.rebuild()
-                submitted = deque(
-                    (chunk, pool.apply_async(_apply, (chunk,))) for chunk, _ in submitted
-                )
+                for _ in range(len(submitted)):
+                    submit(submitted.popleft()[0])
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:

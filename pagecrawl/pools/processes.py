@@ -4,17 +4,41 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
+from functools import partial
 from multiprocessing.pool import AsyncResult
+from multiprocessing.util import Finalize
 from typing import Any
 
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.errors import PagecrawlError, shortage_behind
 from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers
 
 START_TRIES = 3
+WITHOUT_WORKERS = "--sequential (processes=0) needs none"
+
+
+class _JobEndings:
+    """Wakes the waiting parent. Apart from the pool, so that jobs do not keep a dropped pool."""
+
+    def __init__(self) -> None:
+        self._ended = threading.Event()
+        self._latest: list[weakref.ref[AsyncResult[Any]]] = []
+
+    def announce(self, ticket: list[weakref.ref[AsyncResult[Any]]], outcome: object) -> None:
+        self._latest = ticket
+        self._ended.set()
+
+    def wait(self, timeout: float) -> None:
+        if self._ended.wait(timeout):
+            self._ended.clear()
+            # The callback runs just before ready() turns true; hence the second wait.
+            if self._latest and (result := self._latest[0]()):
+                result.wait(timeout)
 
 
 class ProcessPool:
+    """Its workers end when it is closed or dropped, or when the interpreter exits."""
+
     def __init__(
         self,
         processes: int,
@@ -29,8 +53,7 @@ class ProcessPool:
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
         self._preload = preload or [initializer.__module__]
         self._arguments = processes, threads, initializer, initargs
-        self._ended = threading.Event()
-        self._latest: list[weakref.ref[AsyncResult[Any]]] = []
+        self._endings = _JobEndings()
         self._start(start_method)
         # By the time of a rebuild the crawl file is open, and forking is no longer safe.
         self._restart_method = None if start_method == "fork" else start_method
@@ -38,28 +61,24 @@ class ProcessPool:
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> AsyncResult[Any]:
         # Weakly, or a result and its bodies would outlive their use.
         ticket: list[weakref.ref[AsyncResult[Any]]] = []
-
-        def on_end(_: object) -> None:
-            self._latest = ticket
-            self._ended.set()
-
+        on_end = partial(self._endings.announce, ticket)
         result = self._pool.apply_async(func, args, callback=on_end, error_callback=on_end)
         ticket.append(weakref.ref(result))
         return result
 
     def wait(self, timeout: float) -> None:
-        if self._ended.wait(timeout):
-            self._ended.clear()
-            # The callback runs just before ready() turns true; hence the second wait.
-            if self._latest and (result := self._latest[0]()):
-                result.wait(timeout)
+        self._endings.wait(timeout)
 
     def broken(self) -> bool:
-        return self._pool.lost_a_worker()
+        """Raises PagecrawlError where a rebuild would not help."""
+        lost = self._pool.lost_a_worker()
+        if lost and (fault := self._pool.lasting_fault()):
+            raise PagecrawlError(fault)
+        return lost
 
     def rebuild(self) -> None:
         for _ in range(START_TRIES):
-            self._pool.dispose()
+            self.close()
             self._start(self._restart_method)
             # Tell workers that cannot start from a job that kills them, or every URL would fail.
             greeting = self.apply_async(os.getpid, ())
@@ -67,17 +86,20 @@ class ProcessPool:
                 self.wait(0.05)
             if greeting.ready():
                 return
-        raise PagecrawlError("the worker processes die as they start; try --sequential")
+        raise PagecrawlError(f"the worker processes die as they start; {WITHOUT_WORKERS}")
 
     def pids(self) -> list[int]:
         return self._pool.pids()
 
     def close(self) -> None:
-        self._pool.dispose()
+        self._dispose()
 
     def _start(self, start_method: str | None) -> None:
         try:
             with starting_workers(start_method, self._preload) as context:
                 self._pool = DisposablePool(*self._arguments, context)
-        except (OSError, EOFError) as error:
-            raise PagecrawlError(f"the worker processes cannot be started: {error}") from error
+        except (OSError, EOFError, RuntimeError) as error:
+            problem = f"the worker processes cannot be started: {shortage_behind(error) or error}"
+            raise PagecrawlError(f"{problem}; {WITHOUT_WORKERS}") from error
+        # Unlike weakref.finalize, this does nothing in a forked child, whose workers they are not.
+        self._dispose = Finalize(self, self._pool.dispose, exitpriority=15)
