@@ -1,1 +1,5 @@
 """What a reader wants of one stored document: its text, Markdown, metadata and references."""
+
+# Raise it with any change that can give a document another text, title or metadata: the tables
+# that are derived from them are then built again.
+RULES_VERSION = 1

@@ -8,9 +8,6 @@ from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import HEADINGS, Block
 from pagecrawl.content.markdown_inline import InlineWriter, fence_for
-from pagecrawl.content.page import Page
-from pagecrawl.content.text import Cleaner
-from pagecrawl.content.tree import base_url
 
 MAX_NESTING = 12
 MAX_COLUMN_SPAN = 50
@@ -21,11 +18,8 @@ _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)", re.A)
 _BLOCK_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |$)|[-=][-= ]*$))", re.M)
 
 
-def to_markdown(page: Page, cleaner: Cleaner) -> str:
-    if not page.is_html:
-        return _fenced(page.html.rstrip()) + "\n"
-    blocks, unread = cleaner.content(page)
-    inline = InlineWriter(base_url(page.tree, page.url), page.encoding, unread)
+def to_markdown(blocks: Sequence[Block], base: str, encoding: str, unread: set[HtmlElement]) -> str:
+    inline = InlineWriter(base, encoding, unread)
     return "".join(_Document(inline).write(blocks)).lstrip("\n") + "\n"
 
 
@@ -46,7 +40,7 @@ class _Document:
 
     def _block(self, block: Block) -> str:
         if "pre" in block.path:
-            return _fenced(block.text, _language(block.element))
+            return fenced(block.text, _language(block.element))
         text = self._inline.write(block)
         if level := next((name[1] for name in block.path[-3:] if name in HEADINGS), None):
             return f"{'#' * int(level)} {text}".replace("\n", " ")
@@ -127,6 +121,6 @@ def _language(pre: HtmlElement) -> str:
     return named[1] if named else ""
 
 
-def _fenced(code: str, language: str = "") -> str:
+def fenced(code: str, language: str = "") -> str:
     fence = fence_for(code, 3)
     return f"{fence}{language}\n{code}\n{fence}"

@@ -5,8 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pagecrawl.bodies import unpack
+from pagecrawl.content.document import Document, Metadata
+from pagecrawl.content.lines import TextOptions, text_of
+from pagecrawl.content.readers import open_document
 from pagecrawl.parse.charset import decode
-from pagecrawl.records import HTML_TYPES, Response, Visit
+from pagecrawl.records import HTML_TYPES, Link, Response, Visit
 from pagecrawl.urls import is_web
 
 if TYPE_CHECKING:
@@ -42,32 +45,38 @@ class Page:
     def fetched_at(self) -> datetime:
         return datetime.fromtimestamp(self.response.fetched_at, UTC)
 
+    @property
+    def rendered(self) -> bool:
+        """Whether everything but `body` is read from the page as a browser had it."""
+        return self.response.rendering is not None
+
     @cached_property
     def body(self) -> bytes:
+        """As the server sent it, also if the page was rendered."""
         return unpack(self.response.packed) if self.response.packed else b""
+
+    @cached_property
+    def document(self) -> Document:
+        """The reader for this page's media type."""
+        if (rendering := self.response.rendering) is None:
+            return open_document(self.url, self.content_type, self.body, self.encoding)
+        body = unpack(rendering.packed) if rendering.packed else b""
+        return open_document(self.url, "text/html", body, "utf-8")
 
     @cached_property
     def html(self) -> str:
         """The document's source, decoded."""
-        return decode(self.body, self.encoding)
+        return decode(self.document.body, self.document.encoding)
 
-    @cached_property
+    @property
     def tree(self) -> "HtmlElement":
         """The lxml tree; an empty document for a page that is not HTML."""
-        from pagecrawl.content.tree import parse_html
-
-        return parse_html(self.body if self.is_html else b"", self.encoding)
+        return self.document.tree
 
     @cached_property
     def title(self) -> str:
         """The <title>, or else the first <h1>; empty if there is neither."""
-        for tag in ("title", "h1"):
-            for element in self.tree.iter(tag):
-                if next(element.iterancestors("svg", "template"), None) is None:
-                    if title := " ".join(element.text_content().split()):
-                        return title
-                    break
-        return ""
+        return self.document.title()
 
     @cached_property
     def lang(self) -> str | None:
@@ -79,16 +88,40 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The main text, as far as the page by itself shows it; a line for each block."""
-        from pagecrawl.content.text import Cleaner
+        return text_of([line for line in self.document.lines(TextOptions()) if line.is_content])
 
-        return Cleaner().read(self).text
+    @cached_property
+    def markdown(self) -> str:
+        """The main text as CommonMark, with GitHub's tables."""
+        return self.document.markdown(TextOptions())
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        """description, author, published, modified, canonical, image and json_ld."""
+        return self.document.metadata()
+
+    @property
+    def json_ld_errors(self) -> list[str]:
+        """What is wrong with each JSON-LD block that could not be parsed."""
+        return self.document.json_ld_errors()
+
+    @property
+    def problem(self) -> str | None:
+        """Why a document gave no text, or not all of it: a scanned PDF, for one."""
+        return self.document.problem()
+
+    @cached_property
+    def references(self) -> list[Link]:
+        """Every link and resource that the document names, in order."""
+        return self.document.references()
 
     @cached_property
     def links(self) -> list[str]:
         """The http(s) URLs that the page links to, in scope or not, each once."""
         from pagecrawl.parse.links import LinkFinder
 
-        found = LinkFinder(obey_nofollow=False).find(self.url, self.body, self.response)
+        response = self.response._replace(encoding=self.document.encoding)
+        found = LinkFinder(obey_nofollow=False).find(self.url, self.document.body, response)
         return [url for url in found.urls if is_web(url)]
 
     def css(self, selector: str) -> list["HtmlElement"]:

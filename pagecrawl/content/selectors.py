@@ -1,9 +1,11 @@
 """CSS and XPath selectors from the user, checked before any page is read."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from lxml import etree
+from lxml.html import HtmlElement
 
 from pagecrawl.errors import UsageError
 
@@ -22,6 +24,11 @@ def css_to_xpath(selector: str) -> str:
     except (SelectorError, etree.XPathError, ValueError) as error:
         raise UsageError(f"{selector!r} is not a CSS selector: {error}") from None
     return expression
+
+
+def select(tree: HtmlElement, selectors: Sequence[str]) -> list[HtmlElement]:
+    """What any of the CSS selectors matches, in document order."""
+    return list(compiled(css_to_xpath(", ".join(selectors)))(tree)) if selectors else []
 
 
 def checked_xpath(expression: str) -> str:

@@ -1,5 +1,6 @@
 """A whole HTML document as a tree, for text, CSS and XPath."""
 
+import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
@@ -9,11 +10,29 @@ from pagecrawl.parse.linkrules import effective_base
 from pagecrawl.parse.nesting import flatten, without_document_end
 
 
+def _element_classes() -> etree.ElementClassLookup:
+    """The classes of lxml.html, which would itself call a Python method for every element."""
+    lookup = etree.ElementNamespaceClassLookup(
+        etree.ElementDefaultClassLookup(HtmlElement, lxml.html.HtmlComment)
+    )
+    by_tag = lookup.get_namespace(None)
+    by_tag["form"] = lxml.html.FormElement
+    by_tag["input"] = lxml.html.InputElement
+    by_tag["label"] = lxml.html.LabelElement
+    by_tag["select"] = lxml.html.SelectElement
+    by_tag["textarea"] = lxml.html.TextareaElement
+    return lookup
+
+
+_ELEMENT_CLASSES = _element_classes()
+
+
 def parse_html(body: bytes, encoding: str) -> HtmlElement:
     """The <html> element, which always has a <body>."""
     html = without_document_end(without_excess_attributes(to_utf8(body, encoding)))
     # A parser serves one thread, and keeps the errors of its last document.
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
+    parser.set_element_class_lookup(_ELEMENT_CLASSES)
     root = etree.fromstring(html, parser)
     if parser.error_log.filter_from_fatals():
         root = etree.fromstring(flatten(html), parser)

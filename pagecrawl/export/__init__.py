@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import BinaryIO, TypeVar
 
 from pagecrawl.content.page import Page
-from pagecrawl.content.text import Cleaner, select
+from pagecrawl.content.selectors import select
+from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.templates import site_cleaner
 from pagecrawl.errors import UsageError
 from pagecrawl.export import markdown, sitemap

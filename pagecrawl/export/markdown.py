@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from hashlib import sha256
 from urllib.parse import unquote
 
-from pagecrawl.content.markdown import to_markdown
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import PagecrawlError
@@ -42,7 +41,7 @@ def document(cleaner: Cleaner, page: Page) -> tuple[str, bytes]:
     front = "".join(
         f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items()
     )
-    return file_name(page.url), f"---\n{front}---\n\n{to_markdown(page, cleaner)}".encode()
+    return file_name(page.url), f"---\n{front}---\n\n{cleaner.markdown(page)}".encode()
 
 
 def write_folder(folder: str, documents: Iterable[tuple[str, bytes]]) -> None:

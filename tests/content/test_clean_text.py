@@ -7,7 +7,6 @@ from lxml import etree
 
 from pagecrawl.bodies import pack
 from pagecrawl.content.boilerplate import learn
-from pagecrawl.content.markdown import to_markdown
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import UsageError
@@ -59,7 +58,7 @@ def test_text_of_a_page_by_itself(source, text):
     page = page_of(source)
     before = etree.tostring(page.tree)
     assert page.text == text
-    assert bool(to_markdown(page, Cleaner()).strip()) == bool(text)
+    assert bool(page.markdown.strip()) == bool(text)
     assert etree.tostring(page.tree) == before
 
 
@@ -171,7 +170,7 @@ def test_near_copies_keep_their_content():
     ],
 )
 def test_markdown(source, markdown):
-    assert to_markdown(page_of(source), Cleaner()) == markdown + "\n"
+    assert page_of(source).markdown == markdown + "\n"
 
 
 TAGS = [*"pab", "ul", "li", "table", "tr", "td", "pre", "code", "h1", "main", "br", "blockquote"]
@@ -182,5 +181,5 @@ PIECES = [*(f"<{t}>" for t in TAGS), *(f"</{t}>" for t in TAGS), "<a href=x>", "
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_markup_has_the_same_words_as_text_and_as_markdown(source):
     page = page_of(source)
-    assert to_markdown(page, Cleaner()).count("w") == page.text.count("w")
+    assert page.markdown.count("w") == page.text.count("w")
     assert len(cleaned(f"<p>{n}</p>{source}" for n in range(3))) == 3

@@ -1,0 +1,69 @@
+"""What every kind of document can be asked."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.records import Link
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+# Says of each line whether it stays.
+LineFilter = Callable[[Sequence[Line]], list[bool]]
+
+
+class Metadata(TypedDict):
+    description: str | None
+    author: str | None
+    published: str | None
+    modified: str | None
+    canonical: str | None
+    image: str | None
+    json_ld: list[Any]
+
+
+class Document:
+    """By itself, a document with nothing to read, such as an image."""
+
+    def __init__(self, url: str, body: bytes, encoding: str) -> None:
+        self.url = url
+        self.body = body
+        self.encoding = encoding
+
+    @cached_property
+    def tree(self) -> "HtmlElement":
+        from pagecrawl.content.tree import parse_html
+
+        return parse_html(b"", "utf-8")
+
+    def title(self) -> str:
+        return ""
+
+    def lines(self, options: TextOptions) -> list[Line]:
+        return []
+
+    def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
+        return ""
+
+    def references(self) -> list[Link]:
+        return []
+
+    def metadata(self) -> Metadata:
+        return Metadata(
+            description=None,
+            author=None,
+            published=None,
+            modified=None,
+            canonical=None,
+            image=None,
+            json_ld=[],
+        )
+
+    def json_ld_errors(self) -> list[str]:
+        return []
+
+    def problem(self) -> str | None:
+        """Why the text is missing, or is not whole."""
+        return None

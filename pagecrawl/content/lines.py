@@ -1,0 +1,42 @@
+"""A document's text as plain data, which can be stored and cleaned later without the document."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+
+class TextOptions(NamedTuple):
+    """Which parts of an HTML page are wanted. `keep` and `drop` are CSS selectors."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    full_text: bool = False
+    comments: bool = False
+
+    @property
+    def finds_content(self) -> bool:
+        """Whether it is left to pagecrawl to tell content from the rest."""
+        return not (self.keep or self.full_text)
+
+
+class Line(NamedTuple):
+    """One block of text. It survives JSON: `Line(*json.loads(json.dumps(line))) == line`."""
+
+    text: str
+    tag: str = "p"
+    heading: int = 0  # the level, or 0
+    is_content: bool = True  # as far as the page by itself shows
+    is_link: bool = False
+    is_fact: bool = False  # code, a price, "In stock": the page's own, though others say it too
+    mark: int = 0  # a digest of the words and of the tags around them
+    in_menu: int = 0  # numbers the nearest list or table around it, or is 0
+    in_list: int = 0  # numbers the list of which it is an item, or is 0
+
+
+def mark_of(path: Sequence[str], text: str) -> int:
+    digest = blake2b(f"{'/'.join(path)} {text}".encode(), digest_size=6).digest()
+    return int.from_bytes(digest)
+
+
+def text_of(lines: Sequence[Line]) -> str:
+    return "\n".join([line.text for line in lines])
