@@ -19,5 +19,6 @@ class CrawlFile(CrawlReader):
         return search(self, query, sort, limit)
 
 
-def open_crawl(path: str | os.PathLike[str]) -> CrawlFile:
-    return CrawlFile(path)
+def open_crawl(path: str | os.PathLike[str], run: int | None = None) -> CrawlFile:
+    """Open one run of a crawl file: by default, the last that has pages."""
+    return CrawlFile(path, run)

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with CrawlReader(args.db) as reader:
+    with CrawlReader(args.db, "last") as reader:
         old, changes = previous_run(reader), find_changes(reader)
         to_diff = changes.changed if args.diff else []
         diffs = ((url, diff_page(reader, url, old)) for url in to_diff if old)

@@ -1,35 +1,40 @@
-"""The counts of a crawl file's last run; or what became of one URL, why, and the path to it."""
+"""A run's counts; the file's runs; or what became of one URL, why, and the path to it."""
 
 import argparse
 import json
 import time
 from typing import Any
 
+from pagecrawl.cli.crawlfile import add_crawl_file
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.progress import describe
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.records import Visit
 from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.runs import StoredRun
 from pagecrawl.terminal import printable
 from pagecrawl.urls import canonical, seed_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser, default="the last")
     which = parser.add_mutually_exclusive_group()
     option(which, "--url", "URL", "explain this URL")
     which.add_argument(
         "--list",
-        choices=("page", "redirect", "failed", "skipped", "pending"),
+        choices=("page", "file", "redirect", "failed", "skipped", "pending"),
         help="print every URL that is in this state",
     )
+    switch(which, "--runs", "list the runs that the file holds")
     switch(parser, "--json", "print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    with CrawlReader(args.db) as reader:
-        if args.url:
+    with CrawlReader(args.db, "last" if args.run is None else args.run) as reader:
+        if args.runs:
+            _list_runs(reader, args.json)
+        elif args.url:
             _explain(reader, args.url, args.json)
         elif args.list:
             for visit in reader.visits(args.list):
@@ -37,12 +42,42 @@ def run(args: argparse.Namespace) -> int:
         elif args.json:
             print(json.dumps(reader.summary()))
         else:
-            seeds = reader.run.seeds
-            more = f" and {len(seeds) - 1:,} more" if len(seeds) > 1 else ""
-            started = time.strftime("%Y-%m-%d %H:%M", time.localtime(reader.run.started_at))
-            print(printable(f"Run {reader.run.id} of {seeds[0]}{more}, started {started}"))
-            print(format_summary(reader.summary()))
+            _print_summary(reader)
     return 0
+
+
+def _print_summary(reader: CrawlReader) -> None:
+    run, whole = reader.run, reader.history.last_whole()
+    print(printable(f"Run {run.id} of {_origin_of(reader, run)}, started {_start_of(run)}"))
+    print(format_summary(reader.summary()))
+    if whole and whole.id < run.id:
+        print(f"The last whole run is run {whole.id}.")
+
+
+def _list_runs(reader: CrawlReader, as_json: bool) -> None:
+    summaries = [(run, reader.summary(run.id)) for run in reader.runs()]
+    if as_json:
+        rows = [
+            {"run": run.id, "started_at": run.started_at, "seeds": run.seeds, **summary}
+            for run, summary in summaries
+        ]
+        print(json.dumps(rows))
+        return
+    line = "{:>4}  {:16}  {:11}  {:8}  {:>9}  {:>7}  {}".format
+    print(line("run", "started", "state", "complete", "pages", "failed", "of"))
+    for run, summary in summaries:
+        counts = f"{summary['pages']:,}", f"{summary['failed']:,}"
+        ending = summary["state"], "yes" if summary["complete"] else "no"
+        print(printable(line(run.id, _start_of(run), *ending, *counts, _origin_of(reader, run))))
+
+
+def _origin_of(reader: CrawlReader, run: StoredRun) -> str:
+    first, *others = reader.imported_from(run.id) or run.seeds or ["no seed"]
+    return f"{first} and {len(others):,} more" if others else first
+
+
+def _start_of(run: StoredRun) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(run.started_at))
 
 
 def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:

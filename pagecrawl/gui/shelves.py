@@ -7,7 +7,7 @@ import time
 import weakref
 from typing import NamedTuple, Protocol
 
-from pagecrawl.api.reading import open_crawl
+from pagecrawl.api.reading import CrawlFile, open_crawl
 from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.ledger import COMMIT_SECONDS
@@ -42,7 +42,7 @@ class FileShelf:
         """The crawl itself writes the file."""
 
     def page(self, url: str) -> Page:
-        with open_crawl(self._db) as crawl:
+        with CrawlFile(self._db, "last") as crawl:
             for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
                 if page := crawl.page(url):
                     return page

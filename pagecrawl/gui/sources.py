@@ -133,7 +133,7 @@ class CrawlerSource(Source):
 
     def earlier_rows(self) -> Iterator[Row]:
         if self.db and self.resumed:
-            with CrawlReader(self.db) as reader:
+            with CrawlReader(self.db, "last") as reader:
                 yield from map(_row_of, reader.visits("page"))
                 yield from map(_row_of, reader.visits("failed"))
 
@@ -177,7 +177,7 @@ def _goes_on(db: str, plan: Plan) -> bool:
     """Whether the plan carries the file's last run on. Raises if it would drop that run unasked."""
     if not os.path.isfile(db) or not os.path.getsize(db):
         return False
-    with CrawlReader(db) as reader:
+    with CrawlReader(db, "last") as reader:
         last, pages = reader.run, reader.count("page")
     wanted = not plan.anew and _is_same_crawl(last, plan)
     if last.ended:

@@ -36,9 +36,7 @@ class Changes(NamedTuple):
 
 
 def previous_run(reader: CrawlReader) -> StoredRun | None:
-    """The latest run before the last that loaded pages."""
-    earlier = (run for run in reversed(reader.runs()) if run.id < reader.run.id)
-    return next((run for run in earlier if reader.count("page", run.id)), None)
+    return reader.history.baseline(reader.run)
 
 
 def find_changes(reader: CrawlReader) -> Changes:

@@ -65,9 +65,8 @@ def _replace(reader: CrawlReader, old: list[int], new: Iterable[Entry], progress
 
 def remove_entries(db: sqlite3.Connection, pages: Iterable[int]) -> None:
     for page in pages:
-        for row in db.execute(
-            "DELETE FROM search_entries WHERE page = ? RETURNING *", (page,)
-        ).fetchall():
+        for row in db.execute("SELECT * FROM search_entries WHERE page = ?", (page,)).fetchall():
+            db.execute("DELETE FROM search_entries WHERE page = ?", (page,))
             _write_words(db, Entry(*row), command="delete")
 
 

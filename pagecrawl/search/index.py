@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager
 from pagecrawl.search import tables
 from pagecrawl.search.entries import add_unranked_entries, update_entries
 from pagecrawl.search.graph import forget_unused_urls, update_graph
-from pagecrawl.search.lock import sole_builder
 from pagecrawl.search.sources import Snapshot, crawl_stamp, take_snapshot
 from pagecrawl.store.database import explained, primary_code
+from pagecrawl.store.lock import builder_lock
 from pagecrawl.store.reader import CrawlReader
 
 # Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
@@ -30,7 +30,7 @@ def current_index(reader: CrawlReader, progress: bool = False) -> Iterator[sqlit
                 yield reader.db
                 return
         if _is_writable(reader.db):
-            stack.enter_context(sole_builder(reader.path))
+            stack.enter_context(builder_lock(reader.path))
             _update(reader, "main", progress)
         else:
             log.info("%s is write-protected, so its index is a temporary one", reader.path)

@@ -4,11 +4,13 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
-from pagecrawl.errors import CrawlFileError
+from pagecrawl.errors import CrawlFileError, PagecrawlError
 from pagecrawl.store import schema
 
+OLDEST_SQLITE = (3, 34)
 BUSY_SECONDS = 60
 FULL_CHECK_BYTES = 2**28
 
@@ -39,8 +41,21 @@ def primary_code(error: sqlite3.Error) -> int:
 
 def connect(path: str, query: str, timeout: float = BUSY_SECONDS) -> sqlite3.Connection:
     """A connection with no implicit transactions, usable by one thread at a time."""
-    uri = f"{Path(path).absolute().as_uri()}?{query}"
-    return sqlite3.connect(uri, timeout, isolation_level=None, check_same_thread=False, uri=True)
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise PagecrawlError(
+            f"crawl files need SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later, and this"
+            f" Python has {sqlite3.sqlite_version}: use a newer one, or crawl with --no-store"
+        )
+    uri = f"{file_uri(Path(path).absolute())}?{query}"
+    return sqlite3.connect(
+        uri, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a URI with a host, so the server of a UNC path stays in the URI's path."""
+    slashed = os.fsencode(path.as_posix())
+    return "file://" + quote(slashed if slashed.startswith(b"/") else b"/" + slashed, safe="/:")
 
 
 @contextmanager
@@ -68,7 +83,8 @@ def open_existing(path: str) -> sqlite3.Connection:
 def open_for_crawl(path: str) -> sqlite3.Connection:
     """Open or create a crawl file, after making sure that writing to it can do no harm."""
     with explained(path):
-        exists = os.path.exists(path) and _identify(path, thoroughly=True)
+        if os.path.exists(path):
+            _identify(path, thoroughly=True)
         db = connect(path, "mode=rwc")
         try:
             # In WAL mode readers never block the crawl, and NORMAL loses no commit to kill -9.
@@ -78,8 +94,6 @@ def open_for_crawl(path: str) -> sqlite3.Connection:
             db.execute("PRAGMA wal_autocheckpoint = 8000")
             db.execute("PRAGMA journal_size_limit = 67108864")
             db.execute("PRAGMA secure_delete = OFF")
-            if not exists:
-                db.executescript(schema.CREATE)
         except BaseException:
             db.close()
             raise
@@ -117,7 +131,14 @@ def _identify(path: str, query: str | None = None, thoroughly: bool = False) -> 
 
 def _check_integrity(db: sqlite3.Connection, path: str) -> None:
     # Reading every body of a large file would hold up each resume for minutes.
-    what = "1" if os.path.getsize(path) < FULL_CHECK_BYTES else "urls"
-    (verdict,) = db.execute(f"PRAGMA quick_check({what})").fetchone()
-    if verdict != "ok":
-        raise CrawlFileError(f"{path} is damaged ({verdict.splitlines()[-1]})")
+    tables = ["urls"]
+    if os.path.getsize(path) < FULL_CHECK_BYTES:
+        # Not the virtual tables, which have no root page: SQLite 3.44 calls a sound FTS5 index
+        # damaged. Checking sqlite_master covers the list of free pages.
+        stored = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")
+        tables = ["sqlite_master", *(name for (name,) in stored)]
+    for table in tables:
+        quoted = table.replace('"', '""')
+        (verdict,) = db.execute(f'PRAGMA quick_check("{quoted}")').fetchone()
+        if verdict != "ok":
+            raise CrawlFileError(f"{path} is damaged ({verdict.splitlines()[-1]})")

@@ -1,48 +1,65 @@
-"""One crawl at a time in a file.
+"""One crawl at a time in a file, and one builder of its derived tables.
 
-The lock is an exclusive transaction on an empty database beside the file: that works on every
-system, between threads too, and ends with the process however it dies.
+Each lock is the system's lock on a file beside the crawl file, so it ends with its process.
 """
 
 import os
-import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from pagecrawl.errors import CrawlFileError
-from pagecrawl.store.database import connect, explained, primary_code
+
+# Looking at a free lock takes it for a moment, so both a crawl and a look wait a little.
+CRAWL_WAIT_SECONDS = 0.5
+LOOK_WAIT_SECONDS = 0.02
+POLL_SECONDS = 0.005
+BUILDER_POLL_SECONDS = 0.05
 
 
-class CrawlLock:
-    def __init__(self, path: str) -> None:
-        self._path = _lock_path(path)
-        with explained(path):
-            self._db = connect(self._path, "mode=rwc", timeout=0.25)
-            try:
-                self._db.execute("PRAGMA journal_mode = OFF")
-                self._db.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError as error:
-                self._db.close()
-                if primary_code(error) == sqlite3.SQLITE_BUSY:
-                    raise CrawlFileError(
-                        f"{path} is in use by another crawl; wait for it, or choose another --db"
-                    ) from None
-                raise
+class _InUse(CrawlFileError):
+    """Somebody else holds the lock."""
 
-    def release(self) -> None:
-        # Removed while still held, so that the next crawl cannot lock a file about to vanish.
-        with suppress(OSError):
-            os.remove(self._path)
-        self._db.close()
+
+def crawl_lock(path: str) -> AbstractContextManager[None]:
+    return _holding(path, "-lock", CRAWL_WAIT_SECONDS, POLL_SECONDS)
+
+
+def builder_lock(path: str) -> AbstractContextManager[None]:
+    """Waits for as long as another builder takes."""
+    return _holding(path, "-search-lock", -1, BUILDER_POLL_SECONDS)
 
 
 def is_locked(path: str) -> bool:
+    """Whether a crawl is writing to the file."""
+    if not os.path.exists(os.path.realpath(path) + "-lock"):
+        return False
     try:
-        with closing(connect(_lock_path(path), "mode=ro", timeout=0)) as db:
-            db.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError as error:
-        return primary_code(error) == sqlite3.SQLITE_BUSY
-    return False
+        with _holding(path, "-lock", LOOK_WAIT_SECONDS, POLL_SECONDS):
+            return False
+    except CrawlFileError as error:
+        return isinstance(error, _InUse)
 
 
-def _lock_path(path: str) -> str:
-    return os.path.realpath(path) + "-lock"
+@contextmanager
+def _holding(path: str, suffix: str, wait: float, poll: float) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # slow to import, and most readers need no lock
+
+    # The window and the library may end a crawl on another thread than began it.
+    lock = FileLock(os.path.realpath(path) + suffix, thread_local=False)
+    try:
+        lock.acquire(timeout=wait, poll_interval=poll)
+    except Timeout:
+        message = f"{path} is in use by another crawl; wait for it, or choose another --db"
+        raise _InUse(message) from None
+    except OSError as error:
+        raise CrawlFileError(
+            f"{path} cannot be written: check its folder and its permissions ({error.strerror})"
+        ) from None
+    try:
+        yield
+    finally:
+        # Removed while still held. A waiter that then locks the removed file is sent round
+        # again by filelock, so it cannot share the lock with whoever makes the next file.
+        with suppress(OSError):
+            os.remove(lock.lock_file)
+        lock.release()

@@ -3,28 +3,41 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pagecrawl.content.page import Page
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.records import State, Visit
+from pagecrawl.store import bodies
 from pagecrawl.store.database import explained, open_existing
+from pagecrawl.store.history import History
 from pagecrawl.store.lock import is_locked
 from pagecrawl.store.runs import StoredRun, list_runs
-from pagecrawl.store.schema import visit_from_row
-from pagecrawl.summary import Summary, Tally
+from pagecrawl.store.schema import SELECT_VISITS, stand_in_for_newer_tables, visit_from_row
+from pagecrawl.summary import RunWarning, Summary, Tally
 
 ROWS_AT_ONCE = 500
 
 
 class CrawlReader:
-    """A method that takes `run`, a run's id, reads the file's last run without it."""
+    """One run of a crawl file: by default the last that has pages.
 
-    def __init__(self, path: str | os.PathLike[str], db: sqlite3.Connection | None = None) -> None:
+    A method that takes `run`, a run's id, reads that one instead.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        run: int | Literal["last"] | None = None,
+        db: sqlite3.Connection | None = None,
+    ) -> None:
         self.path = os.fspath(path)
         self.db = db or open_existing(self.path)
         try:
-            self.run = self.runs()[-1]
+            with explained(self.path):
+                stand_in_for_newer_tables(self.db)
+                self.history = History(self.db)
+                self.run = self._choose(run)
         except BaseException:
             self.db.close()
             raise
@@ -52,16 +65,31 @@ class CrawlReader:
 
     def summary(self, run: int | None = None) -> Summary:
         stored = self._stored_run(run or self.run.id)
-        state = stored.state
-        if state == "running" and not is_locked(self.path):
-            state = "interrupted"
-        return self.tally(stored.id).summary(state, stored.seconds)
+        noted = self.noted_warnings(stored.id)
+        return self.tally(stored.id).summary(self.state_of(stored), stored.seconds, noted)
+
+    def state_of(self, run: StoredRun) -> str:
+        """As stored, except that a run whose crawl was killed is interrupted."""
+        return "interrupted" if run.state == "running" and not is_locked(self.path) else run.state
+
+    def noted_warnings(self, run: int | None = None) -> list[RunWarning]:
+        """The warnings that the run's counts alone do not show."""
+        query = "SELECT code, message FROM warnings WHERE run = ? ORDER BY rowid"
+        rows = self.rows(query, run or self.run.id)
+        return [RunWarning(code=code, message=message) for code, message in rows]
+
+    def imported_from(self, run: int | None = None) -> list[str]:
+        """The archives that an imported run was read from; none for a crawled one."""
+        query = "SELECT file FROM imports WHERE run = ? ORDER BY rowid"
+        return [file for (file,) in self.rows(query, run or self.run.id)]
 
     def tally(self, run: int | None = None) -> Tally:
         tally = Tally()
         for row in self.rows(
-            "SELECT state, reason, source, coalesce(sum(size), 0), count(*), status"
-            " FROM visits WHERE run = ? GROUP BY 1, 2, 3, status",
+            "SELECT state, reason, source, coalesce(sum(size), 0), count(*), status,"
+            " response IN (SELECT response FROM renderings) IS 1"
+            " FROM urls LEFT JOIN responses ON responses.id = response"
+            " WHERE urls.run = ? GROUP BY 1, 2, 3, 6, 7",
             run or self.run.id,
         ):
             tally.add(*row)
@@ -75,16 +103,16 @@ class CrawlReader:
         """What became of each URL, in URL order, without bodies."""
         # A few rows at a time: one long read would keep a running crawl's log from being reused.
         query = (
-            "SELECT * FROM visits WHERE run = ? AND url > ? AND state = coalesce(?, state)"
+            f"{SELECT_VISITS} WHERE urls.run = ? AND url > ? AND state = coalesce(?, state)"
             f" ORDER BY url LIMIT {ROWS_AT_ONCE}"
         )
         after = ""
         while rows := list(self.rows(query, run or self.run.id, after, state)):
             yield from map(visit_from_row, rows)
-            after = rows[-1][1]
+            after = rows[-1][0]
 
     def visit(self, url: str, run: int | None = None) -> Visit | None:
-        query = "SELECT * FROM visits WHERE run = ? AND url = ?"
+        query = f"{SELECT_VISITS} WHERE urls.run = ? AND url = ?"
         row = next(self.rows(query, run or self.run.id, url), None)
         return visit_from_row(row) if row else None
 
@@ -92,18 +120,32 @@ class CrawlReader:
         """The loaded pages, in URL order, one in memory at a time."""
         return (Page(self.with_body(visit)) for visit in self.visits("page", run))
 
+    def files(self, run: int | None = None) -> Iterator[Page]:
+        """The stored files and assets, in URL order, one in memory at a time."""
+        return (Page(self.with_body(visit)) for visit in self.visits("file", run))
+
     def page(self, url: str, run: int | None = None) -> Page | None:
+        """The page or stored file at a URL."""
         visit = self.visit(url, run)
-        return Page(self.with_body(visit)) if visit and visit.state == "page" else None
+        return Page(self.with_body(visit)) if visit and visit.state in ("page", "file") else None
 
     def with_body(self, visit: Visit) -> Visit:
-        if visit.response is None or visit.response.sha256 is None:
+        """The visit with its body in memory, and the rendered one if it has one."""
+        response = visit.response
+        if response is None or response.sha256 is None:
             return visit
-        query = "SELECT zstd FROM bodies WHERE sha256 = ?"
-        row = next(self.rows(query, visit.response.sha256), None)
-        if row is None:
-            raise CrawlFileError(f"{self.path} no longer holds the body of {visit.url}")
-        return visit._replace(response=visit.response._replace(packed=row[0]))
+        if rendering := response.rendering:
+            rendering = rendering._replace(packed=self._packed(rendering.sha256, visit))
+        packed = self._packed(response.sha256, visit)
+        return visit._replace(response=response._replace(packed=packed, rendering=rendering))
+
+    def body_pieces(self, visit: Visit) -> Iterator[bytes]:
+        """The body as it was received, unpacked, in pieces that fit in memory."""
+        if visit.response and visit.response.sha256:
+            with explained(self.path):
+                if not bodies.is_stored(self.db, visit.response.sha256):
+                    raise self._lacking_body(visit)
+                yield from bodies.read_pieces(self.db, visit.response.sha256)
 
     def path_to(self, url: str) -> list[Visit]:
         """The links by which the crawl came to a URL, from its seed; empty if it is unknown."""
@@ -114,8 +156,26 @@ class CrawlReader:
             step = visit.referrer
         return list(reversed(path.values()))
 
+    def _packed(self, sha256: bytes, visit: Visit) -> bytes:
+        with explained(self.path):
+            packed = bodies.read_packed(self.db, sha256)
+        if packed is None:
+            raise self._lacking_body(visit)
+        return packed
+
+    def _lacking_body(self, visit: Visit) -> CrawlFileError:
+        return CrawlFileError(f"{self.path} lacks the body of {visit.url}")
+
+    def _choose(self, run: int | Literal["last"] | None) -> StoredRun:
+        last = self.runs()[-1]
+        if run is None:
+            return self.history.last_with_pages() or last
+        return last if run == "last" else self._stored_run(run)
+
     def _stored_run(self, run: int) -> StoredRun:
-        for stored in self.runs():
+        runs = self.runs()
+        for stored in runs:
             if stored.id == run:
                 return stored
-        raise CrawlFileError(f"{self.path} has no run {run}")
+        kept = ", ".join(str(each.id) for each in runs)
+        raise CrawlFileError(f"{self.path} has no run {run}; it holds {kept}")

@@ -1,4 +1,4 @@
-"""The runs in a crawl file: which one a command continues, and which ones are kept."""
+"""The runs in a crawl file: listing, beginning, resuming and deleting them."""
 
 import json
 import sqlite3
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
+from pagecrawl.store.schema import TABLES_WITH_RUN
 
 # The settings that decide which URLs belong to a run.
 _SCOPE_SETTINGS = ("scope", "include", "exclude", "no_query")
@@ -19,7 +20,7 @@ class StoredRun(NamedTuple):
     started_at: float
     seconds: float
     seeds: list[str]
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # an option that is newer than the run has its default
 
     @property
     def ended(self) -> bool:
@@ -29,8 +30,11 @@ class StoredRun(NamedTuple):
 def list_runs(db: sqlite3.Connection) -> list[StoredRun]:
     """Oldest first."""
     rows = db.execute("SELECT id, state, started_at, seconds, seeds, settings FROM runs ORDER BY 1")
+    defaults = json.loads(json.dumps(Config().public_settings()))
     return [
-        StoredRun(number, state, started_at, seconds, json.loads(seeds), json.loads(settings))
+        StoredRun(
+            number, state, started_at, seconds, json.loads(seeds), defaults | json.loads(settings)
+        )
         for number, state, started_at, seconds, seeds, settings in rows
     ]
 
@@ -40,12 +44,13 @@ def begin_run(db: sqlite3.Connection, seeds: Sequence[str], config: Config) -> b
     settings = json.dumps(config.public_settings())
     last = next(reversed(list_runs(db)), None)
     if last and not last.ended and config.restart:
-        _drop(db, [last.id])
+        drop_runs(db, [last.id])
     elif last and (config.resume or not last.ended):
         _check_same_crawl(last, seeds, json.loads(settings))
         db.execute(
             "UPDATE runs SET state = 'running', settings = ? WHERE id = ?", (settings, last.id)
         )
+        db.execute("DELETE FROM endings WHERE run = ?", (last.id,))
         return True
     db.execute(
         "INSERT INTO runs (state, started_at, seeds, settings) VALUES ('running', ?, ?, ?)",
@@ -54,29 +59,22 @@ def begin_run(db: sqlite3.Connection, seeds: Sequence[str], config: Config) -> b
     return False
 
 
-def drop_old_runs(db: sqlite3.Connection, keep: int) -> None:
-    """Keep the last runs, but let no outage and no short trial push out a whole crawl."""
-    runs = list_runs(db)
-    useful = [run for run in runs if _has_pages(db, run.id)]
-    finished = [run for run in useful if run.state == "finished"]
-    kept = {run.id for run in (runs[-1], *useful[-keep:], *finished[-1:])}
-    _drop(db, [run.id for run in runs if run.id not in kept])
-
-
-def _has_pages(db: sqlite3.Connection, run: int) -> bool:
-    query = "SELECT 1 FROM urls WHERE run = ? AND state = 'page' LIMIT 1"
-    return db.execute(query, (run,)).fetchone() is not None
-
-
-def _drop(db: sqlite3.Connection, runs: list[int]) -> None:
+def drop_runs(db: sqlite3.Connection, runs: Sequence[int]) -> None:
+    """Delete runs, and the bodies that no other run has."""
+    if not runs:
+        return
     for run in runs:
-        for table in ("urls", "responses", "checks"):
+        db.execute(
+            "DELETE FROM renderings WHERE (SELECT run FROM responses WHERE id = response) = ?",
+            (run,),
+        )
+        for table in TABLES_WITH_RUN:
             db.execute(f"DELETE FROM {table} WHERE run = ?", (run,))
         db.execute("DELETE FROM runs WHERE id = ?", (run,))
-    if runs:
+    for table in ("bodies", "body_parts"):
         db.execute(
-            "DELETE FROM bodies WHERE sha256 IN"
-            " (SELECT sha256 FROM bodies EXCEPT SELECT sha256 FROM responses)"
+            f"DELETE FROM {table} WHERE sha256 IN (SELECT sha256 FROM {table}"
+            " EXCEPT SELECT sha256 FROM responses EXCEPT SELECT sha256 FROM renderings)"
         )
 
 

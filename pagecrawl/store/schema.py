@@ -1,19 +1,16 @@
 """The tables of a crawl file, and how rows become records. docs/crawl-file.rst describes them."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from pagecrawl.records import Response, Visit
+from pagecrawl.records import Rendering, Response, Visit
 
 APPLICATION_ID = int.from_bytes(b"PgCr", "big")
-VERSION = 1
+VERSION = 2
 
-CREATE = f"""
-BEGIN IMMEDIATE;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-
+_FORMAT_1 = """
 CREATE TABLE runs (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     state      TEXT NOT NULL,
@@ -71,19 +68,88 @@ CREATE VIEW visits AS
            status, headers, content_type, encoding, sha256, size, fetched_at, seconds, source
     FROM urls LEFT JOIN responses ON responses.id = urls.response;
 CREATE VIEW pages AS
-    SELECT * FROM visits WHERE run = (SELECT max(id) FROM runs) AND state = 'page';
-COMMIT;
+    SELECT * FROM visits WHERE run = (SELECT max(id) FROM runs) AND state = 'page'
+"""
+# Format 2 only adds tables, so that a file of format 1 reads as one in which they are empty.
+_ADDED_IN_FORMAT_2 = (
+    """renderings (
+    response INTEGER PRIMARY KEY,
+    sha256   BLOB NOT NULL,
+    size     INTEGER NOT NULL,
+    settled  INTEGER NOT NULL
+)""",
+    """body_parts (
+    sha256 BLOB NOT NULL,
+    part   INTEGER NOT NULL,
+    zstd   BLOB NOT NULL,
+    PRIMARY KEY (sha256, part)
+)""",
+    """endings (
+    run      INTEGER PRIMARY KEY,
+    pages    INTEGER NOT NULL,
+    complete INTEGER NOT NULL
+)""",
+    """warnings (
+    run     INTEGER NOT NULL,
+    code    TEXT NOT NULL,
+    message TEXT NOT NULL
+)""",
+    """imports (
+    run  INTEGER NOT NULL,
+    file TEXT NOT NULL
+)""",
+    """notes (
+    run   INTEGER NOT NULL,
+    key   TEXT NOT NULL,
+    value BLOB NOT NULL,
+    PRIMARY KEY (run, key)
+)""",
+)
+TABLES_WITH_RUN = ("urls", "responses", "checks", "endings", "warnings", "imports", "notes")
+
+SELECT_VISITS = """
+SELECT url, state, depth, referrer, kind, reason, message, location, noindex,
+       status, headers, content_type, encoding, responses.sha256, responses.size,
+       fetched_at, seconds, source, renderings.sha256, renderings.size, settled
+FROM urls LEFT JOIN responses ON responses.id = urls.response
+LEFT JOIN renderings ON renderings.response = urls.response
 """
 
 
+def upgrade(db: sqlite3.Connection) -> None:
+    """Bring an empty or older file to this format, within the caller's transaction."""
+    version = _version_of(db)
+    if version < 1:
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        for statement in _FORMAT_1.split(";"):
+            db.execute(statement)
+    if version < 2:
+        for table in _ADDED_IN_FORMAT_2:
+            db.execute(f"CREATE TABLE {table}")
+        db.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def stand_in_for_newer_tables(db: sqlite3.Connection) -> None:
+    """Let this connection read an older file as if it were of this format, without changing it."""
+    if _version_of(db) < 2:
+        for table in _ADDED_IN_FORMAT_2:
+            db.execute(f"CREATE TEMP TABLE {table}")
+
+
+def _version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
 def visit_from_row(row: Sequence[Any]) -> Visit:
-    """A row of the `visits` view as a record, without its body."""
-    _, url, state, depth, referrer, kind, reason, message, location, noindex, *answer = row
-    status, headers, content_type, encoding, *facts = answer
+    """A row of `SELECT_VISITS` as a record, without its bodies."""
+    url, state, depth, referrer, kind, reason, message, location, noindex = row[:9]
+    status, headers, content_type, encoding, sha256, size, fetched_at, seconds, source = row[9:18]
     response = None
     if status is not None:
         pairs = tuple((name, value) for name, value in json.loads(headers))
-        response = Response(status, pairs, content_type, encoding, None, *facts)
+        rendering = row[18] and Rendering(None, row[18], row[19], bool(row[20]))
+        facts = sha256, size, fetched_at, seconds, source
+        response = Response(status, pairs, content_type, encoding, None, *facts, rendering)
     return Visit(
         url, state, depth, referrer, kind, reason, message, response, location, bool(noindex)
     )

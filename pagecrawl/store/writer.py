@@ -3,19 +3,22 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
 from pagecrawl.config import Config
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.records import KnownUrl, Response, Visit
+from pagecrawl.store import schema
+from pagecrawl.store.bodies import write_in_parts
 from pagecrawl.store.committer import Committer
 from pagecrawl.store.database import explained, open_for_crawl, transaction
-from pagecrawl.store.lock import CrawlLock
+from pagecrawl.store.history import History
+from pagecrawl.store.lock import crawl_lock
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.runs import begin_run, drop_old_runs
-from pagecrawl.summary import Tally
+from pagecrawl.store.runs import begin_run, drop_runs
+from pagecrawl.summary import RunWarning, Tally
 from pagecrawl.urls import host_of
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -29,11 +32,12 @@ class CrawlWriter:
         self._path = path
         self._keep_runs = config.keep_runs
         with ExitStack() as stack, explained(path):
-            stack.callback(CrawlLock(path).release)
+            stack.enter_context(crawl_lock(path))
             self._db = stack.enter_context(closing(open_for_crawl(path)))
             with transaction(self._db):
+                schema.upgrade(self._db)
                 self.resumed = begin_run(self._db, seeds, config)
-            self._reader = CrawlReader(path, self._db)
+            self._reader = CrawlReader(path, "last", self._db)
             *earlier, run = self._reader.runs()
             (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
             self._resources = stack.pop_all()
@@ -44,7 +48,10 @@ class CrawlWriter:
         self._urls: dict[str, tuple[Any, ...]] = {}
         self._responses: list[tuple[Any, ...]] = []
         self._bodies: dict[bytes | None, bytes] = {}
+        self._renderings: list[tuple[Any, ...]] = []
         self._moves: list[tuple[Any, ...]] = []
+        self._notes: dict[str, bytes] = {}
+        self._warnings: list[RunWarning] | None = None  # None if they are as in the file
 
     def record(self, visit: Visit) -> None:
         url, state, depth, referrer, kind, reason, message, response, location, noindex = visit
@@ -57,6 +64,29 @@ class CrawlWriter:
     def move(self, url: str, depth: int, referrer: str | None) -> None:
         self._moves.append((depth, referrer, self._run, url))
 
+    def warn(self, warnings: Sequence[RunWarning]) -> None:
+        """Replace the run's warnings: those that its counts alone do not show."""
+        self._warnings = list(warnings)
+
+    def note(self, key: str, value: bytes) -> None:
+        """Keep what the coordinator has learnt, for when the run is resumed."""
+        self._notes[key] = value
+
+    def notes(self) -> Iterator[tuple[str, bytes]]:
+        self._wait()
+        query = "SELECT key, value FROM notes WHERE run = ?"
+        return iter((dict(self._reader.rows(query, self._run)) | self._notes).items())
+
+    def add_large_body(self, sha256: bytes, pieces: Iterable[bytes]) -> None:
+        """Store a body that need not fit in memory. Then record its response, with no `packed`."""
+        with explained(self._path), self._committer.transaction():
+            write_in_parts(self._db, sha256, pieces)
+
+    def mark_imported(self, file: str) -> None:
+        """The run's answers come from this archive, and not from a crawl."""
+        with explained(self._path), self._committer.transaction():
+            self._db.execute("INSERT INTO imports VALUES (?,?)", (self._run, file))
+
     def commit(self, seconds: float, state: str = "running") -> None:
         self.start_commit(seconds, state)
         self._wait()
@@ -66,24 +96,30 @@ class CrawlWriter:
         with explained(self._path), self._committer.transaction():
             db.executemany("INSERT OR IGNORE INTO bodies VALUES (NULL,?,?)", self._bodies.items())
             db.executemany("REPLACE INTO responses VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._responses)
+            db.executemany("REPLACE INTO renderings VALUES (?,?,?,?)", self._renderings)
             db.executemany("REPLACE INTO urls VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._urls.values())
             db.executemany(
                 "UPDATE urls SET depth = ?1, referrer = ?2"
                 " WHERE run = ?3 AND url = ?4 AND depth > ?1",
                 self._moves,
             )
+            self._write_notes_and_warnings()
             db.execute(
                 "UPDATE runs SET state = ?, seconds = ? WHERE id = ?", (state, seconds, self._run)
             )
-        for buffer in (self._urls, self._responses, self._bodies, self._moves):
+        for buffer in (self._urls, self._responses, self._renderings, self._bodies, self._moves):
             buffer.clear()
+        self._notes.clear()
+        self._warnings = None
 
     def close(self, seconds: float, state: str) -> None:
         with self._resources:
             self.commit(seconds, state)
             if state != "interrupted":
                 with explained(self._path), transaction(self._db):
-                    drop_old_runs(self._db, self._keep_runs)
+                    history = History(self._db)
+                    history.record_endings()
+                    drop_runs(self._db, history.expendable(self._keep_runs))
 
     def tally(self) -> Tally:
         return self._reader.tally()
@@ -108,7 +144,7 @@ class CrawlWriter:
         self._wait()
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
-            if visit and visit.state == "page":
+            if visit and visit.state in ("page", "file"):
                 return (self._reader.with_body(visit) if body else visit).response
         return None
 
@@ -116,16 +152,28 @@ class CrawlWriter:
         with explained(self._path):
             self._committer.wait()
 
+    def _write_notes_and_warnings(self) -> None:
+        db, run = self._db, self._run
+        notes = ((run, key, value) for key, value in self._notes.items())
+        db.executemany("REPLACE INTO notes VALUES (?,?,?)", notes)
+        if self._warnings is not None:
+            db.execute("DELETE FROM warnings WHERE run = ?", (run,))
+            warnings = ((run, each["code"], each["message"]) for each in self._warnings)
+            db.executemany("INSERT INTO warnings VALUES (?,?,?)", warnings)
+
     def _add_response(self, response: Response) -> int:
-        status, headers, content_type, encoding, packed, *facts = response.without_cookie_values()[
-            :10
-        ]
+        response = response.without_cookie_values()
+        status, headers, content_type, encoding, packed, *facts = response[:10]
         if packed is not None:
             self._bodies[response.sha256] = packed
         self._last_response = number = (self._last_response or 0) + 1
         self._responses.append(
             (number, self._run, status, _to_json(headers), content_type, encoding, *facts)
         )
+        if rendering := response.rendering:
+            if rendering.packed is not None:
+                self._bodies[rendering.sha256] = rendering.packed
+            self._renderings.append((number, rendering.sha256, rendering.size, rendering.settled))
         return number
 
 

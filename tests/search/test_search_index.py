@@ -198,7 +198,7 @@ def test_a_write_protected_file_gets_a_temporary_index(site, publish, read, has_
     site.page("/fig", body="dried")
     crawl(site)
     read.clear()
-    with CrawlFile(DB, connect(DB, "mode=ro")) as file:
+    with CrawlFile(DB, db=connect(DB, "mode=ro")) as file:
         assert [hit.url for hit in file.search("dried")] == [site.url("/fig")]
         assert file.search("fig") == []
     assert len(read) == 6

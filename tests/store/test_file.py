@@ -31,7 +31,7 @@ def overwrite_the_middle():
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda: execute("PRAGMA user_version = 2"), "upgrade pagecrawl"),
+        (lambda: execute("PRAGMA user_version = 3"), "upgrade pagecrawl"),
         (another_programs, "another program's database"),
         (lambda: DB.write_text("my notes\n" * 100), "not a pagecrawl crawl file"),
         (lambda: DB.write_text("x"), "not a pagecrawl crawl file"),

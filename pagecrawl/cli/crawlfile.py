@@ -1,0 +1,22 @@
+"""The crawl file that a command reads: its arguments, and what the user should know of its run."""
+
+import argparse
+
+from pagecrawl.cli.messages import say
+from pagecrawl.store.notices import notices
+from pagecrawl.store.reader import CrawlReader
+
+
+def add_crawl_file(parser: argparse.ArgumentParser, default: str = "the last with pages") -> None:
+    parser.add_argument("db", metavar="DB", help="a crawl file")
+    parser.add_argument(
+        "--run", metavar="N", type=int, help=f"which run to read (default: {default})"
+    )
+
+
+def open_crawl_file(args: argparse.Namespace) -> CrawlReader:
+    """Says so if the run is not the file's last, or is partial or thin."""
+    reader = CrawlReader(args.db, args.run)
+    for notice in notices(reader, chosen=args.run is not None):
+        say(notice)
+    return reader

@@ -1,0 +1,56 @@
+"""Stored bodies: one row for most, and a row for each part of a very large one."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from pagecrawl.bodies import pack, unpack
+
+PART_BYTES = 4 * 2**20
+
+
+def write_in_parts(db: sqlite3.Connection, sha256: bytes, pieces: Iterable[bytes]) -> None:
+    """Within the caller's transaction, so that a body is never there in part."""
+    if not is_stored(db, sha256):
+        rows = ((sha256, number, pack(part)) for number, part in enumerate(_parts(pieces)))
+        for row in rows:
+            db.execute("INSERT INTO body_parts VALUES (?,?,?)", row)
+
+
+def is_stored(db: sqlite3.Connection, sha256: bytes) -> bool:
+    query = (
+        "SELECT 1 FROM bodies WHERE sha256 = :hash"
+        " UNION ALL SELECT 1 FROM body_parts WHERE sha256 = :hash LIMIT 1"
+    )
+    return db.execute(query, {"hash": sha256}).fetchone() is not None
+
+
+def read_packed(db: sqlite3.Connection, sha256: bytes) -> bytes | None:
+    """The whole body as one frame, however large it is."""
+    if (packed := _single_frame(db, sha256)) is not None:
+        return packed
+    return pack(b"".join(read_pieces(db, sha256))) if is_stored(db, sha256) else None
+
+
+def read_pieces(db: sqlite3.Connection, sha256: bytes) -> Iterator[bytes]:
+    if (packed := _single_frame(db, sha256)) is not None:
+        yield unpack(packed)
+        return
+    query = "SELECT zstd FROM body_parts WHERE sha256 = ? ORDER BY part"
+    for (packed,) in db.execute(query, (sha256,)):
+        yield unpack(packed)
+
+
+def _single_frame(db: sqlite3.Connection, sha256: bytes) -> bytes | None:
+    row = db.execute("SELECT zstd FROM bodies WHERE sha256 = ?", (sha256,)).fetchone()
+    return row[0] if row else None
+
+
+def _parts(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes in parts of one size, and then the rest, which may be empty."""
+    buffer = bytearray()
+    for piece in pieces:
+        buffer += piece
+        while len(buffer) > PART_BYTES:
+            yield bytes(buffer[:PART_BYTES])
+            del buffer[:PART_BYTES]
+    yield bytes(buffer)
