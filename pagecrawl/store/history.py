@@ -54,7 +54,7 @@ class History:
         """
         earlier = [each for each in self._with_pages() if each.id < run.id]
         candidates = self._fullest_since_whole(earlier)
-        for each in reversed(candidates):
+        for each in candidates[::-1]:
             if self._is_whole(each) or not self._has_any(run, self._unanswered(each)):
                 return each
         return candidates[-1] if candidates else None
@@ -90,7 +90,7 @@ class History:
     def _before_collapse(self, runs: Sequence[StoredRun]) -> StoredRun | None:
         """The last run of these seeds, if any, beside which all later ones are tiny."""
         most_since = 0
-        for run in reversed(runs):
+        for run in runs[::-1]:
             if set(run.seeds) == set(runs[-1].seeds):
                 pages = self.ending(run).pages
                 if most_since and pages > COLLAPSE_FACTOR * most_since:
