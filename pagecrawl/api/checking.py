@@ -7,10 +7,10 @@ from pagecrawl.api.run import STEP_SECONDS, Run
 from pagecrawl.config import Config
 from pagecrawl.coordinator.frontier import OTHER_HOST_LIMIT
 from pagecrawl.coordinator.scope import Scope
+from pagecrawl.derived.links import LinkIndex
 from pagecrawl.records import Job, Visit
-from pagecrawl.reports.links import LinkIndex
 from pagecrawl.reports.links.chains import Chains
-from pagecrawl.store.checks import save_checks
+from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 
@@ -31,12 +31,12 @@ def inherited_options(run: StoredRun, external: bool) -> dict[str, Any]:
 
 
 def unanswered(
-    reader: CrawlReader, index: LinkIndex, config: Config, again: bool = False
+    reader: CrawlReader, index: LinkIndex, config: Config, checks: Checks | None
 ) -> Iterator[Job]:
-    """A job for each URL at which a link's trail goes cold. `again` disregards earlier checks."""
+    """A job for each URL that a link ends at and that neither the crawl nor `checks` asked."""
     # The coordinator takes its first jobs on trust, so the scope applies here.
     scope = Scope(config, reader.run.seeds)
-    chains = Chains(reader, with_checks=not again)
+    chains = Chains(reader, checks)
     for target in index.targets():
         chain = chains.follow(target)
         is_open = chain.verdict == "unchecked" and chain.end.kind != "check"
@@ -47,13 +47,15 @@ def unanswered(
 class CheckRun(Run):
     """A run that keeps each answer in the crawl file as it arrives."""
 
-    def __init__(self, reader: CrawlReader, config: Config, jobs: list[Job]) -> None:
+    def __init__(
+        self, reader: CrawlReader, config: Config, jobs: list[Job], checks: Checks
+    ) -> None:
         super().__init__(reader.run.seeds, config, jobs=jobs)
-        self._reader = reader
+        self._checks = checks
 
     def step(self, wait: float = STEP_SECONDS) -> list[Visit]:
         visits = super().step(wait)
         # A redirect out of the scope is no answer: a later --external takes it from there.
         answers = (visit for visit in visits if visit.reason not in ("off-site", "excluded"))
-        save_checks(self._reader, answers)
+        self._checks.save(answers)
         return visits

@@ -4,16 +4,16 @@ import argparse
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from pagecrawl.api.checking import CheckRun, inherited_options, unanswered
 from pagecrawl.cli import options
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
-from pagecrawl.cli.running import run_in_foreground
 from pagecrawl.cli.selecting import ROW_EXTENSIONS, format_of
-from pagecrawl.config import Config
+from pagecrawl.derived.links import LinkIndex, open_links
 from pagecrawl.export.rows import write_rows
 from pagecrawl.output import open_output
-from pagecrawl.reports.links import LinkIndex, Problem, Survey
+from pagecrawl.reports.links import Problem, Survey
+from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.terminal import printable
 
@@ -22,7 +22,7 @@ _CHECKABLE = {"not-a-page", "binary-extension", "pending", "nofollow", "max-dept
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     switch(parser, "--check", "ask for the targets that the crawl did not, such as images")
     switch(parser, "--external", "--check, on other hosts too")
     switch(parser, "--recheck", "--check, also what an earlier check has answered")
@@ -40,14 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     format = args.format or format_of(args.output, ROW_EXTENSIONS, "table")
-    with CrawlReader(args.db) as reader, open_output(args.output) as file:
-        config = _check_config(reader, args)
-        processes = 0 if args.sequential else args.processes
-        label = None if args.quiet else "reading links"
-        with LinkIndex(reader, processes=processes, progress=label) as index:
+    processes = 0 if args.sequential else args.processes
+    options.config_from(args, db=None)  # refuses a bad option before the pages are read
+    with open_crawl_file(args) as reader, open_output(args.output) as file:
+        checks = Checks(reader)
+        with open_links(reader, processes, progress=not args.quiet) as index:
             wants_check = args.check or args.external or args.recheck
-            stopped = _check(reader, index, config, args) if wants_check else 0
-            survey = Survey(reader, index)
+            stopped = _check(reader, index, checks, args) if wants_check else 0
+            survey = Survey(reader, index, checks)
             problems = survey.problems(args.all)
             if format == "table":
                 lines = _table(problems, args.all)
@@ -59,21 +59,21 @@ def run(args: argparse.Namespace) -> int:
     return stopped or (BROKEN_STATUS if survey.has_errors else 0)
 
 
-def _check_config(reader: CrawlReader, args: argparse.Namespace) -> Config:
+def _check(reader: CrawlReader, index: LinkIndex, checks: Checks, args: argparse.Namespace) -> int:
+    """The exit status for the signal that stopped the check, or 0."""
+    from pagecrawl.api.checking import CheckRun, inherited_options, unanswered
+    from pagecrawl.cli.running import run_in_foreground
+
     inherited = inherited_options(reader.run, args.external)
     given = {name for name, value in vars(args).items() if value is not None and value is not False}
     if args.sequential:
         given.add("processes")
     kept = {name: value for name, value in inherited.items() if name not in given}
-    return options.config_from(args, **kept, db=None)
-
-
-def _check(reader: CrawlReader, index: LinkIndex, config: Config, args: argparse.Namespace) -> int:
-    """The exit status for the signal that stopped the check, or 0."""
-    jobs = list(unanswered(reader, index, config, again=args.recheck))
+    config = options.config_from(args, **kept, db=None)
+    jobs = list(unanswered(reader, index, config, None if args.recheck else checks))
     if not jobs:
         return 0
-    with CheckRun(reader, config, jobs) as check:
+    with CheckRun(reader, config, jobs, checks) as check:
         stopped = run_in_foreground(check, args.verbose, args.quiet, "checking ")
     if stopped:
         say("The check was stopped. Its answers are kept: --check goes on from here.")

@@ -1,18 +1,18 @@
-"""Write a report of a crawl file's last run, as one HTML file that needs no network."""
+"""Write a report of a run, as one HTML file that needs no network."""
 
 import argparse
 
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.output import open_output
 from pagecrawl.reports.html import render_report
-from pagecrawl.store.reader import CrawlReader
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     parser.add_argument("-o", "--output", metavar="FILE.html", help="default: standard output")
 
 
 def run(args: argparse.Namespace) -> int:
-    with CrawlReader(args.db) as reader, open_output(args.output) as file:
+    with open_crawl_file(args) as reader, open_output(args.output) as file:
         file.write(render_report(reader, progress=True).encode())
     return 0

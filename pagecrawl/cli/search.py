@@ -6,9 +6,11 @@ import os
 import re
 import sys
 
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.search.engine import SORTS, Hit, search
+from pagecrawl.search.index import count_entries
 from pagecrawl.search.query import parse_query
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.terminal import printable
@@ -18,7 +20,7 @@ _EXCLUSION = re.compile(r"-(?!-|h$)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     parser.add_argument(
         "query", nargs="+", metavar="QUERY", help='words, "a phrase", -exclusion, prefix*'
     )
@@ -37,12 +39,12 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 
 def run(args: argparse.Namespace) -> int:
     query = " ".join(each.strip() for each in args.query)
-    with CrawlReader(args.db) as reader:
+    with open_crawl_file(args) as reader:
         hits = search(reader, query, args.sort, args.limit, progress=True)
         if not hits:
             say(_why_no_hits(reader, query))
         elif not reader.run.ended:
-            say("The last run is unfinished, so pages may be missing or old.")
+            say("The run is unfinished, so pages may be missing or old.")
     if args.json:
         print(json.dumps([_as_row(hit, args.explain) for hit in hits]))
     else:
@@ -54,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 def _why_no_hits(reader: CrawlReader, query: str) -> str:
     if not parse_query(query).wanted:
         return f"No hits: the query '{query}' has no word to look for."
-    if not next(reader.rows("SELECT entries FROM search_state"))[0]:
+    if not count_entries(reader):
         return f"No hits: {reader.path} holds no pages to search."
     return f"No hits for '{query}'."
 

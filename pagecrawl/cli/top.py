@@ -5,9 +5,12 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.search import top
+from pagecrawl.derived.metadata import highest_ranked, most_linked
+from pagecrawl.search.engine import checked_limit
+from pagecrawl.search.top import most_frequent_words
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.terminal import printable
 
@@ -20,14 +23,14 @@ class _Listing(NamedTuple):
 
 
 _LISTINGS = {
-    "words": _Listing(top.most_frequent_words, ("word", "count", "pages"), ",", "words"),
-    "linked": _Listing(top.most_linked, ("url", "links"), ",", "links between its pages"),
-    "pagerank": _Listing(top.highest_ranked, ("url", "pagerank"), ".6f", "pages to rank"),
+    "words": _Listing(most_frequent_words, ("word", "count", "pages"), ",", "words"),
+    "linked": _Listing(most_linked, ("url", "links"), ",", "links between its pages"),
+    "pagerank": _Listing(highest_ranked, ("url", "pagerank"), ".6f", "pages to rank"),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     parser.add_argument("what", choices=_LISTINGS, help="what to list")
     option(parser, "--limit", "N", "rows to show (default: 20)", default=20)
     switch(parser, "--json", "print JSON")
@@ -35,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     listing = _LISTINGS[args.what]
-    with CrawlReader(args.db) as reader:
-        rows = listing.find(reader, args.limit, True)
+    with open_crawl_file(args) as reader:
+        rows = listing.find(reader, checked_limit(args.limit), True)
     if not rows:
         say(f"{args.db} holds no {listing.lacking}.")
     if args.json:

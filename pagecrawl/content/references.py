@@ -1,15 +1,15 @@
 """Everything that a page refers to, and the places in it that others can refer to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.tree import base_url
 from pagecrawl.parse import linkrules
-from pagecrawl.records import Link
-from pagecrawl.urls import canonical, resolve
+from pagecrawl.records import Link, Response
+from pagecrawl.urls import canonical, redirect_target, resolve
 
 MAX_TEXT_LENGTH = 300
 
@@ -23,6 +23,7 @@ _RESOURCE_ATTRIBUTES = {
 _LOADED_RELS = re.compile(r"stylesheet|icon|manifest|preload", re.I)
 _TAGS = frozenset({*linkrules.LINK_ATTRIBUTES, "meta", *_RESOURCE_ATTRIBUTES})
 _WORD_BREAKS = frozenset({"br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td"})
+_PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
 # A candidate's URL may hold commas, but does not end in one; its descriptors run to the next.
 _SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|(?:[^,(]+|\([^)]*\)?)*+)", re.A)
 
@@ -31,23 +32,39 @@ def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
     """Every occurrence, in document order. Fragments are as in a URL: percent-encoded."""
     base = base_url(tree, url)
     links = []
+    # Most links of a page share their address with another, and differ in the fragment.
+    known: dict[str, str | None] = {}
     for element in tree.iter(*_TAGS):
         tag = str(element.tag)
         page_href = linkrules.page_link(tag, element)
         navigates = page_href is not None
+        nofollow = navigates and linkrules.is_nofollow(element.get("rel", ""))
         for href in _resources(tag, element) if page_href is None else [page_href]:
-            target = resolve(base, href, encoding)
-            link = Link(
-                href=href,
-                url=target and canonical(target),
-                fragment=(target or "").partition("#")[2],
-                text=_text_of(element),
-                tag=tag,
-                navigates=navigates,
-                nofollow=navigates and linkrules.is_nofollow(element.get("rel", "")),
-            )
-            links.append(link)
+            address, mark, fragment = href.partition("#")
+            if not _PLAIN_FRAGMENT.fullmatch(fragment):
+                fragment = (resolve(base, href, encoding) or "").partition("#")[2]
+            if (address := address + mark) not in known:
+                resolved = resolve(base, address, encoding)
+                known[address] = resolved and canonical(resolved)
+            target = known[address]
+            fragment = fragment if target else ""
+            links.append(Link(href, target, fragment, _text_of(element), tag, navigates, nofollow))
     return links
+
+
+def header_references(url: str, response: Response) -> Iterator[Link]:
+    """Where a Refresh header leads."""
+    for value in response.header_values("refresh"):
+        if href := linkrules.refresh_target(value):
+            yield Link(href, redirect_target(url, href), "", "", "refresh", True, False)
+
+
+def text_references(texts: Iterable[str]) -> Iterator[Link]:
+    """The URLs written out in prose, which `--text-links` follows."""
+    for text in texts:
+        for href in linkrules.urls_in_text(text):
+            if url := resolve(None, href):
+                yield Link(href, canonical(url), "", "", "text", True, False)
 
 
 def find_anchors(tree: HtmlElement) -> set[str]:
@@ -72,10 +89,17 @@ def _text_of(element: HtmlElement) -> str:
     """A link's words, or else what stands in for them."""
     text = ""
     if element.tag == "a":
-        text = "".join(_visible_text(element)).strip()
+        is_plain = next(element.iter(*_WORD_BREAKS, "script", "style"), None) is None
+        text = (_all_text(element) if is_plain else "".join(_visible_text(element))).strip()
         text = text or " ".join(image.get("alt", "") for image in element.iter("img")).strip()
     text = text or element.get("alt") or element.get("aria-label") or element.get("title") or ""
     return " ".join(text.split())[:MAX_TEXT_LENGTH]
+
+
+def _all_text(link: HtmlElement) -> str:
+    if not len(link):
+        return link.text or ""
+    return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
 
 
 def _visible_text(link: HtmlElement) -> Iterator[str]:

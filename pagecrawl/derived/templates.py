@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -12,7 +12,7 @@ from pagecrawl.content.boilerplate import MIN_PAGES, Sample, learn
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.pools.passes import map_on_pool
-from pagecrawl.records import HTML_TYPES
+from pagecrawl.store.listings import html_bodies
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.urls import origin_of
 
@@ -35,11 +35,17 @@ def site_cleaner(
     cleaner = Cleaner(tuple(keep), tuple(drop), full_text)
     if not cleaner.finds_content:
         return cleaner
-    urls = _sampled_urls(reader, run or reader.run.id)
+    urls = sampled_urls(reader, run or reader.run.id)
     pages = filter(None, (reader.page(url, run) for url in urls))
     # The sample of one site is read before a Pool could start.
     processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
-    samples = map_on_pool(partial(_sample, cleaner), pages, processes=processes)
+    return with_templates(
+        cleaner, map_on_pool(partial(_sample, cleaner), pages, processes=processes)
+    )
+
+
+def with_templates(cleaner: Cleaner, samples: Iterable[tuple[str, Sample]]) -> Cleaner:
+    """`samples` are those of `sampled_urls`, in that order, each with its origin."""
     learnt = {
         origin: learn(sample for _, sample in group)
         for origin, group in groupby(samples, itemgetter(0))
@@ -51,7 +57,7 @@ def _sample(cleaner: Cleaner, page: Page) -> tuple[str, Sample]:
     return origin_of(page.url), cleaner.sample(page)
 
 
-def _sampled_urls(reader: CrawlReader, run: int) -> list[str]:
+def sampled_urls(reader: CrawlReader, run: int) -> list[str]:
     """Site by site, the pages with the lowest digests: an even spread, and each body once."""
     sizes = Counter(origin for origin, _, _ in _candidates(reader, run))
     largest = sizes.most_common(MOST_PAGES // FEWEST_PAGES_A_SITE)
@@ -70,10 +76,5 @@ def _sampled_urls(reader: CrawlReader, run: int) -> list[str]:
 
 
 def _candidates(reader: CrawlReader, run: int) -> Iterator[tuple[str, bytes, str]]:
-    query = (
-        "SELECT url, sha256, content_type FROM visits"
-        " WHERE run = ? AND state = 'page' AND sha256 NOT NULL AND size <= ? ORDER BY url"
-    )
-    for url, digest, content_type in reader.rows(query, run, MAX_SAMPLED_SIZE):
-        if content_type in HTML_TYPES:
-            yield origin_of(url), digest, url
+    for url, digest in html_bodies(reader, run, MAX_SAMPLED_SIZE):
+        yield origin_of(url), digest, url

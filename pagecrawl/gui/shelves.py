@@ -7,7 +7,7 @@ import time
 import weakref
 from typing import NamedTuple, Protocol
 
-from pagecrawl.api.reading import CrawlFile, open_crawl
+from pagecrawl.api.reading import CrawlFile
 from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.ledger import COMMIT_SECONDS
@@ -42,15 +42,15 @@ class FileShelf:
         """The crawl itself writes the file."""
 
     def page(self, url: str) -> Page:
-        with CrawlFile(self._db, "last") as crawl:
-            for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
+        for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
+            with CrawlFile(self._db, "last") as crawl:
                 if page := crawl.page(url):
                     return page
-                time.sleep(COMMIT_SECONDS)
+            time.sleep(COMMIT_SECONDS)
         raise PagecrawlError(f"{self._db} does not hold this page")
 
     def search(self, query: str) -> list[Found]:
-        with open_crawl(self._db) as crawl:
+        with CrawlFile(self._db) as crawl:
             hits = crawl.search(query, limit=MOST_HITS)
         return [
             Found(hit.url, hit.title, _line_at(hit.snippet, [start for start, _ in hit.highlights]))

@@ -5,11 +5,20 @@ import json
 from typing import NamedTuple
 
 from pagecrawl.bodies import pack
-from pagecrawl.content.page import Page
-from pagecrawl.content.references import find_references
 from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.documents import unpack_lines
 from pagecrawl.search.tokens import spaced, spaced_apart, words_and_landmarks, words_of
-from pagecrawl.urls import is_web
+
+
+class Unindexed(NamedTuple):
+    """A page, as the derived tables have it."""
+
+    page: int
+    document: int
+    url: str
+    title: str
+    fingerprint: str
+    lines: bytes  # packed
 
 
 class Texts(NamedTuple):
@@ -29,39 +38,25 @@ class Fields(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    url: str
-    links: list[tuple[str, str]]  # a target and the link's text
-    digest: bytes | None = None  # the same for equal pages; None for a noindex page
-    length: int = 0  # in words
-    texts: Texts | None = None
-    fields: Fields | None = None
+    page: int
+    document: int
+    digest: bytes  # the same for equal pages
+    length: int  # in words
+    texts: Texts
+    fields: Fields
 
 
-def analyse(cleaner: Cleaner, page: Page) -> Analysis:
-    links = _links(page)
-    if page.noindex:
-        return Analysis(page.url, links)
-    read = cleaner.read(page)
-    text = " ".join(read.text.split())
+def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
+    headings, text = cleaner.finish(page.url, unpack_lines(page.lines))
+    text = " ".join(text.split())
     words, landmarks = words_and_landmarks(text)
-    texts = Texts(read.title, json.dumps(landmarks, separators=(",", ":")), pack(text.encode()))
+    texts = Texts(page.title, json.dumps(landmarks, separators=(",", ":")), pack(text.encode()))
     fields = Fields(
-        title_words=spaced(words_of(read.title)),
-        heading_words=spaced_apart(spaced(words_of(heading)) for heading in read.headings),
+        title_words=spaced(words_of(page.title)),
+        heading_words=spaced_apart(spaced(words_of(heading)) for heading in headings),
         text_words=pack(spaced(words)),
     )
     # Pages with no text, such as those of a gallery, are equal only if their bodies are.
-    content = f"{read.title}\n{text}".encode() if text else page.body
-    digest = hashlib.sha256(content).digest()[:16]
-    return Analysis(page.url, links, digest, len(words), texts, fields)
-
-
-def _links(page: Page) -> list[tuple[str, str]]:
-    return sorted(
-        {
-            (link.url, link.text)
-            for link in find_references(page.tree, page.url, page.encoding)
-            if link.navigates and not link.nofollow
-            if link.url and link.url != page.url and is_web(link.url)
-        }
-    )
+    content = f"{page.title}\n{text}" if text else page.fingerprint
+    digest = hashlib.sha256(content.encode()).digest()[:16]
+    return Analysis(page.page, page.document, digest, len(words), texts, fields)

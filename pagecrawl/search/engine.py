@@ -83,7 +83,7 @@ def _order(scorer: Scorer, sort: str) -> Callable[[Document], tuple[float, float
 def _document(db: sqlite3.Connection, page: int) -> Document:
     [(rank, length, title, links, headings, packed)] = db.execute(
         "SELECT entries.rank, length, title_words, link_words, heading_words, text_words"
-        " FROM search_entries AS entries JOIN search_pages ON search_pages.id = page"
+        " FROM search_entries AS entries JOIN search_documents ON search_documents.id = page"
         " JOIN search_fields USING (id) WHERE page = ?",
         (page,),
     )
@@ -92,7 +92,7 @@ def _document(db: sqlite3.Connection, page: int) -> Document:
 
 def _hit(db: sqlite3.Connection, query: Query, scorer: Scorer, document: Document) -> Hit:
     [(url, title, landmarks, packed)] = db.execute(
-        "SELECT url, title, landmarks, text FROM search_texts JOIN search_urls USING (id)"
+        "SELECT url, title, landmarks, text FROM search_texts JOIN derived_urls USING (id)"
         " WHERE id = ?",
         (document.page,),
     )

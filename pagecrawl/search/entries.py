@@ -4,17 +4,20 @@ import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from pagecrawl.bodies import unpack
-from pagecrawl.search.graph import Standing
-from pagecrawl.search.tables import BYTES_A_WORD, execute_in_transactions, in_transactions
+from pagecrawl.derived.canonicals import find_copies
+from pagecrawl.derived.workspace import Workspace
+from pagecrawl.search.tables import BYTES_A_WORD
 from pagecrawl.search.tokens import spaced, spaced_apart, words_of
-from pagecrawl.store.reader import CrawlReader
 
 MAX_LINK_TEXTS = 1000
-# An FTS5 rowid is a tier above a page's id. Matches come in that order, the best ranked first.
+# An FTS5 rowid holds a page's id in its low bits, and its tier of PageRank in the high ones.
+# Matches come in rowid order, so the best ranked come first.
 PAGE_BITS = 32
 PAGE_MASK = 2**PAGE_BITS - 1
 MIDDLE_TIER = 32
@@ -30,37 +33,40 @@ class Entry(NamedTuple):
     link_words: bytes
 
 
-def update_entries(reader: CrawlReader, standings: dict[int, Standing], progress: bool) -> None:
-    missing = {pages[0]: _entry(pages, standings) for pages in _equal_pages(reader)}
+def update_entries(workspace: Workspace) -> None:
+    db = workspace.db
+    ranks = dict(db.execute("SELECT id, rank FROM derived_pages"))
+    link_words = _link_words(db)
+    missing = {pages[0]: _entry(pages, ranks, link_words) for pages in _equal_pages(workspace)}
     outdated, new_ranks = [], []
-    for old in map(Entry._make, reader.rows("SELECT * FROM search_entries ORDER BY tier, page")):
+    for old in map(Entry._make, db.execute("SELECT * FROM search_entries ORDER BY tier, page")):
         new = missing.get(old.page)
         if new and (new.tier, new.link_words) == (old.tier, old.link_words):
             new_ranks.append((missing.pop(old.page).rank, old.page))
         else:
             outdated.append(old.page)
-    execute_in_transactions(reader, "UPDATE search_entries SET rank = ? WHERE page = ?", new_ranks)
-    _replace(reader, outdated, missing.values(), progress)
+    workspace.execute_for_each("UPDATE search_entries SET rank = ? WHERE page = ?", new_ranks)
+    _replace(workspace, outdated, missing.values())
 
 
-def add_unranked_entries(reader: CrawlReader, progress: bool) -> None:
+def add_unranked_entries(workspace: Workspace) -> None:
     """Make new pages findable by their own words, and leave all other entries as they are."""
-    entered = {page for (page,) in reader.rows("SELECT page FROM search_entries")}
-    new = [pages[0] for pages in _equal_pages(reader) if entered.isdisjoint(pages)]
-    _replace(reader, [], [Entry(page, _tier(UNRANKED), UNRANKED, b"") for page in new], progress)
+    entered = {page for (page,) in workspace.db.execute("SELECT page FROM search_entries")}
+    new = [pages[0] for pages in _equal_pages(workspace) if entered.isdisjoint(pages)]
+    _replace(workspace, [], [Entry(page, _tier(UNRANKED), UNRANKED, b"") for page in new])
 
 
-def _replace(reader: CrawlReader, old: list[int], new: Iterable[Entry], progress: bool) -> None:
+def _replace(workspace: Workspace, old: list[int], new: Iterable[Entry]) -> None:
     from tqdm import tqdm
 
-    sizes = dict(reader.rows("SELECT id, length * ? FROM search_pages", BYTES_A_WORD))
-    in_transactions(reader, partial(remove_entries, reader.db), old, lambda page: sizes[page])
+    db = workspace.db
+    sizes = dict(db.execute("SELECT id, length * ? FROM search_documents", (BYTES_A_WORD,)))
+    workspace.write(partial(remove_entries, db), old, lambda page: sizes[page])
     # FTS5 writes out a segment whenever a rowid is lower than the one before.
     in_order = sorted(new, key=lambda entry: (entry.tier, entry.page))
-    hidden = None if progress else True
+    hidden = None if workspace.progress else True
     with tqdm(in_order, "Indexing", unit=" pages", leave=False, disable=hidden) as entries:
-        add = partial(_add_entries, reader.db)
-        in_transactions(reader, add, entries, lambda entry: sizes[entry.page])
+        workspace.write(partial(_add_entries, db), entries, lambda entry: sizes[entry.page])
 
 
 def remove_entries(db: sqlite3.Connection, pages: Iterable[int]) -> None:
@@ -93,27 +99,45 @@ def _write_words(db: sqlite3.Connection, entry: Entry, command: str | None) -> N
     )
 
 
-def _equal_pages(reader: CrawlReader) -> Iterable[list[int]]:
-    """The first of each list stands for the others."""
+def _equal_pages(workspace: Workspace) -> Iterable[list[int]]:
+    """The first of each list stands for the others: a canonical URL, or else the shortest."""
+    originals = find_copies(workspace.reader, workspace.db)
+    canonical = set(originals.values())
+    rows = workspace.db.execute(
+        "SELECT url, id, digest FROM search_documents JOIN derived_urls USING (id)"
+    ).fetchall()
+    rows.sort(key=lambda row: (row[0] not in canonical, len(row[0]), row[0]))
+    digests = {url: digest for url, _, digest in rows if url in canonical}
     groups = defaultdict(list)
-    for page, digest in reader.rows(
-        "SELECT id, digest FROM search_pages JOIN search_urls USING (id)"
-        " WHERE digest NOT NULL ORDER BY length(url), url"
-    ):
-        groups[digest].append(page)
+    for url, page, digest in rows:
+        groups[digests.get(originals.get(url), digest)].append(page)
     return groups.values()
 
 
-def _entry(pages: list[int], standings: dict[int, Standing]) -> Entry:
-    rank = len(standings) * sum(standings[page].rank for page in pages)
+def _link_words(db: sqlite3.Connection) -> dict[int, Counter[bytes]]:
+    """For each page, how many other pages link to it with each text."""
+    ends = dict(db.execute("SELECT id, leads_to FROM derived_urls WHERE leads_to NOT NULL"))
+    words = lru_cache(2**16)(lambda text: spaced(words_of(text)))
+    counts: defaultdict[int, Counter[bytes]] = defaultdict(Counter)
+    votes = db.execute("SELECT source, target, text FROM derived_votes ORDER BY source")
+    for source, its_votes in groupby(votes, itemgetter(0)):
+        for target, text in {(ends.get(url, source), text) for _, url, text in its_votes}:
+            if target != source:
+                counts[target][words(text)] += 1
+    return counts
+
+
+def _entry(
+    pages: list[int], ranks: dict[int, float], link_words: dict[int, Counter[bytes]]
+) -> Entry:
+    rank = len(ranks) * sum(ranks[page] for page in pages)
     sources: Counter[bytes] = Counter()
     for page in pages:
-        for text, count in standings[page].link_texts.items():
-            sources[spaced(words_of(text))] += count
+        sources.update(link_words.pop(page, ()))
     del sources[b""]
     texts = sorted(sources, key=lambda words: (-sources[words], words))[:MAX_LINK_TEXTS]
-    # Once more for each doubling of its sources: a menu does not drown the other links, and one
-    # more link seldom changes the entry.
+    # A text is repeated once for each doubling of the pages that use it. So a menu does not
+    # drown the other links, and one more link seldom changes the entry.
     repeated = (words for words in sorted(texts) for _ in range(sources[words].bit_length()))
     return Entry(pages[0], _tier(rank), rank, spaced_apart(repeated))
 

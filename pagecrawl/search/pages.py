@@ -1,92 +1,81 @@
-"""The first step of an update: read the pages that are new or changed, and drop those gone."""
+"""The first step of an update: split new and changed pages into words, and drop those gone."""
 
-from collections import Counter
+import sqlite3
 from collections.abc import Iterator
 from functools import partial
 
-from pagecrawl.content.page import Page
-from pagecrawl.derived.templates import site_cleaner
+from pagecrawl.content.boilerplate import Sample, sample_of
+from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.documents import packed_lines, unpack_lines
+from pagecrawl.derived.templates import sampled_urls, with_templates
+from pagecrawl.derived.workspace import Workspace
 from pagecrawl.pools.passes import map_on_pool
-from pagecrawl.search.analysis import Analysis, analyse
+from pagecrawl.search.analysis import Analysis, Unindexed, analyse
 from pagecrawl.search.entries import remove_entries
-from pagecrawl.search.sources import Snapshot
-from pagecrawl.search.tables import BYTES_A_WORD, in_transactions
-from pagecrawl.store.reader import CrawlReader
+from pagecrawl.search.tables import BYTES_A_WORD
+from pagecrawl.urls import origin_of
 
 # Among fewer pages, as early in a crawl, a site's repeating blocks are not yet known well.
 PAGES_TO_KNOW_A_SITE = 200
-BYTES_A_LINK = 100
 
 
-class PageUpdate:
-    def __init__(self, reader: CrawlReader, snapshot: Snapshot) -> None:
-        self._reader = reader
-        self._db = reader.db
-        self._sources = snapshot.pages
-        self._ids: dict[str, int] = dict(reader.rows("SELECT url, id FROM search_urls"))
-
-    def run(self, progress: bool) -> None:
-        unread, outdated = self._compare()
-        in_transactions(self._reader, self._remove, outdated, lambda page: BYTES_A_WORD * page[1])
-        if unread:
-            [(main_run, _)] = Counter(each.run for each in self._sources.values()).most_common(1)
-            analyses = map_on_pool(
-                partial(analyse, site_cleaner(self._reader, main_run)),
-                self._load(unread),
-                progress="Reading" if progress else None,
-                total=len(unread),
-            )
-            in_transactions(self._reader, self._add, analyses, _size)
-
-    def _compare(self) -> tuple[list[str], list[tuple[int, int]]]:
-        """The URLs to read, and the id and length of each page to drop."""
-        unread, outdated = dict(self._sources), []
-        for page, url, fingerprint, read_among, length in self._reader.rows(
-            "SELECT id, url, source, read_among, length"
-            " FROM search_pages JOIN search_urls USING (id)"
-        ):
-            too_early = read_among < PAGES_TO_KNOW_A_SITE and 2 * read_among <= len(self._sources)
-            if url in unread and unread[url].fingerprint == fingerprint and not too_early:
-                del unread[url]
-            else:
-                outdated.append((page, length))
-        return list(unread), outdated
-
-    def _load(self, urls: list[str]) -> Iterator[Page]:
-        for url in urls:
-            # A crawl that ends meanwhile may drop the run; the next update then follows it.
-            if page := self._reader.page(url, self._sources[url].run):
-                yield page
-
-    def _remove(self, pages: list[tuple[int, int]]) -> None:
-        remove_entries(self._db, [page for page, _ in pages])
-        ids = [(page,) for page, _ in pages]
-        for table in ("search_pages", "search_texts", "search_fields"):
-            self._db.executemany(f"DELETE FROM {table} WHERE id = ?", ids)
-        self._db.executemany("DELETE FROM search_links WHERE source = ?", ids)
-
-    def _add(self, analyses: list[Analysis]) -> None:
-        for url, links, digest, length, texts, fields in analyses:
-            page = self._id_of(url)
-            self._db.execute(
-                "INSERT INTO search_pages (id, source, read_among, digest, length)"
-                " VALUES (?,?,?,?,?)",
-                (page, self._sources[url].fingerprint, len(self._sources), digest, length),
-            )
-            self._db.executemany(
-                "INSERT INTO search_links VALUES (?,?,?)",
-                [(page, self._id_of(target), text) for target, text in links],
-            )
-            if texts and fields:
-                self._db.execute("INSERT INTO search_texts VALUES (?,?,?,?)", (page, *texts))
-                self._db.execute("INSERT INTO search_fields VALUES (?,?,?,?)", (page, *fields))
-
-    def _id_of(self, url: str) -> int:
-        if url not in self._ids:
-            insert = "INSERT INTO search_urls (url) VALUES (?) RETURNING id"
-            [(self._ids[url],)] = self._db.execute(insert, (url,))
-        return self._ids[url]
+def update_pages(workspace: Workspace) -> None:
+    db = workspace.db
+    [(pages,)] = db.execute("SELECT count(*) FROM derived_pages")
+    outdated = db.execute(
+        """SELECT id, length FROM search_documents AS indexed
+        WHERE (read_among < ? AND 2 * read_among <= ?) OR NOT EXISTS (
+            SELECT 1 FROM derived_pages
+            WHERE id = indexed.id AND document = indexed.document AND NOT noindex
+        )""",
+        (PAGES_TO_KNOW_A_SITE, pages),
+    ).fetchall()
+    workspace.write(partial(_remove, db), outdated, lambda page: BYTES_A_WORD * page[1])
+    missing = db.execute(
+        "SELECT id FROM derived_pages WHERE NOT noindex EXCEPT SELECT id FROM search_documents"
+    ).fetchall()
+    if missing:
+        analyses = map_on_pool(
+            partial(analyse, with_templates(Cleaner(), _samples(workspace))),
+            (_load(db, page) for (page,) in missing),
+            processes=workspace.processes,
+            progress="Finding words" if workspace.progress else None,
+            total=len(missing),
+        )
+        workspace.write(partial(_add, db, pages), analyses, lambda each: BYTES_A_WORD * each.length)
 
 
-def _size(analysis: Analysis) -> int:
-    return BYTES_A_WORD * analysis.length + BYTES_A_LINK * len(analysis.links)
+def _samples(workspace: Workspace) -> Iterator[tuple[str, Sample]]:
+    """Of the pages that an export learns from, so that both have the same text."""
+    db, reader = workspace.db, workspace.reader
+    ids = dict(db.execute("SELECT url, id FROM derived_pages JOIN derived_urls USING (id)"))
+    [(stand_ins,)] = db.execute("SELECT total(stands_in) FROM derived_pages")
+    earlier = reader.history.baseline(reader.run) if 2 * stand_ins > len(ids) else None
+    for url in sampled_urls(reader, (earlier or reader.run).id):
+        if url in ids:
+            page = _load(db, ids[url])
+            yield origin_of(url), sample_of(page.title, unpack_lines(page.lines))
+
+
+def _load(db: sqlite3.Connection, page: int) -> Unindexed:
+    [(document, url, title, fingerprint)] = db.execute(
+        "SELECT document, address.url, title, fingerprint"
+        " FROM derived_pages AS page JOIN derived_urls AS address USING (id)"
+        " JOIN derived_documents ON derived_documents.id = document WHERE page.id = ?",
+        (page,),
+    )
+    return Unindexed(page, document, url, title, fingerprint, packed_lines(db, document))
+
+
+def _remove(db: sqlite3.Connection, pages: list[tuple[int, int]]) -> None:
+    remove_entries(db, [page for page, _ in pages])
+    for table in ("search_documents", "search_texts", "search_fields"):
+        db.executemany(f"DELETE FROM {table} WHERE id = ?", [(page,) for page, _ in pages])
+
+
+def _add(db: sqlite3.Connection, read_among: int, analyses: list[Analysis]) -> None:
+    for page, document, digest, length, texts, fields in analyses:
+        row = page, document, read_among, digest, length
+        db.execute("INSERT INTO search_documents VALUES (?,?,?,?,?)", row)
+        db.execute("INSERT INTO search_texts VALUES (?,?,?,?)", (page, *texts))
+        db.execute("INSERT INTO search_fields VALUES (?,?,?,?)", (page, *fields))

@@ -1,15 +1,7 @@
-"""The most frequent words, and the most linked and highest ranked pages."""
+"""The most frequent words."""
 
-from typing import Any
-
-from pagecrawl.search.engine import checked_limit
 from pagecrawl.search.index import current_index
 from pagecrawl.store.reader import CrawlReader
-
-_PAGES = (
-    "SELECT url, {0} FROM search_pages JOIN search_urls USING (id)"
-    " WHERE digest NOT NULL AND {0} > 0 ORDER BY {0} DESC, url LIMIT ?"
-)
 
 
 def most_frequent_words(
@@ -21,22 +13,5 @@ def most_frequent_words(
         " WHERE col = 'text' AND term NOT GLOB '[_+$£¥\u20a0-\u20c0]*'"
         " ORDER BY cnt DESC, term LIMIT ?"
     )
-    return _top(reader, query, limit, progress)
-
-
-def most_linked(reader: CrawlReader, limit: int, progress: bool = False) -> list[tuple[str, int]]:
-    """Each URL with the number of other pages that link to it."""
-    return _top(reader, _PAGES.format("linked_from"), limit, progress)
-
-
-def highest_ranked(
-    reader: CrawlReader, limit: int, progress: bool = False
-) -> list[tuple[str, float]]:
-    """Each URL with its PageRank. The ranks of all loaded pages add up to 1."""
-    return _top(reader, _PAGES.format("rank"), limit, progress)
-
-
-def _top(reader: CrawlReader, query: str, limit: int, progress: bool) -> list[Any]:
-    limit = checked_limit(limit)
     with current_index(reader, progress) as db:
         return db.execute(query, (limit,)).fetchall()

@@ -2,31 +2,48 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import closing
+from typing import Any
 
 from pagecrawl.records import Response, Visit
-from pagecrawl.store.database import explained, transaction
+from pagecrawl.store.database import explained, open_existing, transaction
 from pagecrawl.store.reader import CrawlReader
 
 
-def save_checks(reader: CrawlReader, visits: Iterable[Visit]) -> None:
-    rows = [
-        (
-            *(reader.run.id, visit.url, visit.state, visit.reason, visit.message),
-            *(visit.response.status if visit.response else None, visit.location, time.time()),
+class Checks:
+    """The answers in the reader's snapshot, and those saved since. Of a response, the status."""
+
+    def __init__(self, reader: CrawlReader) -> None:
+        self._reader = reader
+        self._saved: dict[str, tuple[Any, ...]] = {}
+
+    def get(self, url: str) -> Visit | None:
+        query = (
+            "SELECT state, reason, message, status, location FROM checks WHERE run = ? AND url = ?"
         )
-        for visit in visits
-    ]
-    if rows:
-        with explained(reader.path), transaction(reader.db):
-            reader.db.executemany("REPLACE INTO checks VALUES (?,?,?,?,?,?,?,?)", rows)
+        row = next(self._reader.rows(query, self._reader.run.id, url), None)
+        if not (row := self._saved.get(url, row)):
+            return None
+        state, reason, message, status, location = row
+        response = None if status is None else Response(status)
+        return Visit(url, state, 0, None, "check", reason, message, response, location)
+
+    def save(self, visits: Iterable[Visit]) -> None:
+        answers = {
+            visit.url: (visit.state, visit.reason, visit.message, status_of(visit), visit.location)
+            for visit in visits
+        }
+        if not answers:
+            return
+        self._saved.update(answers)
+        path, run = self._reader.path, self._reader.run.id
+        with explained(path), closing(open_existing(path)) as db, transaction(db):
+            db.executemany(
+                # Nothing is written for a run that has been dropped meanwhile.
+                "REPLACE INTO checks SELECT id,?,?,?,?,?,?,? FROM runs WHERE id = ?",
+                [(url, *answer, time.time(), run) for url, answer in answers.items()],
+            )
 
 
-def stored_check(reader: CrawlReader, url: str) -> Visit | None:
-    """Of its response, only the status is kept."""
-    query = "SELECT state, reason, message, status, location FROM checks WHERE run = ? AND url = ?"
-    row = next(reader.rows(query, reader.run.id, url), None)
-    if row is None:
-        return None
-    state, reason, message, status, location = row
-    response = None if status is None else Response(status)
-    return Visit(url, state, 0, None, "check", reason, message, response, location)
+def status_of(visit: Visit) -> int | None:
+    return visit.response.status if visit.response else None

@@ -65,6 +65,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         yield
 
 
+def is_writable(db: sqlite3.Connection) -> bool:
+    try:
+        db.execute("DELETE FROM runs WHERE 0")
+    except sqlite3.OperationalError as error:
+        if primary_code(error) != sqlite3.SQLITE_READONLY:
+            raise
+        return False
+    return True
+
+
 def open_existing(path: str) -> sqlite3.Connection:
     """Open a crawl file for a pass over it. It can be written, unless it is write-protected."""
     if not os.path.isfile(path):

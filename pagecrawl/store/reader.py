@@ -9,11 +9,12 @@ from pagecrawl.content.page import Page
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.records import State, Visit
 from pagecrawl.store import bodies
-from pagecrawl.store.database import explained, open_existing
+from pagecrawl.store.database import explained
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import is_locked
 from pagecrawl.store.runs import StoredRun, list_runs
-from pagecrawl.store.schema import SELECT_VISITS, stand_in_for_newer_tables, visit_from_row
+from pagecrawl.store.schema import SELECT_VISITS, visit_from_row
+from pagecrawl.store.snapshot import Snapshot
 from pagecrawl.summary import RunWarning, Summary, Tally
 
 ROWS_AT_ONCE = 500
@@ -22,6 +23,7 @@ ROWS_AT_ONCE = 500
 class CrawlReader:
     """One run of a crawl file: by default the last that has pages.
 
+    It sees the file as it was when it was opened, whatever crawls do to the file afterwards.
     A method that takes `run`, a run's id, reads that one instead.
     """
 
@@ -32,15 +34,7 @@ class CrawlReader:
         db: sqlite3.Connection | None = None,
     ) -> None:
         self.path = os.fspath(path)
-        self.db = db or open_existing(self.path)
-        try:
-            with explained(self.path):
-                stand_in_for_newer_tables(self.db)
-                self.history = History(self.db)
-                self.run = self._choose(run)
-        except BaseException:
-            self.db.close()
-            raise
+        self._open(run, db)
 
     def __enter__(self) -> Self:
         return self
@@ -49,7 +43,20 @@ class CrawlReader:
         self.close()
 
     def close(self) -> None:
-        self.db.close()
+        self.snapshot.close()
+
+    def catch_up(self) -> None:
+        """See the run as it is by now. If it has been dropped, keep seeing it as it was."""
+        with explained(self.path):
+            crawl_has_stopped = self._is_crawling and not is_locked(self.path)
+            if not (crawl_has_stopped or self.snapshot.is_behind()):
+                return
+        try:
+            newer = CrawlReader(self.path, self.run.id)
+        except CrawlFileError:
+            return
+        self.close()
+        vars(self).update(vars(newer))
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         with explained(self.path):
@@ -70,7 +77,7 @@ class CrawlReader:
 
     def state_of(self, run: StoredRun) -> str:
         """As stored, except that a run whose crawl was killed is interrupted."""
-        return "interrupted" if run.state == "running" and not is_locked(self.path) else run.state
+        return "interrupted" if run.state == "running" and not self._is_crawling else run.state
 
     def noted_warnings(self, run: int | None = None) -> list[RunWarning]:
         """The warnings that the run's counts alone do not show."""
@@ -101,7 +108,7 @@ class CrawlReader:
 
     def visits(self, state: State | None = None, run: int | None = None) -> Iterator[Visit]:
         """What became of each URL, in URL order, without bodies."""
-        # A few rows at a time: one long read would keep a running crawl's log from being reused.
+        # A few rows at a time: an open cursor would keep `Snapshot.fold_log` from working.
         query = (
             f"{SELECT_VISITS} WHERE urls.run = ? AND url > ? AND state = coalesce(?, state)"
             f" ORDER BY url LIMIT {ROWS_AT_ONCE}"
@@ -155,6 +162,20 @@ class CrawlReader:
             path[step] = visit
             step = visit.referrer
         return list(reversed(path.values()))
+
+    def _open(self, run: int | Literal["last"] | None, db: sqlite3.Connection | None) -> None:
+        with explained(self.path):
+            # Asked first: a crawl that ends just after the snapshot is taken was not killed.
+            was_crawling = db is not None or is_locked(self.path)
+            self.snapshot = Snapshot(self.path, db)
+            try:
+                self.db = self.snapshot.db
+                self.history = History(self.db)
+                self.run = self._choose(run)
+                self._is_crawling = was_crawling or is_locked(self.path)
+            except BaseException:
+                self.snapshot.close()
+                raise
 
     def _packed(self, sha256: bytes, visit: Visit) -> bytes:
         with explained(self.path):

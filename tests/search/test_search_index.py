@@ -8,9 +8,10 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import open_crawl
-from pagecrawl.api.reading import CrawlFile
+from pagecrawl.derived import parsing, update
 from pagecrawl.pools import passes
-from pagecrawl.search import index, pages, tables
+from pagecrawl.search import tables
+from pagecrawl.store import snapshot
 from pagecrawl.store.database import connect
 from tests.commands import started, wait_until
 from tests.search.conftest import DB, crawl, found, hits, links
@@ -20,7 +21,7 @@ FRUIT = {f"/{name}": f"fruit {name}" for name in ("apple", "pear", "plum", "fig"
 KILLED_AT_A_COMMIT = """
 import os, sys
 from pagecrawl import open_crawl
-from pagecrawl.search import tables
+from pagecrawl.derived import workspace
 
 def count(statement, commits=[]):
     if statement == "COMMIT":
@@ -28,9 +29,9 @@ def count(statement, commits=[]):
         if len(commits) == int(sys.argv[2]):
             os._exit(9)
 
-tables.ROWS_A_TRANSACTION = 4
+workspace.ROWS_A_TRANSACTION = 4
 file = open_crawl(sys.argv[1])
-file.db.set_trace_callback(count)
+file.snapshot.live.set_trace_callback(count)
 file.search("fruit")
 """
 
@@ -47,17 +48,17 @@ def contents():
 
 
 def rebuilt():
-    sql("DROP TABLE search_state")
+    sql("DROP TABLE derived_state")
     return contents()
 
 
 @pytest.fixture
 def read(monkeypatch):
     """The URLs of the pages that updates read."""
-    urls, analyse = [], pages.analyse
+    urls, parse = [], parsing.parse_copies
     monkeypatch.setattr(passes, "SECONDS_BEFORE_POOL", 1000)
     monkeypatch.setattr(
-        pages, "analyse", lambda cleaner, page: urls.append(page.url) or analyse(cleaner, page)
+        parsing, "parse_copies", lambda job: urls.append(job[0][0].url) or parse(job)
     )
     return urls
 
@@ -110,7 +111,7 @@ def test_a_current_index_is_not_written(publish):
     with open_crawl(DB) as file, closing(sqlite3.connect(DB)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         assert len(file.search("fig")) == 1
-        assert file.db.total_changes == 0
+        assert file.snapshot.live.total_changes == 0
 
 
 def test_a_run_that_has_grown_is_followed(site, publish):
@@ -140,7 +141,7 @@ def test_an_unfinished_run_is_filled_up_from_the_one_before(site, publish, hold)
 
 
 def test_a_large_running_crawl_is_ranked_again_when_it_stops(site, publish, hold, monkeypatch):
-    monkeypatch.setattr(index, "LARGE_CRAWL", 2)
+    monkeypatch.setattr(update, "LARGE_CRAWL", 2)
     publish(FRUIT)
     found("fruit")
     site.page("/", body=links("/new", text="novelty"))
@@ -191,14 +192,18 @@ def test_an_index_of_another_version_is_replaced(publish):
 
 
 @pytest.mark.parametrize("has_old_index", [False, True])
-def test_a_write_protected_file_gets_a_temporary_index(site, publish, read, has_old_index):
+def test_a_write_protected_file_gets_a_temporary_index(
+    site, publish, read, has_old_index, monkeypatch
+):
     publish(FRUIT)
     if has_old_index:
         found("fig")
     site.page("/fig", body="dried")
     crawl(site)
     read.clear()
-    with CrawlFile(DB, db=connect(DB, "mode=ro")) as file:
+    # File modes do not bind root.
+    monkeypatch.setattr(snapshot, "open_existing", lambda path: connect(path, "mode=ro"))
+    with open_crawl(DB) as file:
         assert [hit.url for hit in file.search("dried")] == [site.url("/fig")]
         assert file.search("fig") == []
     assert len(read) == 6

@@ -4,9 +4,9 @@ import networkx
 import pytest
 
 from pagecrawl import open_crawl
+from pagecrawl.derived.metadata import highest_ranked, most_linked
+from pagecrawl.derived.pagerank import pagerank
 from pagecrawl.search import candidates
-from pagecrawl.search.pagerank import pagerank
-from pagecrawl.search.top import highest_ranked, most_linked
 from tests.search.conftest import DB, crawl, found, hits, links
 
 

@@ -19,7 +19,7 @@ _HEAD = Html("""
 
 
 def render_report(reader: CrawlReader, progress: bool = False) -> str:
-    """The report of the file's last run. `progress` shows a bar for each pass over the pages."""
+    """The report of the reader's run. `progress` shows a bar while pages are read."""
     summary = reader.summary()
     sections = [
         *faults.link_sections(reader, progress),
@@ -27,12 +27,14 @@ def render_report(reader: CrawlReader, progress: bool = False) -> str:
         faults.reasons_section(reader, "skipped"),
         *pages.extreme_sections(reader, progress),
         *pages.title_sections(reader, progress),
-        pages.changes_section(reader),
+        *pages.unread_sections(reader),
+        pages.changes_section(reader, progress),
     ]
     title = tag("title", f"Crawl of {host_of(reader.run.seeds[0])}")
     body = tag(
         "body",
         overview.heading(reader, summary),
+        overview.warnings(reader, summary),
         overview.figures(summary),
         overview.charts(reader),
         tag("nav", *(tag("a", _name(each), href=f"#{_id(each)}") for each in sections)),

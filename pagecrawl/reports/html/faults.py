@@ -2,8 +2,11 @@
 
 from itertools import groupby
 
+from pagecrawl.derived.links import open_links
 from pagecrawl.reports.html.markup import MOST_ROWS, Row, Section, aside, join, link, note, table
-from pagecrawl.reports.links import KINDS, LinkIndex, Problem, Survey
+from pagecrawl.reports.links import KINDS, Problem, Survey
+from pagecrawl.store import statistics
+from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
 MOST_SOURCES = 3
@@ -19,8 +22,8 @@ _ALWAYS_SHOWN = ("broken", "redirect")
 
 def link_sections(reader: CrawlReader, progress: bool) -> list[Section]:
     rows: dict[str, list[Row]] = {kind: [] for kind in KINDS}
-    with LinkIndex(reader, progress="links" if progress else None) as index:
-        survey = Survey(reader, index)
+    with open_links(reader, progress=progress) as index:
+        survey = Survey(reader, index, Checks(reader))
         problems = survey.problems(every_source=True)
         for (kind, _), sources in groupby(problems, lambda each: (each.kind, each.target)):
             if len(rows[kind]) < MOST_ROWS:
@@ -37,14 +40,7 @@ def link_sections(reader: CrawlReader, progress: bool) -> list[Section]:
 
 
 def reasons_section(reader: CrawlReader, state: str) -> Section:
-    groups = list(
-        reader.rows(
-            "SELECT reason, min(url), count(*) FROM urls WHERE run = ? AND state = ?"
-            " GROUP BY 1 ORDER BY 3 DESC, 1",
-            reader.run.id,
-            state,
-        )
-    )
+    groups = statistics.reasons(reader, state)
     rows = [
         (join(reason, aside("such as ", url if reason == "invalid" else link(url))), f"{count:,}")
         for reason, url, count in groups[:MOST_ROWS]

@@ -3,12 +3,16 @@
 from bisect import bisect_right
 from collections import Counter
 from datetime import UTC, datetime
+from html import escape
 from itertools import pairwise
 
 from pagecrawl.reports.charts import Bar, Line, bar_chart, line_chart
 from pagecrawl.reports.html.markup import Html, link, note, tag
+from pagecrawl.store import statistics
+from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary
+from pagecrawl.terminal import printable
 from pagecrawl.urls import host_of
 
 MOST_BARS = 9
@@ -33,13 +37,26 @@ def heading(reader: CrawlReader, summary: Summary) -> Html:
     seed, *others = reader.run.seeds
     started = datetime.fromtimestamp(reader.run.started_at, UTC)
     more = f" and {len(others):,} more" if others else ""
-    story = f"{more} · started {started:%Y-%m-%d %H:%M} UTC · {_STATES[summary['state']]}"
+    ending = _STATES[summary["state"]]
+    if summary["state"] == "finished":
+        ending += " and complete" if summary["complete"] else ", but incomplete"
+    story = f"{more} · run {reader.run.id} · started {started:%Y-%m-%d %H:%M} UTC · {ending}"
     return tag("header", tag("h1", f"Crawl of {host_of(seed)}"), tag("p", link(seed), story))
+
+
+def warnings(reader: CrawlReader, summary: Summary) -> Html:
+    """Why the report may show less than the site has."""
+    lines = list(notices(reader))
+    messages = [warning["message"] for warning in summary["warnings"]]
+    lines += [each for each in messages if not any(each in line for line in lines)]
+    items = [tag("li", Html(escape(printable(line)))) for line in lines]  # whole, however long
+    return tag("ul", *items, class_="warnings") if items else Html()
 
 
 def figures(summary: Summary) -> Html:
     tiles = {
         "pages": f"{summary['pages']:,}",
+        **({"files": f"{summary['files']:,}"} if summary["files"] else {}),
         "failed": f"{summary['failed']:,}",
         "redirects": f"{summary['redirects']:,}",
         "skipped": f"{sum(summary['skipped'].values()):,}",
@@ -77,11 +94,7 @@ def charts(reader: CrawlReader) -> Html:
 def throughput(reader: CrawlReader) -> list[tuple[float, float]]:
     """Pages a second over the run's own time, without the breaks of a paused or resumed run."""
     run = reader.run
-    query = (
-        "SELECT fetched_at FROM visits WHERE run = ? AND state = 'page'"
-        " AND source != 'cache' AND fetched_at >= ? ORDER BY 1"
-    )
-    times = [run.started_at, *(time for (time,) in reader.rows(query, run.id, run.started_at))]
+    times = [run.started_at, *statistics.page_arrivals(reader)]
     gaps = [later - earlier for earlier, later in pairwise(times)]
     idle = sum(gaps) - run.seconds
     while idle > PAUSE_SECONDS and (longest := max(gaps)) > PAUSE_SECONDS:
@@ -98,31 +111,21 @@ def throughput(reader: CrawlReader) -> list[tuple[float, float]]:
 
 
 def _response_times(reader: CrawlReader) -> list[Bar]:
-    query = "SELECT seconds FROM visits WHERE run = ? AND source != 'cache'"
-    counts = Counter(
-        bisect_right(TIME_BOUNDS, time) for (time,) in reader.rows(query, reader.run.id)
-    )
+    counts = Counter(bisect_right(TIME_BOUNDS, time) for time in statistics.response_times(reader))
     return [Bar(label, counts[place]) for place, label in enumerate(TIME_LABELS) if counts]
 
 
 def _statuses(reader: CrawlReader) -> list[Bar]:
-    rows = reader.rows(
-        "SELECT coalesce(status, 'no answer'), count(*) FROM visits"
-        " WHERE run = ? AND (status IS NOT NULL OR state = 'failed') GROUP BY 1 ORDER BY 2 DESC",
-        reader.run.id,
-    )
-    bars = [Bar(str(status), count, _TONES.get(str(status)[0], "bad")) for status, count in rows]
+    bars = [
+        Bar(str(status or "no answer"), count, _TONES.get(str(status)[0], "bad"))
+        for status, count in statistics.statuses(reader)
+    ]
     return _capped(bars, "others")
 
 
 def _depths(reader: CrawlReader) -> list[Bar]:
-    query = (
-        "SELECT depth, count(*) FROM urls WHERE run = ? AND state = 'page' GROUP BY 1 ORDER BY 1"
-    )
-    return _capped(
-        [Bar(f"depth {depth}", count) for depth, count in reader.rows(query, reader.run.id)],
-        "deeper",
-    )
+    bars = [Bar(f"depth {depth}", count) for depth, count in statistics.pages_by_depth(reader)]
+    return _capped(bars, "deeper")
 
 
 def _capped(bars: list[Bar], rest: str) -> list[Bar]:

@@ -3,26 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pagecrawl.content.page import Page
-from pagecrawl.pools.passes import map_on_pool
-from pagecrawl.reports.changes import find_changes, previous_run
+from pagecrawl.derived.changes import compare
+from pagecrawl.derived.edits import describe
+from pagecrawl.derived.metadata import highest_ranked, title_elements, unread_documents
 from pagecrawl.reports.html.markup import MOST_ROWS, Html, Section, aside, join, link, note, table
-from pagecrawl.search.top import highest_ranked
+from pagecrawl.store import statistics
 from pagecrawl.store.reader import CrawlReader
 
 TOP = 10
 MOST_EXAMPLES = 3
-# Not Page.title, which makes do with an <h1>.
-_TITLE = "normalize-space((//title[not(ancestor::svg or ancestor::template)])[1])"
 
 
 def extreme_sections(reader: CrawlReader, progress: bool) -> list[Section]:
-    query = (
-        "SELECT url, {} FROM visits WHERE run = ? AND state = 'page' AND {}"
-        f" ORDER BY 2 DESC, 1 LIMIT {TOP}"
-    )
-    slowest = reader.rows(query.format("seconds", "source != 'cache'"), reader.run.id)
-    largest = reader.rows(query.format("size", "size > 0"), reader.run.id)
+    slowest, largest = statistics.slowest_pages(reader, TOP), statistics.largest_pages(reader, TOP)
     lists = {
         ("Slowest pages", "Time"): [(url, f"{time * 1000:,.0f} ms") for url, time in slowest],
         ("Largest pages", "Size"): [(url, f"{size / 1000:,.1f} kB") for url, size in largest],
@@ -38,9 +31,7 @@ def extreme_sections(reader: CrawlReader, progress: bool) -> list[Section]:
 
 def title_sections(reader: CrawlReader, progress: bool) -> list[Section]:
     urls: defaultdict[str, list[str]] = defaultdict(list)
-    pages = (page for page in reader.pages() if page.is_html)
-    label = "titles" if progress else None
-    for url, title in map_on_pool(_title, pages, progress=label, total=reader.count("page")):
+    for url, title in title_elements(reader, progress):
         urls[title].append(url)
     untitled = urls.pop("", [])
     shared = sorted((each for each in urls if len(urls[each]) > 1), key=lambda t: -len(urls[t]))
@@ -51,21 +42,30 @@ def title_sections(reader: CrawlReader, progress: bool) -> list[Section]:
     ]
 
 
-def changes_section(reader: CrawlReader) -> Section:
+def unread_sections(reader: CrawlReader) -> list[Section]:
+    unread = unread_documents(reader)
+    rows = [(join(link(url), aside(problem)), "") for url, problem in unread[:MOST_ROWS]]
+    body = table(("Document", ""), rows, len(unread))
+    return [Section("Unreadable documents", body, len(unread))] if unread else []
+
+
+def changes_section(reader: CrawlReader, progress: bool) -> Section:
     title = "Changes since the last run"
-    if previous_run(reader) is None:
+    baseline, changes, site_changes = compare(reader, progress=progress)
+    if baseline is None:
         return Section(title, note("This crawl file holds no earlier run to compare with."))
-    changes = find_changes(reader)._asdict()
-    tables = [
-        _url_table(f"{name.capitalize()}: {len(urls):,}", urls)
-        for name, urls in changes.items()
-        if urls
-    ]
-    return Section(title, join(*tables) or note("None."), sum(map(len, changes.values())))
-
-
-def _title(page: Page) -> tuple[str, str]:
-    return page.url, str(page.xpath(_TITLE)).strip()
+    edited = set(changes.edited)
+    lists = {
+        "Added": changes.added,
+        "Changed": changes.edited,
+        "Gone": changes.gone,
+        "Changed in markup or menus only": [url for url in changes.changed if url not in edited],
+    }
+    remarks = [note(f"Compared with run {baseline.id}.")]
+    remarks += [note(f"A change of the site: {describe(*each)}") for each in site_changes.items()]
+    tables = [_url_table(f"{name}: {len(urls):,}", urls) for name, urls in lists.items() if urls]
+    body = join(*remarks, *(tables or [note("None.")]))
+    return Section(title, body, sum(map(len, lists.values())))
 
 
 def _with_examples(title: str, urls: Sequence[str]) -> Html:

@@ -20,6 +20,8 @@ header p, .note { margin: .4rem 0 0; }
 h2 span, nav span { margin-left: .4em; font-weight: 400; }
 section, figure, dl div, nav a { margin: 0; padding: 1rem; background: var(--paper);
                                  border: 1px solid var(--rule); border-radius: 8px; }
+.warnings { margin: 0; padding: .75rem 1rem .75rem 2rem; background: var(--paper);
+            border: 1px solid var(--warn); border-left-width: 6px; border-radius: 8px; }
 dl, .charts { display: grid; gap: .75rem; margin: 0; }
 dl { grid-template-columns: repeat(4, 1fr); }
 dl div { padding: .5rem 1rem; }

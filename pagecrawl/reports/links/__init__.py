@@ -1,16 +1,15 @@
 """The link report: broken links, missing anchors, redirects, loops and invalid hrefs."""
 
-from pagecrawl.reports.links.index import LinkIndex
+from pagecrawl.derived.links import open_links
 from pagecrawl.reports.links.problems import KINDS, LinkReport, Problem, Survey
+from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
-__all__ = ["KINDS", "LinkIndex", "LinkReport", "Problem", "Survey", "find_problems"]
+__all__ = ["KINDS", "LinkReport", "Problem", "Survey", "find_problems"]
 
 
-def find_problems(
-    reader: CrawlReader, *, processes: int | None = None, progress: str | None = None
-) -> LinkReport:
-    """One problem for each target. `processes` and `progress` are as in `map_on_pool`."""
-    with LinkIndex(reader, processes=processes, progress=progress) as index:
-        survey = Survey(reader, index)
+def find_problems(reader: CrawlReader, *, processes: int | None = None) -> LinkReport:
+    """One problem for each target."""
+    with open_links(reader, processes) as index:
+        survey = Survey(reader, index, Checks(reader))
         return LinkReport(list(survey.problems()), survey.unchecked, survey.targets)

@@ -2,9 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from pagecrawl.records import MAX_REDIRECTS, Visit
-from pagecrawl.store.checks import stored_check
+from pagecrawl.records import Visit
+from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.redirects import follow
 from pagecrawl.urls import host_of, is_web
 
 Verdict = Literal["fine", "broken", "loop", "unchecked"]
@@ -36,35 +37,27 @@ class Chain(NamedTuple):
 
 
 class Chains:
-    def __init__(self, reader: CrawlReader, with_checks: bool = True) -> None:
+    def __init__(self, reader: CrawlReader, checks: Checks | None) -> None:
         self._reader = reader
-        self._with_checks = with_checks
+        self._checks = checks
         self._own_hosts = {_without_www(seed) for seed in reader.run.seeds}
 
     def follow(self, url: str) -> Chain:
-        visits = [self._visit(url)]
-        while (end := visits[-1]).location:  # also of the hop at which the crawl saw a loop
-            if len(visits) > MAX_REDIRECTS or any(end.location == seen.url for seen in visits):
-                return Chain(visits, "loop")
-            visits.append(self._visit(end.location))
-        return Chain(visits, _verdict(end))
+        visits = follow(self._visit(url), self._visit)
+        return Chain(visits, "loop" if visits[-1].location else _verdict(visits[-1]))
 
     def _visit(self, url: str) -> Visit:
         """The crawl's answer comes first, since only it has the page."""
         crawled = self._reader.visit(url)
         if crawled and _verdict(crawled) != "unchecked":
             return crawled
-        checked = stored_check(self._reader, url) if self._with_checks else None
+        checked = self._checks.get(url) if self._checks else None
         return checked or crawled or Visit(url, "skipped", reason=self._why_unknown(url))
 
     def _why_unknown(self, url: str) -> str:
         if not is_web(url):
             return url.partition(":")[0][:32] + ":"
         return "not-a-page" if _without_www(url) in self._own_hosts else "off-site"
-
-
-def status_of(visit: Visit) -> int | None:
-    return visit.response.status if visit.response else None
 
 
 def _verdict(visit: Visit) -> Verdict:

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pagecrawl.derived.anchors import anchor_of
+from pagecrawl.derived.links import LinkIndex
 from pagecrawl.records import HTML_TYPES
-from pagecrawl.reports.links.anchors import anchor_of
-from pagecrawl.reports.links.chains import Chain, Chains, status_of
-from pagecrawl.reports.links.index import LinkIndex
+from pagecrawl.reports.links.chains import Chain, Chains
+from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
 
 KINDS = ("broken", "loop", "invalid", "anchor", "redirect")  # in the order of a report
@@ -39,17 +40,18 @@ class _Fault(NamedTuple):
 class Survey:
     """Holds one small record for each faulty target. Their sources stay in the index."""
 
-    def __init__(self, reader: CrawlReader, index: LinkIndex) -> None:
+    def __init__(self, reader: CrawlReader, index: LinkIndex, checks: Checks) -> None:
         self._index = index
         self._faults: dict[str, list[_Fault]] = {kind: [] for kind in KINDS}
         self._unchecked: Counter[str] = Counter()
         self.targets = 0
-        chains = Chains(reader)
+        chains = Chains(reader, checks)
         for target in index.targets():
             self.targets += 1
             self._judge(target, chains.follow(target))
-        for href in index.targets(valid=False):
+        for href in index.invalid_hrefs():
             self._faults["invalid"].append(_Fault(href, None, None, "not a valid URL"))
+        index.gather_referrers(each.target for faults in self._faults.values() for each in faults)
         self.unchecked = dict(self._unchecked.most_common())
         self.counts = {kind: len(faults) for kind, faults in self._faults.items()}
 
@@ -62,7 +64,7 @@ class Survey:
         """One for each target, with its first source and all links counted; or for each source."""
         for kind, faults in self._faults.items():
             for target, anchor, status, detail in faults:
-                sources = self._index.sources(target, anchor, valid=kind != "invalid")
+                sources = self._index.referrers(target, anchor)
                 if not every_source:
                     first = next(sources)
                     total = first.count + sum(source.count for source in sources)
@@ -85,7 +87,7 @@ class Survey:
             self._judge_anchors(target, chain)
 
     def _judge_anchors(self, target: str, chain: Chain) -> None:
-        end, wanted = chain.end, self._index.anchors_wanted(target)
+        end, wanted = chain.end, self._index.doubtful_anchors(target)
         if not wanted:
             return
         if end.response is None or end.kind == "check":

@@ -9,7 +9,7 @@ from bench.report import print_note
 from pagecrawl import open_crawl
 from pagecrawl.api.reading import CrawlFile
 from pagecrawl.demo import DemoSite, prose
-from pagecrawl.search.pagerank import pagerank
+from pagecrawl.derived.pagerank import pagerank
 
 QUERIES_A_KIND = 30
 AIM = "under 20"

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from pagecrawl.cli import main
-from pagecrawl.reports.changes import find_changes
+from pagecrawl.derived.changes import find_changes
 from pagecrawl.store.reader import CrawlReader
 
 NOTHING = ([], [], [])
@@ -14,8 +14,10 @@ def crawl(seed, *options):
 
 
 def changes(site):
-    with CrawlReader("site.crawl") as reader:
-        return tuple([u.removeprefix(site.origin) for u in urls] for urls in find_changes(reader))
+    with CrawlReader("site.crawl", "last") as reader:
+        return tuple(
+            [u.removeprefix(site.origin) for u in urls] for urls in find_changes(reader)[:3]
+        )
 
 
 def command(capsys, *options):
@@ -38,7 +40,7 @@ def tree(site):
 def test_one_run_is_said_plainly(tree, capsys):
     crawl(tree.url())
     out, err = command(capsys, "--json")
-    assert json.loads(out) == {"added": [], "changed": [], "gone": []}
+    assert json.loads(out) == {"added": [], "changed": [], "gone": [], "edited": []}
     assert "only one run" in err
 
 

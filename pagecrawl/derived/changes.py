@@ -1,0 +1,117 @@
+"""What was added, changed, edited and gone between two runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from pagecrawl.content.page import Page
+from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
+from pagecrawl.derived.presence import Presence
+from pagecrawl.derived.sources import sources_of
+from pagecrawl.derived.update import parsed_documents
+from pagecrawl.derived.versions import version_of, version_without
+from pagecrawl.derived.workspace import Workspace
+from pagecrawl.records import Visit
+from pagecrawl.store import listings
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.runs import StoredRun
+from pagecrawl.urls import origin_of
+
+
+class Changes(NamedTuple):
+    added: list[str]
+    changed: list[str]  # in any byte
+    gone: list[str]
+    edited: list[str]  # the part of `changed` whose own title, text or links differ
+
+
+class Comparison(NamedTuple):
+    baseline: StoredRun | None  # the earlier run, if there is one
+    changes: Changes
+    site_changes: dict[str, SiteChange]  # by origin
+
+
+def find_changes(reader: CrawlReader, processes: int | None = None) -> Changes:
+    return compare(reader, processes=processes).changes
+
+
+def compare(
+    reader: CrawlReader,
+    drop: Sequence[str] = (),
+    processes: int | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """The reader's run against its baseline. What matches a CSS selector of `drop` is no edit."""
+    old, new = reader.history.baseline(reader.run), reader.run
+    if old is None:
+        return Comparison(None, Changes([], [], [], []), {})
+    workspace = Workspace(reader, processes, progress)
+    changed, common = _changed_and_common(reader, old)
+    by_origin: defaultdict[str, dict[str, Difference]] = defaultdict(dict)
+    for url, found in _differences(workspace, old, set(changed), drop):
+        by_origin[origin_of(url)][url] = found
+    verdicts = {origin: judge(each, common[origin]) for origin, each in by_origin.items()}
+    changes = Changes(
+        added=Presence(workspace, new, old).lacking(),
+        changed=changed,
+        gone=Presence(workspace, old, new).lacking(),
+        edited=sorted(url for edited, _ in verdicts.values() for url in edited),
+    )
+    return Comparison(old, changes, {key: site for key, (_, site) in verdicts.items() if site})
+
+
+def _changed_and_common(reader: CrawlReader, old: StoredRun) -> tuple[list[str], Counter[str]]:
+    """The URLs whose bodies differ, and how many both runs have at each origin."""
+    before = {each.url: each.digest for each in listings.documents(reader, old.id)}
+    changed, common = [], Counter[str]()
+    for each in listings.documents(reader, reader.run.id):
+        if each.url in before:
+            common[origin_of(each.url)] += 1
+            if each.digest != before[each.url]:
+                changed.append(each.url)
+    return changed, common
+
+
+def _differences(
+    workspace: Workspace, old: StoredRun, changed: set[str], drop: Sequence[str]
+) -> Iterator[tuple[str, Difference]]:
+    reader = workspace.reader
+    before, after = (
+        {each.url: each for each in sources_of(reader, run) if each.url in changed}
+        for run in (old, reader.run)
+    )
+    urls = [url for url in after if url in before]
+    if drop:
+        yield from zip(urls, _differences_without(workspace, old, urls, drop), strict=True)
+        return
+    with parsed_documents(
+        workspace, [side[url] for url in urls for side in (before, after)]
+    ) as ids:
+        for url in urls:
+            versions = (version_of(workspace.db, ids[side[url][:2]]) for side in (before, after))
+            yield url, difference(*versions)
+
+
+def _differences_without(
+    workspace: Workspace, old: StoredRun, urls: list[str], drop: Sequence[str]
+) -> Iterator[Difference]:
+    from pagecrawl.pools.passes import map_on_pool
+
+    reader = workspace.reader
+    runs = old.id, reader.run.id
+    pairs = (
+        [reader.with_body(visit) for run in runs if (visit := reader.visit(url, run))]
+        for url in urls
+    )
+    return map_on_pool(
+        partial(_difference_without, drop),
+        pairs,
+        processes=workspace.processes,
+        progress="Comparing" if workspace.progress else None,
+        total=len(urls),
+    )
+
+
+def _difference_without(drop: Sequence[str], pair: list[Visit]) -> Difference:
+    return difference(*(version_without(Page(visit), drop) for visit in pair))

@@ -1,0 +1,142 @@
+"""The documents that have been parsed: adding those that are missing, and forgetting old ones."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from pagecrawl.bodies import unpack
+from pagecrawl.content.lines import Line
+from pagecrawl.derived.sources import Source, sources_of
+from pagecrawl.derived.workspace import Workspace
+from pagecrawl.records import Visit
+
+if TYPE_CHECKING:
+    from pagecrawl.derived.parsing import Parsed
+
+BYTES_A_REFERENCE = 100
+# A body that has more URLs than this is parsed again for the rest, to bound one job's result.
+COPIES_A_JOB = 200
+
+
+def document_ids(db: sqlite3.Connection) -> dict[tuple[str, str], int]:
+    """By URL and fingerprint."""
+    rows = db.execute(
+        "SELECT address.url, fingerprint, document.id FROM derived_documents AS document"
+        " JOIN derived_urls AS address ON address.id = document.url"
+    )
+    return {(url, fingerprint): number for url, fingerprint, number in rows}
+
+
+def packed_lines(db: sqlite3.Connection, document: int) -> bytes:
+    [(packed,)] = db.execute("SELECT lines FROM derived_lines WHERE document = ?", (document,))
+    return bytes(packed)
+
+
+def unpack_lines(packed: bytes) -> list[Line]:
+    return list(map(Line._make, json.loads(unpack(packed))))
+
+
+class Documents:
+    """For use within an update, when no one else writes the tables."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._db = workspace.db
+        self._ids = document_ids(self._db)
+        self.url_ids: dict[str, int] = dict(self._db.execute("SELECT url, id FROM derived_urls"))
+
+    def id_of(self, source: Source) -> int:
+        return self._ids[source.url, source.fingerprint]
+
+    def add_missing(self, sources: Iterable[Source]) -> None:
+        copies = defaultdict(list)
+        for source in sources:
+            if (source.url, source.fingerprint) not in self._ids:
+                copies[source.fingerprint].append(source)
+        jobs = [
+            group[start : start + COPIES_A_JOB]
+            for group in copies.values()
+            for start in range(0, len(group), COPIES_A_JOB)
+        ]
+        if jobs:
+            self._workspace.write(self._add, self._parse(jobs), _size)
+
+    def forget_unused(self) -> None:
+        """Delete the documents that no run has, and the URLs that nothing names."""
+        reader = self._workspace.reader
+        unused = set(self._ids.values())
+        unused -= {number for (number,) in self._db.execute("SELECT document FROM derived_pages")}
+        for run in reader.runs():
+            if unused:
+                unused -= {self._ids.get(source[:2]) for source in sources_of(reader, run)}
+        if not unused:
+            return
+        self._workspace.write(self._remove, sorted(unused), lambda _: 100 * BYTES_A_REFERENCE)
+        unnamed = self._db.execute(
+            "SELECT id FROM derived_urls EXCEPT SELECT target FROM derived_references"
+            " EXCEPT SELECT url FROM derived_documents"
+        ).fetchall()
+        self._workspace.execute_for_each("DELETE FROM derived_urls WHERE id = ?", unnamed)
+
+    def _parse(self, jobs: list[list[Source]]) -> Iterator[tuple[Source, "Parsed"]]:
+        # Imported late: tables that are up to date need neither lxml nor the Pool.
+        from pagecrawl.derived.parsing import parse_copies
+        from pagecrawl.pools.passes import map_on_pool
+
+        results = map_on_pool(
+            parse_copies,
+            ((self._load(job), job[0].text_links) for job in jobs),
+            processes=self._workspace.processes,
+            progress="Reading" if self._workspace.progress else None,
+            total=len(jobs),
+        )
+        for parsed, job in zip(results, jobs, strict=True):
+            yield from zip(job, parsed, strict=True)
+
+    def _load(self, copies: list[Source]) -> list[Visit]:
+        """Their visits, which share one body."""
+        reader = self._workspace.reader
+        first, *others = [visit for each in copies if (visit := reader.visit(each.url, each.run))]
+        first = reader.with_body(first)
+        assert first.response
+        return [first, *(visit._replace(response=first.response) for visit in others)]
+
+    def _add(self, batch: list[tuple[Source, "Parsed"]]) -> None:
+        db, url_id = self._db, self._url_id
+        for source, (facts, lines, references, anchors) in batch:
+            document = db.execute(
+                f"INSERT INTO derived_documents VALUES (NULL,?,?{',?' * len(facts)})",
+                (url_id(source.url), source.fingerprint, *facts),
+            ).lastrowid
+            assert document
+            self._ids[source.url, source.fingerprint] = document
+            db.execute("INSERT INTO derived_lines VALUES (?,?)", (document, lines))
+            db.executemany(
+                "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
+                [
+                    (document, position, url_id(reference[0]), *reference[1:])
+                    for position, reference in enumerate(references)
+                ],
+            )
+            rows = [(document, name) for name in anchors]
+            db.executemany("INSERT INTO derived_anchors VALUES (?,?)", rows)
+
+    def _remove(self, documents: list[int]) -> None:
+        rows = [(document,) for document in documents]
+        self._db.executemany("DELETE FROM derived_documents WHERE id = ?", rows)
+        for table in ("derived_lines", "derived_references", "derived_anchors"):
+            self._db.executemany(f"DELETE FROM {table} WHERE document = ?", rows)
+
+    def _url_id(self, url: str) -> int:
+        if not (number := self.url_ids.get(url)):
+            number = self._db.execute("INSERT INTO derived_urls (url) VALUES (?)", (url,)).lastrowid
+            assert number
+            self.url_ids[url] = number
+        return number
+
+
+def _size(row: tuple[Source, "Parsed"]) -> int:
+    _, parsed = row
+    return len(parsed.lines) + BYTES_A_REFERENCE * len(parsed.references)

@@ -1,0 +1,119 @@
+"""A run's links, by their targets."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import NamedTuple
+
+from pagecrawl.derived.anchors import spellings
+from pagecrawl.derived.update import current_tables
+from pagecrawl.derived.workspace import Workspace
+from pagecrawl.store import listings
+from pagecrawl.store.reader import CrawlReader
+
+_REFERENCES = "derived_pages CROSS JOIN derived_references USING (document)"
+
+
+class Referrer(NamedTuple):
+    url: str | None  # None for a seed, to which no page need link
+    text: str
+    count: int  # type: ignore[assignment]
+
+
+@contextmanager
+def open_links(
+    reader: CrawlReader, processes: int | None = None, progress: bool = False
+) -> Iterator["LinkIndex"]:
+    with current_tables(Workspace(reader, processes, progress)) as db:
+        yield LinkIndex(reader, db)
+
+
+class LinkIndex:
+    def __init__(self, reader: CrawlReader, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._ids = self._target_ids(valid=True)
+        self._invalid_ids = self._target_ids(valid=False)
+        # A dead seed or sitemap entry counts though no page links to it. So does any failure that
+        # the crawl met on a page, whatever named it there.
+        self._other_referrers: dict[str, str | None] = dict(listings.sitemap_entries(reader))
+        seeds = [(seed, None) for seed in reader.run.seeds]
+        for url, referrer in [*seeds, *listings.failures_found_on_pages(reader)]:
+            if url not in self._ids:
+                self._other_referrers.setdefault(url, referrer)
+
+    def targets(self) -> list[str]:
+        """The distinct URLs that are linked, in order."""
+        return sorted(self._ids.keys() | self._other_referrers.keys())
+
+    def invalid_hrefs(self) -> list[str]:
+        return sorted(self._invalid_ids)
+
+    def doubtful_anchors(self, target: str) -> list[str]:
+        """The anchors that links want at a URL, less those plainly found in its own page."""
+        return self._doubtful_anchors.get(self._ids.get(target, 0), [])
+
+    def has_anchor(self, url: str, anchor: str) -> bool:
+        query = "SELECT 1 FROM derived_anchors WHERE document = ? AND name IN (?, ?)"
+        found = self._db.execute(query, (self._documents.get(url), *spellings(anchor)))
+        return bool(found.fetchall())
+
+    def gather_referrers(self, targets: Iterable[str]) -> None:
+        """Make `referrers` answer for these. One scan costs less than an index on every link."""
+        db = self._db
+        for statement in (
+            "DROP TABLE IF EXISTS temp.wanted",
+            "DROP TABLE IF EXISTS temp.gathered",
+            "CREATE TEMP TABLE wanted (target INTEGER PRIMARY KEY)",
+        ):
+            db.execute(statement)
+        ids = {self._id_of(target) for target in targets} - {None}
+        db.executemany("INSERT INTO wanted VALUES (?)", zip(ids))
+        db.execute(
+            "CREATE TEMP TABLE gathered AS SELECT target, anchor, text, count, position,"
+            " (SELECT url FROM derived_urls WHERE id = derived_pages.id) AS source"
+            f" FROM {_REFERENCES} WHERE NOT stands_in AND target IN wanted"
+        )
+        db.execute("CREATE INDEX temp.gathered_by_target ON gathered (target, anchor)")
+
+    def referrers(self, target: str, anchor: str | None) -> Iterator[Referrer]:
+        """Each page that links to the target: to this anchor, or with None to any or none."""
+        # With min(), SQLite takes the text from that very row: the first link that has one.
+        rows = self._db.execute(
+            "SELECT source, text, sum(count), min(position + (text = '') * 1e9) FROM gathered"
+            f" WHERE target = ? AND {'anchor = ?' if anchor else '? IS NULL'}"
+            " GROUP BY source ORDER BY source",
+            (self._id_of(target), anchor),
+        )
+        yield from (Referrer(*row[:3]) for row in rows)
+        if not anchor and target in self._other_referrers:
+            yield Referrer(self._other_referrers[target], "", 1)
+
+    def _id_of(self, target: str) -> int | None:
+        return self._ids.get(target) or self._invalid_ids.get(target)
+
+    def _target_ids(self, valid: bool) -> dict[str, int]:
+        query = (
+            "SELECT url, id FROM derived_urls WHERE id IN"
+            f" (SELECT target FROM {_REFERENCES} WHERE NOT stands_in AND valid = ?)"
+        )
+        return dict(self._db.execute(query, (valid,)))
+
+    @cached_property
+    def _documents(self) -> dict[str, int]:
+        query = "SELECT url, document FROM derived_pages JOIN derived_urls USING (id)"
+        return dict(self._db.execute(query))
+
+    @cached_property
+    def _doubtful_anchors(self) -> dict[int, list[str]]:
+        anchors = defaultdict(list)
+        for target, anchor in self._db.execute(
+            f"""SELECT DISTINCT target, anchor FROM {_REFERENCES}
+            WHERE NOT stands_in AND anchor > '' AND NOT EXISTS (
+                SELECT 1 FROM derived_pages AS page CROSS JOIN derived_anchors USING (document)
+                WHERE page.id = target AND name = anchor AND NOT page.stands_in
+            ) ORDER BY 1, 2"""
+        ):
+            anchors[target].append(anchor)
+        return anchors

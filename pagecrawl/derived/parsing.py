@@ -1,0 +1,156 @@
+"""All that is kept of one document. This is the only step that parses it, and runs on the Pool."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pagecrawl.bodies import pack
+from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.content.page import Page
+from pagecrawl.content.references import find_anchors, header_references, text_references
+from pagecrawl.content.tree import base_url
+from pagecrawl.derived.anchors import anchor_of, spellings
+from pagecrawl.records import Link, Visit
+from pagecrawl.urls import canonical, redirect_target, resolve
+
+MAX_SHOWN_HREF = 200
+_SELF_CONTAINED = ("data:", "javascript:", "about:", "blob:")
+_CANONICAL_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?canonical\b""", re.I)
+_PLAIN_LINES = TextOptions()
+
+
+class Facts(NamedTuple):
+    """The columns of derived_documents that come from the document. Lists are JSON."""
+
+    content_type: str
+    text_digest: bytes | None  # of the main text, as the page by itself shows it
+    text_length: int
+    title: str
+    title_element: str | None  # None unless it is HTML; `title` makes do with an <h1>
+    h1s: str
+    lang: str | None
+    description: str | None
+    author: str | None
+    published: str | None
+    modified: str | None
+    canonical: str | None
+    image: str | None
+    hreflang: str
+    images_without_alt: int
+    problem: str | None
+    json_ld_errors: str
+    json_ld: str
+
+
+# The columns of derived_references from `target` on, with a URL in place of its id.
+Reference = tuple[str, str, str, str, bool, bool, bool, int]
+
+
+class Parsed(NamedTuple):
+    facts: Facts
+    lines: bytes  # JSON, packed
+    references: list[Reference]
+    anchors: list[str]
+
+
+def parse_copies(job: tuple[Sequence[Visit], bool]) -> list[Parsed]:
+    """Parse one body, once, for each of the URLs that have it. The flag is `text_links`."""
+    visits, text_links = job
+    first, *others = pages = [Page(visit) for visit in visits]
+    if not first.is_html:  # how it is read may depend on its name
+        return [_parse(page, page.document.lines(_PLAIN_LINES), text_links) for page in pages]
+    for page in others:
+        page.document.tree = first.tree
+    lines = first.document.lines(_PLAIN_LINES)
+    return [_parse(page, lines, text_links) for page in pages]
+
+
+def references_of(page: Page, anchors: set[str], text_links: bool) -> list[Reference]:
+    """Equal ones are counted. Those that stay within the page, and arrive, are left out."""
+    links = [*page.references, *header_references(page.url, page.response)]
+    if text_links:
+        links += text_references(_prose(page))
+    counts = Counter(_wanted(links, page.url, anchors))
+    return [(*reference, count) for reference, count in counts.items()]
+
+
+def _parse(page: Page, lines: list[Line], text_links: bool) -> Parsed:
+    anchors = find_anchors(page.tree)
+    packed = pack(_to_json(lines).encode())
+    references = references_of(page, anchors, text_links)
+    return Parsed(_facts(page, lines), packed, references, sorted(anchors))
+
+
+def _wanted(
+    links: list[Link], url: str, anchors: set[str]
+) -> Iterator[tuple[str, str, str, str, bool, bool, bool]]:
+    for href, target, fragment, text, tag, navigates, nofollow in links:
+        if target is None:
+            yield href[:MAX_SHOWN_HREF], "", text, tag, navigates, nofollow, False
+        elif not target.startswith(_SELF_CONTAINED):
+            anchor = anchor_of(fragment) if fragment and navigates else ""
+            if target != url or (anchor and anchors.isdisjoint(spellings(anchor))):
+                yield target, anchor, text, tag, navigates, nofollow, True
+
+
+def _prose(page: Page) -> list[str]:
+    if not page.is_html:
+        return [page.html] if page.content_type == "text/plain" else []
+    return list(page.tree.xpath("//text()[not(parent::script or parent::style)]"))
+
+
+def _facts(page: Page, lines: list[Line]) -> Facts:
+    tree, metadata = page.tree, page.metadata
+    text = " ".join(" ".join([line.text for line in lines if line.is_content]).split())
+    named = _canonical_in_header(page) or metadata["canonical"]
+    return Facts(
+        content_type=page.content_type,
+        text_digest=hashlib.sha256(text.encode()).digest()[:16] if text else None,
+        text_length=len(text),
+        title=page.title,
+        title_element=next(_texts_of(page, "title"), "") if page.is_html else None,
+        h1s=_to_json(list(_texts_of(page, "h1"))),
+        lang=page.lang,
+        description=_storable(metadata["description"]),
+        author=_storable(metadata["author"]),
+        published=_storable(metadata["published"]),
+        modified=_storable(metadata["modified"]),
+        canonical=named and canonical(named),
+        image=metadata["image"],
+        hreflang=_to_json(dict(_translations(page))),
+        images_without_alt=sum(image.get("alt") is None for image in tree.iter("img")),
+        problem=page.problem,
+        json_ld_errors=_to_json(page.json_ld_errors),
+        json_ld=_to_json(metadata["json_ld"]),
+    )
+
+
+def _texts_of(page: Page, tag: str) -> Iterator[str]:
+    for element in page.tree.iter(tag):
+        if next(element.iterancestors("svg", "template"), None) is None:
+            yield " ".join(element.text_content().split())
+
+
+def _translations(page: Page) -> Iterator[tuple[str, str | None]]:
+    links = [link for link in page.tree.iter("link") if link.get("hreflang")]
+    base = base_url(page.tree, page.url) if links else page.url
+    for link in links:
+        url = resolve(base, link.get("href", ""), page.document.encoding)
+        yield link.get("hreflang", "").strip(), url and canonical(url)
+
+
+def _canonical_in_header(page: Page) -> str | None:
+    match = _CANONICAL_HEADER.search(",".join(page.response.header_values("link")))
+    return redirect_target(page.url, match[1]) if match else None
+
+
+def _storable(text: str | None) -> str | None:
+    """JSON-LD can spell half a surrogate pair, which SQLite's driver refuses."""
+    return text and text.encode(errors="replace").decode()
+
+
+def _to_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), check_circular=False)

@@ -1,0 +1,138 @@
+"""The derived tables and their views. docs/crawl-file.rst describes the views."""
+
+import os
+import sqlite3
+
+from pagecrawl.content import RULES_VERSION
+from pagecrawl.store.database import transaction
+
+# Raise the first number with any change to the tables, or to what parsing.py puts in them.
+VERSION = f"1.{RULES_VERSION}"
+
+_DEFINITIONS = (
+    """TABLE {}.derived_state (
+        version      TEXT NOT NULL,
+        generation   TEXT NOT NULL,  -- differs each time that the tables are made anew
+        stamp        TEXT,           -- of the crawl that derived_pages shows; null in an update
+        ranked_among INTEGER NOT NULL DEFAULT 0,
+        ranked_stamp TEXT
+    )""",
+    """TABLE {}.derived_urls (
+        id       INTEGER PRIMARY KEY AUTOINCREMENT,
+        url      TEXT NOT NULL,
+        leads_to INTEGER  -- the page at which it ends, after redirects
+    )""",
+    # One body at one URL, in whichever runs have it.
+    """TABLE {}.derived_documents (
+        id                 INTEGER PRIMARY KEY AUTOINCREMENT,
+        url                INTEGER NOT NULL,
+        fingerprint        TEXT NOT NULL,
+        content_type       TEXT NOT NULL,
+        text_digest        BLOB,
+        text_length        INTEGER NOT NULL,
+        title              TEXT NOT NULL,
+        title_element      TEXT,
+        h1s                TEXT NOT NULL,
+        lang               TEXT,
+        description        TEXT,
+        author             TEXT,
+        published          TEXT,
+        modified           TEXT,
+        canonical          TEXT,
+        image              TEXT,
+        hreflang           TEXT NOT NULL,
+        images_without_alt INTEGER NOT NULL,
+        problem            TEXT,
+        json_ld_errors     TEXT NOT NULL,
+        json_ld            TEXT NOT NULL
+    )""",
+    "TABLE {}.derived_lines (document INTEGER PRIMARY KEY, lines BLOB NOT NULL)",
+    """TABLE {}.derived_references (
+        document  INTEGER NOT NULL,
+        position  INTEGER NOT NULL,
+        target    INTEGER NOT NULL,
+        anchor    TEXT NOT NULL,
+        text      TEXT NOT NULL,
+        tag       TEXT NOT NULL,
+        navigates INTEGER NOT NULL,
+        nofollow  INTEGER NOT NULL,
+        valid     INTEGER NOT NULL,
+        count     INTEGER NOT NULL,
+        PRIMARY KEY (document, position)
+    ) WITHOUT ROWID""",
+    """TABLE {}.derived_anchors (
+        document INTEGER NOT NULL,
+        name     TEXT NOT NULL,
+        PRIMARY KEY (document, name)
+    ) WITHOUT ROWID""",
+    # The documents of the run that was read last, by the id of their URL.
+    """TABLE {}.derived_pages (
+        id          INTEGER PRIMARY KEY,
+        document    INTEGER NOT NULL,
+        noindex     INTEGER NOT NULL,
+        stands_in   INTEGER NOT NULL,  -- from an earlier run, as this one has not reached it
+        rank        REAL NOT NULL DEFAULT 0,
+        linked_from INTEGER NOT NULL DEFAULT 0
+    )""",
+    # The links that count as votes.
+    """VIEW {}.derived_votes AS
+        SELECT id AS source, target, text
+        FROM derived_pages CROSS JOIN derived_references USING (document)
+        WHERE navigates AND valid AND NOT nofollow AND target != id""",
+    """VIEW {}.links AS
+        SELECT source.url AS source, target.url AS target, anchor, text, tag,
+               navigates, nofollow, valid, count, destination.url AS destination
+        FROM derived_pages AS page JOIN derived_references AS reference USING (document)
+        JOIN derived_urls AS source ON source.id = page.id
+        JOIN derived_urls AS target ON target.id = reference.target
+        LEFT JOIN derived_urls AS destination ON destination.id = target.leads_to
+        WHERE NOT stands_in""",
+    """VIEW {}.metadata AS
+        SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
+               published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
+               images_without_alt, noindex, text_digest, text_length, problem,
+               rank AS pagerank, linked_from
+        FROM derived_pages AS page JOIN derived_documents ON derived_documents.id = document
+        JOIN derived_urls AS address ON address.id = page.id
+        WHERE NOT stands_in""",
+)
+_VIEWS_FOR_USERS = ("links", "metadata")
+
+
+def is_this_version(db: sqlite3.Connection) -> bool:
+    return stored_version(db, "derived_state") == VERSION
+
+
+def stored_version(db: sqlite3.Connection, table: str) -> object:
+    if "version" not in [name for _, name, *_ in db.execute(f"PRAGMA table_info ({table})")]:
+        return None
+    return next(db.execute(f"SELECT version FROM {table}"), [None])[0]
+
+
+def create(db: sqlite3.Connection, schema: str) -> None:
+    """Empty tables in place of any others. Those in the schema `temp` hide the file's own."""
+    with transaction(db):
+        drop_all(db, schema, "derived_")
+        for name in _VIEWS_FOR_USERS:
+            # Users have made tables and views of their own in crawl files.
+            query = f"SELECT 1 FROM {schema}.sqlite_master WHERE name = ? AND sql LIKE ?"
+            if db.execute(query, (name, "CREATE VIEW%FROM derived_pages AS page%")).fetchall():
+                db.execute(f"DROP VIEW {schema}.{name}")
+        for definition in _DEFINITIONS:
+            kind, _, rest = definition.format(schema).partition(" ")
+            db.execute(f"CREATE {kind} IF NOT EXISTS {rest}")
+        db.execute(
+            "INSERT INTO derived_state (version, generation) VALUES (?,?)",
+            (VERSION, os.urandom(8).hex()),
+        )
+
+
+def drop_all(db: sqlite3.Connection, schema: str, prefix: str) -> None:
+    # Virtual tables have no root page and so go first: each takes its own tables with it.
+    for kind, name in db.execute(
+        f"SELECT type, name FROM {schema}.sqlite_master"
+        " WHERE name GLOB ? AND type IN ('table', 'view') ORDER BY rootpage",
+        (prefix + "*",),
+    ).fetchall():
+        quoted = name.replace('"', '""')
+        db.execute(f'DROP {kind} IF EXISTS {schema}."{quoted}"')

@@ -1,0 +1,71 @@
+"""Which stored documents the derived tables should show."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pagecrawl.records import Visit
+from pagecrawl.store import listings
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.redirects import follow
+from pagecrawl.store.runs import StoredRun
+
+_READABLE = ("text/", "application/pdf", "application/json")
+
+
+class Source(NamedTuple):
+    """A stored page or file that can be read."""
+
+    url: str
+    fingerprint: str  # of all that its reading depends on, but the URL
+    run: int
+    noindex: bool
+    text_links: bool  # whether its run took URLs in prose for links
+
+
+def sources_of(reader: CrawlReader, run: StoredRun) -> Iterator[Source]:
+    text_links = bool(run.settings["text_links"])
+    for each in listings.documents(reader, run.id):
+        if each.is_page or each.content_type.startswith(_READABLE):
+            how = f"{each.content_type} {each.encoding} {text_links:d} {each.link_headers}"
+            fingerprint = f"{each.digest} {how}"
+            yield Source(each.url, fingerprint, run.id, each.noindex, text_links)
+
+
+def stamp_of(reader: CrawlReader) -> str:
+    """Changes when the pages may have, or a crawl stops. It costs the same at any size."""
+    runs = [(run.id, reader.state_of(run)) for run in reader.runs()]
+    return json.dumps([reader.run.id, runs, listings.last_response(reader)])
+
+
+class Site:
+    """The documents and redirects of the reader's run.
+
+    Until a run ends, a page that it has not reached is not gone: an earlier run's stands in.
+    """
+
+    def __init__(self, reader: CrawlReader) -> None:
+        self.sources: dict[str, Source] = {}
+        self._redirects: dict[str, str] = {}
+        run = reader.run
+        earlier = None if run.ended else reader.history.baseline(run)
+        if earlier and set(earlier.seeds) == set(run.seeds):
+            self._add(reader, earlier)
+            for url in listings.settled_urls(reader, run.id):
+                self.sources.pop(url, None)
+                self._redirects.pop(url, None)
+        self._add(reader, run)
+
+    def destination(self, url: str) -> str | None:
+        """The document at which a link to `url` ends, if there is one."""
+        if url in self._redirects:
+            url = follow(self._visit(url), self._visit)[-1].url
+        return url if url in self.sources else None
+
+    def _add(self, reader: CrawlReader, run: StoredRun) -> None:
+        self.sources.update((source.url, source) for source in sources_of(reader, run))
+        self._redirects.update(listings.redirects(reader, run.id))
+
+    def _visit(self, url: str) -> Visit:
+        location = self._redirects.get(url)
+        return Visit(url, "redirect" if location else "page", location=location)

@@ -1,0 +1,91 @@
+"""Keeping the derived tables in step with a reader's run.
+
+Each step does only what is left to do, so the next update carries on one that was killed.
+"""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+
+from pagecrawl.derived import schema
+from pagecrawl.derived.documents import Documents, document_ids
+from pagecrawl.derived.graph import update_destinations, update_ranks
+from pagecrawl.derived.sources import Site, Source, stamp_of
+from pagecrawl.derived.workspace import Workspace
+
+# Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
+LARGE_CRAWL = 2000
+GROWTH_TO_RANK_AGAIN = 1.5
+
+
+def current_tables(workspace: Workspace) -> AbstractContextManager[sqlite3.Connection]:
+    """A connection on which the derived tables show the reader's run, and hold still."""
+    stamp = stamp_of(workspace.reader)
+    return workspace.holding(lambda: is_current(workspace, stamp), lambda: update(workspace, stamp))
+
+
+@contextmanager
+def parsed_documents(
+    workspace: Workspace, sources: Sequence[Source]
+) -> Iterator[dict[tuple[str, str], int]]:
+    """Parse these alone, of whichever runs. Gives the documents' ids by URL and fingerprint."""
+
+    def has_all() -> bool:
+        known = document_ids(workspace.db) if schema.is_this_version(workspace.db) else {}
+        return all(source[:2] in known for source in sources)
+
+    def add() -> None:
+        documents = _open_documents(workspace)
+        documents.add_missing(sources)
+        documents.forget_unused()
+
+    if not sources:
+        yield {}
+        return
+    with workspace.holding(has_all, add) as db:
+        yield document_ids(db)
+
+
+def is_current(workspace: Workspace, stamp: str) -> bool:
+    db = workspace.db
+    query = "SELECT stamp FROM derived_state"
+    return schema.is_this_version(db) and db.execute(query).fetchall() == [(stamp,)]
+
+
+def update(workspace: Workspace, stamp: str) -> None:
+    db, reader = workspace.db, workspace.reader
+    documents, site = _open_documents(workspace), Site(reader)
+    db.execute("UPDATE derived_state SET stamp = NULL")
+    documents.add_missing(site.sources.values())
+    _update_pages(workspace, site, documents)
+    update_destinations(workspace, site, documents.url_ids)
+    [(ranked_among,)] = db.execute("SELECT ranked_among FROM derived_state")
+    pages, is_crawling = len(site.sources), reader.state_of(reader.run) == "running"
+    if not (is_crawling and LARGE_CRAWL <= pages < GROWTH_TO_RANK_AGAIN * ranked_among):
+        update_ranks(workspace)
+        documents.forget_unused()
+        db.execute("UPDATE derived_state SET ranked_among = ?, ranked_stamp = ?", (pages, stamp))
+    db.execute("UPDATE derived_state SET stamp = ?", (stamp,))
+
+
+def _open_documents(workspace: Workspace) -> Documents:
+    if workspace.must_create("derived_state", schema.is_this_version(workspace.db)):
+        schema.create(workspace.db, workspace.schema)
+    return Documents(workspace)
+
+
+def _update_pages(workspace: Workspace, site: Site, documents: Documents) -> None:
+    run = workspace.reader.run.id
+    wanted = {
+        (documents.url_ids[url], documents.id_of(source), source.noindex, source.run != run)
+        for url, source in site.sources.items()
+    }
+    stored = set(workspace.db.execute("SELECT id, document, noindex, stands_in FROM derived_pages"))
+    gone = {page for page, *_ in stored} - {page for page, *_ in wanted}
+    workspace.execute_for_each("DELETE FROM derived_pages WHERE id = ?", zip(sorted(gone)))
+    workspace.execute_for_each(
+        "INSERT INTO derived_pages (id, document, noindex, stands_in) VALUES (?,?,?,?)"
+        " ON CONFLICT (id) DO UPDATE SET (document, noindex, stands_in)"
+        " = (excluded.document, excluded.noindex, excluded.stands_in)",
+        sorted(wanted - stored),
+    )
