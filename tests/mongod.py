@@ -16,7 +16,7 @@ START_SECONDS = 60
 class Mongod:
     """Use it in a `with`. It skips the test if mongod or pymongo is not installed."""
 
-    def __init__(self):
+    def __init__(self, *options):
         pytest.importorskip("pymongo")
         program = shutil.which("mongod")
         if program is None:
@@ -26,7 +26,7 @@ class Mongod:
         self.port = _free_port()
         command = [program, "--dbpath", self._folder.name, "--nounixsocket"]
         command += ["--bind_ip", "127.0.0.1", "--port", str(self.port)]
-        command += ["--wiredTigerCacheSizeGB", "0.25"]
+        command += ["--wiredTigerCacheSizeGB", "0.25", *options]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=subprocess.STDOUT)
         try:

@@ -17,7 +17,7 @@ from pagecrawl.terminal import printable
 
 log = logging.getLogger(__name__)
 
-SLOW_FAULT_SECONDS = 0.25  # a quicker fault costs so little that the next page may try again
+SLOW_FAULT_SECONDS = 0.25  # after a quicker fault, the next page tries the cache again
 REST_FACTOR = 30  # after a slow one, the cache is left alone this many times as long
 
 

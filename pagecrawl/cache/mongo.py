@@ -4,7 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -76,7 +76,7 @@ class MongoCache(Cache):
         self._prepared = True
 
     def server_expires(self) -> timedelta | None:
-        """The age at which the server now removes entries, if it does."""
+        """The age at which the server removes entries, if it does."""
         with self._collection() as entries:
             seconds = _expiry(entries)
         return None if seconds is None else timedelta(seconds=seconds)
@@ -144,12 +144,16 @@ def _expiry(collection: "Collection[Any]") -> int | None:
 
 
 def _set_expiry(collection: "Collection[Any]", seconds: int) -> None:
+    from pymongo.errors import OperationFailure
+
     current = _expiry(collection)
     if current is None:
         collection.create_index("stored_at", expireAfterSeconds=seconds)
     elif current != seconds:
         index = {"keyPattern": {"stored_at": 1}, "expireAfterSeconds": seconds}
-        collection.database.command("collMod", collection.name, index=index)
+        # The readWrite role may not do this, and need not: every read checks the entry's age.
+        with suppress(OperationFailure):
+            collection.database.command("collMod", collection.name, index=index)
 
 
 def _join(entries: "Collection[Any]", document: dict[str, Any]) -> bytes:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pagecrawl import bodies
 from pagecrawl.cache.guard import GuardedCache
 from pagecrawl.cache.keys import request_header
+from pagecrawl.cache.variants import Variant, suits, variant_of
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.parse.charset import detect_encoding
@@ -15,7 +16,7 @@ from pagecrawl.records import PAGE_TYPES, REDIRECT_STATUSES, Failure, Request, R
 VERSION = 1  # of the stored value; see docs/caches.rst
 ROBOTS_SECONDS = 24 * 3600  # RFC 9309, section 2.4
 
-# Answers that the site would give again. A 202 or a 403 is often a bot filter's passing mood.
+# Answers that the site would give again. A 202 or a 403 often comes from a bot filter.
 _LASTING_STATUSES = REDIRECT_STATUSES | {200, 201, 203, 204, 300, 400, 404, 405, 410, 414, 451}
 _FIELD_TYPES: dict[str, Any] = {
     "status": int,
@@ -33,6 +34,7 @@ class _Stored(NamedTuple):
     response: Response
     encoding_forced: bool  # by the crawl that stored it
     cookie_names: frozenset[str]  # that the request carried
+    variant: Variant | None
 
 
 class ResponseCache:
@@ -60,7 +62,10 @@ class ResponseCache:
     def put(self, request: Request, response: Response) -> None:
         if response.source == "network" and _is_plain_get(request) and _lasts(request, response):
             forced = self._config.encoding is not None
-            stored = _Stored(response.without_cookie_values(), forced, _cookie_names(request))
+            variant = variant_of(request, response, self._config)
+            stored = _Stored(
+                response.without_cookie_values(), forced, _cookie_names(request), variant
+            )
             self._cache.put(request, _to_value(stored))
 
     def close(self) -> None:
@@ -70,11 +75,13 @@ class ResponseCache:
         response = stored.response
         if response.packed is None and _wants_body(request, response) and response.status != 204:
             return False
+        if not suits(stored.variant, request, response, self._config):
+            return False
         if self._config.offline:
             return True
         if request.kind == "robots" and time.time() - response.fetched_at > ROBOTS_SECONDS:
             return False
-        # A site may redirect to fetch a cookie; replayed to one who has it, that is a loop.
+        # A site may redirect in order to set a cookie. Replayed once that is set, it would loop.
         has_new_cookie = not _cookie_names(request) <= stored.cookie_names
         return not (response.status in REDIRECT_STATUSES and has_new_cookie)
 
@@ -117,6 +124,7 @@ def _to_value(stored: _Stored) -> dict[str, Any]:
         "headers": [list(header) for header in stored.response.headers],
         "encoding_forced": stored.encoding_forced,
         "cookie_names": sorted(stored.cookie_names),
+        "variant": stored.variant,
     }
 
 
@@ -132,6 +140,7 @@ def _from_value(value: Any) -> _Stored | None:
             (key, text) for key, text in value["headers"] if key.lower() != "set-cookie"
         )
         response = Response(**fields, headers=headers, source="cache")
-        return _Stored(response, value["encoding_forced"], frozenset(value["cookie_names"]))
+        cookie_names = frozenset(value["cookie_names"])
+        return _Stored(response, value["encoding_forced"], cookie_names, value.get("variant"))
     except (KeyError, TypeError, ValueError, AttributeError):
         return None

@@ -11,6 +11,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
+from pagecrawl.cli.mistakes import catch_file_as_seed, catch_misspelt_command
 from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.config import VERSION
 from pagecrawl.errors import PagecrawlError, UsageError, shortage_behind
@@ -82,11 +83,13 @@ def _dispatch(argv: list[str]) -> int:
         print(f"pagecrawl {VERSION}" if argv[0] == "--version" else _overview())
         return 0
     command, args = parse_command_line(argv)
+    if isinstance(getattr(args, "seed", None), list):
+        catch_file_as_seed(args.seed)
     return int(command.run(args))
 
 
 def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
-    _catch_misspelt_command(argv)
+    catch_misspelt_command(argv, COMMANDS)
     name = argv.pop(0) if argv[0] in COMMANDS else "crawl"
     command = import_module(f"pagecrawl.cli.{name}")
     # No abbreviations: a new option would change what they mean.
@@ -94,15 +97,6 @@ def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]
     command.add_arguments(parser)
     parse = getattr(command, "parse", _Parser.parse_intermixed_args)
     return command, parse(parser, argv)
-
-
-def _catch_misspelt_command(argv: list[str]) -> None:
-    """Else "serch example.org.crawl words" would be three seeds."""
-    if argv[0] not in COMMANDS and argv[0].isalpha() and argv[1:] and os.path.isfile(argv[1]):
-        from difflib import get_close_matches
-
-        for name in get_close_matches(argv[0], COMMANDS, 1):
-            raise UsageError(f"there is no command {argv[0]}: did you mean {name}?")
 
 
 def _overview() -> str:

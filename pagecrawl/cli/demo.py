@@ -1,7 +1,10 @@
 """Serve a generated site on loopback, and compare sequential mode with the Pool on it."""
 
 import argparse
+import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pagecrawl.cli.compare import add_comparison_options, compare
 from pagecrawl.cli.messages import say
@@ -26,8 +29,24 @@ def run(args: argparse.Namespace) -> int:
     with serve(site, port=args.port) as server:
         say(f"Serving {site.pages:,} pages with {site.latency * 1000:g} ms of latency.")
         if not args.serve:
-            return compare([server.url], args)
+            with _no_proxy():
+                return compare([server.url], args)
         print(server.url, flush=True)
-        say(f"Try: pagecrawl {server.url}   (Ctrl-C stops the server)")
+        has_proxy = any(name.lower() in ("http_proxy", "all_proxy") for name in os.environ)
+        direct = "no_proxy=127.0.0.1 " if has_proxy else ""
+        say(f"Try: {direct}pagecrawl {server.url}   (Ctrl-C stops the server)")
         while True:
             time.sleep(3600)
+
+
+@contextmanager
+def _no_proxy() -> Iterator[None]:
+    """No proxy can reach this machine's loopback address."""
+    before = os.environ.get("no_proxy")
+    os.environ.update(no_proxy="*")
+    try:
+        yield
+    finally:
+        os.environ.pop("no_proxy")
+        if before is not None:
+            os.environ.update(no_proxy=before)

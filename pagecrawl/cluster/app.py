@@ -7,6 +7,7 @@ from typing import Any
 import redis
 from celery import Celery
 from celery.backends.redis import RedisBackend
+from celery.loaders.base import BaseLoader
 from kombu.entity import Queue
 
 from pagecrawl.cluster.broker import ANSWER_SECONDS, Broker
@@ -41,13 +42,27 @@ class Backend(RedisBackend):  # type: ignore[misc]
             commands.set(key, value, ex=LEFTOVER_SECONDS).publish(key, b"").execute()
 
 
+class _NoSettingsModule(BaseLoader):  # type: ignore[misc]
+    def read_configuration(self, env: str = "") -> None:
+        """CELERY_CONFIG_MODULE is meant for some other program."""
+
+
+class _App(Celery):  # type: ignore[misc]
+    """Celery would let another program's CELERY_BROKER_* variables overrule any setting."""
+
+    def connection_for_read(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_read(self.conf["pagecrawl_broker"], **options)
+
+    def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_write(self.conf["pagecrawl_broker"], **options)
+
+
 def make_app(broker: Broker, socket_timeout: float = ANSWER_SECONDS) -> Any:
-    backend = f"{__name__}:{Backend.__name__}+{broker.secret_url}"
-    app = Celery("pagecrawl", backend=backend, set_as_current=False, fixups=[])
+    app = _App("pagecrawl", loader=_NoSettingsModule, set_as_current=False, fixups=[])
+    # Unlike the result_backend setting, this does not yield to CELERY_RESULT_BACKEND.
+    app.backend_cls = f"{__name__}:{Backend.__name__}+{broker.secret_url}"
     app.conf.update(
-        # Unlike broker_url, these do not yield to another program's CELERY_BROKER_URL.
-        broker_read_url=broker.secret_url,
-        broker_write_url=broker.secret_url,
+        pagecrawl_broker=broker.secret_url,
         broker_use_ssl=broker.tls or None,
         broker_transport_options={
             "socket_timeout": socket_timeout,

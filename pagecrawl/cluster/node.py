@@ -17,7 +17,7 @@ import pagecrawl.fetch.transport  # noqa: F401 (once, and not in each process du
 from pagecrawl.cluster import roster
 from pagecrawl.cluster.app import TASK, make_app
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
-from pagecrawl.cluster.jobs import Jobs
+from pagecrawl.cluster.runner import JobRunner
 from pagecrawl.config import VERSION
 from pagecrawl.errors import PagecrawlError
 
@@ -76,10 +76,10 @@ class Node:
         QoS.restore_at_shutdown = False
         for builtin in list(app.tasks):
             app.tasks.unregister(builtin)
-        jobs = Jobs(self._broker, self._ca_bundle)
+        runner = JobRunner(self._broker, self._ca_bundle)
 
         def load_page(settings: bytes, requests: bytes, start_by: float) -> bytes:
-            return jobs.load_page(settings, requests, start_by)
+            return runner.load_page(settings, requests, start_by)
 
         app.task(load_page, name=TASK, shared=False, lazy=False)
         return app.Worker(

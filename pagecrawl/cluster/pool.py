@@ -14,18 +14,18 @@ from time import monotonic
 from typing import Any
 
 from pagecrawl.cluster.broker import FAULTS, Broker
-from pagecrawl.cluster.link import Link
+from pagecrawl.cluster.census import Census
+from pagecrawl.cluster.connection import ClusterConnection
+from pagecrawl.cluster.grace import GracePeriod
 from pagecrawl.cluster.messages import pack_requests, unpack_reply
-from pagecrawl.cluster.nodes import Nodes
 from pagecrawl.cluster.roster import SILENT_SECONDS
 from pagecrawl.cluster.settings import pack_settings
-from pagecrawl.cluster.slack import Slack
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.records import Result
 
 FIRST_WORKER_SECONDS = 4.0
-PATIENCE_SECONDS = 60.0  # with a cluster that fails during the crawl
+PATIENCE_SECONDS = 60.0  # how long a crawl waits for a failed cluster to come back
 REVIEW_SECONDS = 0.25
 LISTEN_SECONDS = 0.002  # between two looks for results, while the coordinator is busy
 KILL_SECONDS = 10.0  # past --timeout, a node kills the process that still runs a job
@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class Ticket:
-    """Celery's AsyncResult, asked only when there is news of it: each question is a round trip."""
+    """Wraps Celery's AsyncResult, whose every ready() would be a round trip to Redis."""
 
     result: Any
     sent_at: float
@@ -58,10 +58,10 @@ class ClusterPool:
         self._timeout = config.timeout
         self._settings = pack_settings(config)
         self._broker = Broker(config.broker or "")
-        self._link = Link(self._broker)
-        self._nodes = Nodes(self._broker.name)
-        self._slack = Slack()
-        self._out: dict[str, Ticket] = {}
+        self._connection = ClusterConnection(self._broker)
+        self._census = Census(self._broker.name)
+        self._grace = GracePeriod()
+        self._in_flight: dict[str, Ticket] = {}
         self._crashed = False
         self._has_news = False
         self._fault: str | None = None  # why there is no connection
@@ -69,31 +69,31 @@ class ClusterPool:
         self._listen_at = self._review_at = self._judge_from = -math.inf
         try:
             with self._broker.explaining_faults():
-                self._link.connect()
+                self._connection.connect()
                 self._await_a_worker()
         except BaseException:
-            self._link.close()
+            self._connection.close()
             raise
 
     @property
     def slots(self) -> int:
-        return max(1, self._nodes.processes)
+        return max(1, self._census.processes)
 
     @property
     def capacity(self) -> int:
         """No more than `slots`, since a node that has just joined would run the surplus too."""
-        return 0 if self._fault or self._crashed else self._nodes.processes
+        return 0 if self._fault or self._crashed else self._census.processes
 
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> Ticket:
         """`func` is not sent: nodes run load_page, and nothing that a message names."""
         requests, start_by = args
-        ticket = Ticket(self._link.new_job(), monotonic(), self._catch_up)
-        self._out[ticket.result.id] = ticket
+        ticket = Ticket(self._connection.new_job(), monotonic(), self._catch_up)
+        self._in_flight[ticket.result.id] = ticket
         if not self._fault:
             with self._surviving_faults():
-                ticket.start_by = self._link.clock.from_local(start_by + self._slack.seconds)
+                ticket.start_by = self._connection.clock.from_local(start_by + self._grace.seconds)
                 message = self._settings, pack_requests(requests), ticket.start_by
-                self._link.send(ticket.result.id, message, self._timeout + KILL_SECONDS)
+                self._connection.send(ticket.result.id, message, self._timeout + KILL_SECONDS)
         return ticket
 
     def wait(self, timeout: float) -> None:
@@ -102,34 +102,34 @@ class ClusterPool:
         self._has_news = False
 
     def broken(self) -> bool:
-        """Not before the other jobs are back, so that the crash counts against its own alone."""
-        return self._crashed and not self._out
+        """True only once the other jobs are back, so that only the crashed job is blamed."""
+        return self._crashed and not self._in_flight
 
     def rebuild(self) -> None:
         """Drop the jobs that are stuck on a node, and hand back the rest."""
         overdue = monotonic() - self._timeout
-        for job, ticket in self._out.items():
-            if self._fault or ticket.sent_at > overdue or not self._nodes.hold(job):
+        for job, ticket in self._in_flight.items():
+            if self._fault or ticket.sent_at > overdue or not self._census.hold(job):
                 ticket.results = []
-        self._out.clear()
+        self._in_flight.clear()
         self._crashed = False
 
     def close(self) -> None:
         if not self._fault:
-            for job in self._out:
-                self._link.forget(job)
+            for job in self._in_flight:
+                self._connection.forget(job)
             with self._surviving_faults():
-                self._link.tidy()
-        self._link.close()
+                self._connection.tidy()
+        self._connection.close()
 
     def _await_a_worker(self) -> None:
         end = monotonic() + FIRST_WORKER_SECONDS
-        self._nodes.update(self._link.reports())
-        while shortage := self._nodes.shortage():
+        self._census.update(self._connection.reports())
+        while shortage := self._census.shortage():
             if monotonic() > end:
                 raise PagecrawlError(shortage)
             time.sleep(REVIEW_SECONDS)
-            self._nodes.update(self._link.reports())
+            self._census.update(self._connection.reports())
 
     def _catch_up(self) -> None:
         if monotonic() >= self._listen_at:
@@ -140,59 +140,60 @@ class ClusterPool:
             if self._fault:
                 time.sleep(timeout)
             else:
-                for job in self._link.announced(timeout):
+                for job in self._connection.announced(timeout):
                     self._receive(job)
         if monotonic() >= self._review_at:
             with self._surviving_faults():
                 self._review()
             self._review_at = monotonic() + REVIEW_SECONDS
-            self._bear_with(self._trouble())
+            self._wait_out(self._trouble())
         self._listen_at = monotonic() + LISTEN_SECONDS
 
     def _receive(self, job: str) -> None:
         """Take a job's result, if it has one. That of a job which was given up is only removed."""
-        ticket = self._out.get(job)
+        ticket = self._in_flight.get(job)
         if ticket and not ticket.result.ready():
             return
-        self._link.forget(job)
+        self._connection.forget(job)
         if ticket and ticket.result.successful():
             self._end(ticket, unpack_reply(ticket.result.get(disable_sync_subtasks=False)))
         elif ticket:
-            del self._out[job]
+            del self._in_flight[job]
             self._crashed = self._has_news = True
 
     def _end(self, ticket: Ticket, results: list[Result]) -> None:
-        del self._out[ticket.result.id]
+        del self._in_flight[ticket.result.id]
         ticket.results = results
-        self._slack.learn(ticket.sent_at, started=bool(results), now=monotonic())
+        self._grace.learn(ticket.sent_at, started=bool(results), now=monotonic())
         self._has_news = True
 
     def _review(self) -> None:
         """Count the nodes, and hand back the jobs that none of them will answer."""
         if self._fault:
-            self._link.connect()
+            self._connection.connect()
             self._fault = None
             self._judge_from = monotonic() + SILENT_SECONDS  # by then every node has reported again
-        now = self._link.clock.now()
-        self._nodes.update(self._link.reports())
+        now = self._connection.clock.now()
+        self._census.update(self._connection.reports())
         if monotonic() >= self._judge_from:
-            for job, ticket in list(self._out.items()):
-                if self._nodes.passed_over(job, ticket.start_by, now):
-                    self._receive(job)  # it may have ended unheard
-                    if job in self._out:
+            for job, ticket in list(self._in_flight.items()):
+                if self._census.passed_over(job, ticket.start_by, now):
+                    self._receive(job)  # its announcement may have been missed
+                    if job in self._in_flight:
                         self._end(ticket, [])
-        self._link.tidy()
+        self._connection.tidy()
 
     def _trouble(self) -> str | None:
         if self._fault or monotonic() < self._judge_from:
             return self._fault
-        if shortage := self._nodes.shortage():
+        if shortage := self._census.shortage():
             return shortage
-        if self._slack.exhausted and self._nodes.idle():
+        if self._grace.exhausted and self._census.idle():
             return f"the workers at {self._broker.name} start no job in time"
         return None
 
-    def _bear_with(self, trouble: str | None) -> None:
+    def _wait_out(self, trouble: str | None) -> None:
+        """Log when trouble starts and ends, and raise if it lasts too long."""
         if trouble is None:
             if self._trouble_since is not None:
                 log.info("the cluster is back")

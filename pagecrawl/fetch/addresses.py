@@ -50,7 +50,7 @@ def is_public(address: str) -> bool:
     if isinstance(ip, ipaddress.IPv6Address):
         if ip.is_site_local:
             return False
-        # An IPv4 address in IPv6 clothes leads where the IPv4 address does.
+        # An IPv6 address that embeds an IPv4 one leads where the IPv4 address does.
         translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
@@ -96,7 +96,7 @@ def _all_private(addresses: list[str]) -> bool:
     return bool(addresses) and not any(map(is_public, addresses))
 
 
-class Resolver:
+class DnsCache:
     """A bounded DNS cache. Threads that want the same name share one look-up."""
 
     def __init__(self) -> None:

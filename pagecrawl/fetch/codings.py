@@ -1,4 +1,4 @@
-"""Undoing Content-Encoding piece by piece, so that a bomb never unfolds in memory.
+"""Decompressing a body from any source, piece by piece, so that a bomb never fills the memory.
 
 urllib3's own decoders take a cut stream for a whole one, and refuse a mislabelled body.
 """
@@ -25,9 +25,13 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-def decode(pieces: Pieces, content_encoding: str, deadline: Deadline) -> Pieces:
-    """Labels that name no compression, such as "utf-8" and "none", are passed over."""
-    labels = [label.strip().removeprefix("x-") for label in content_encoding.lower().split(",")]
+def decode(pieces: Pieces, header: str, deadline: Deadline | None = None) -> Pieces:
+    """Undo the compression that a Content-Encoding or Transfer-Encoding header lists.
+
+    Other labels, such as "chunked", "utf-8" and "none", are passed over. The first piece must be
+    long enough to tell compressed data from a mislabelled body. Raises FetchError.
+    """
+    labels = [label.strip().removeprefix("x-") for label in header.lower().split(",")]
     codings = [label for label in labels if label in _DECODERS]
     if len(codings) > MAX_CODINGS:
         raise FetchError("protocol", f"the body is compressed {len(codings)} times over")
@@ -36,12 +40,13 @@ def decode(pieces: Pieces, content_encoding: str, deadline: Deadline) -> Pieces:
     return pieces
 
 
-def _undo(coding: str, pieces: Pieces, deadline: Deadline) -> Pieces:
+def _undo(coding: str, pieces: Pieces, deadline: Deadline | None) -> Pieces:
     head = next(pieces, b"")
     pieces = chain([head], pieces)
     try:
         for piece in _DECODERS[coding](head, pieces) if _is_compressed(head, coding) else pieces:
-            deadline.remaining()  # layers of compression can keep us busy with no read at all
+            if deadline:
+                deadline.remaining()  # layers of compression can keep us busy with no read at all
             if piece:
                 yield piece
     except EOFError:

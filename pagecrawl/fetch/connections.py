@@ -12,16 +12,16 @@ from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import Url
 
 from pagecrawl.config import Config
-from pagecrawl.fetch.addresses import Resolver, evident_addresses, only_public
-from pagecrawl.fetch.answer import Answer
+from pagecrawl.fetch.addresses import DnsCache, evident_addresses, only_public
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
+from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.routes import Proxy, Route
-from pagecrawl.fetch.tls import TlsSocket, make_context
+from pagecrawl.fetch.tls import TlsSocket, advice_on, make_context
 
 
 class Connection(HTTPConnection):
-    """urllib3's connection, on a socket that the Connector opens, answering with an Answer."""
+    """urllib3's connection, on a socket that the Connector opens."""
 
     open_socket: Callable[[], socket.socket]
 
@@ -32,13 +32,13 @@ class Connection(HTTPConnection):
         headers: dict[str, str],
         body: bytes | None,
         deadline: Deadline,
-    ) -> Answer:
+    ) -> IncomingResponse:
         """Send a request and read the answer's headers. A failure closes the connection."""
         try:
             self.obey(deadline)
             self._send(method, target, headers, body)
-            # urllib3's getresponse would only wrap the Answer, and parse its headers again.
-            return cast(Answer, http.client.HTTPConnection.getresponse(self))
+            # urllib3's getresponse would only wrap ours, and parse its headers again.
+            return cast(IncomingResponse, http.client.HTTPConnection.getresponse(self))
         except BaseException:
             self.close()
             raise
@@ -46,7 +46,7 @@ class Connection(HTTPConnection):
     def obey(self, deadline: Deadline) -> None:
         self._deadline = deadline
         self.timeout = deadline.remaining()
-        self.response_class = cast(Any, partial(Answer, deadline=deadline))
+        self.response_class = cast(Any, partial(IncomingResponse, deadline=deadline))
 
     def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> None:
         try:
@@ -75,12 +75,12 @@ class TlsConnection(Connection, HTTPSConnection):
 class Connector:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._resolver = Resolver()
-        self._context: ssl.SSLContext | None = None
+        self._dns = DnsCache()
+        self._contexts: dict[bool, ssl.SSLContext] = {}  # by whether they offer DHE
         self._context_lock = threading.Lock()
 
-    def connect(self, route: Route, deadline: Deadline) -> Connection:
-        connection = self._unconnected(route)
+    def connect(self, route: Route, deadline: Deadline, offer_dhe: bool = True) -> Connection:
+        connection = self._unconnected(route, partial(self._tls, offer_dhe))
         connection.open_socket = partial(self._open_socket, route, deadline)
         connection.obey(deadline)
         try:
@@ -88,40 +88,43 @@ class Connector:
         except (OSError, ValueError, http.client.HTTPException) as error:
             failure = _explain(error, route, connection.has_connected_to_proxy)
             connection.close()
+            if offer_dhe and getattr(error, "reason", None) == "DH_KEY_TOO_SMALL":
+                # Browsers never offer DHE, so the server is likely to have something else.
+                return self.connect(route, deadline, offer_dhe=False)
             raise failure from None
         return connection
 
-    def _unconnected(self, route: Route) -> Connection:
+    def _unconnected(self, route: Route, tls: Callable[[], ssl.SSLContext]) -> Connection:
         origin, proxy = route
         if proxy is None or proxy.is_socks:
             if origin.scheme == "http":
                 return Connection(origin.host, origin.port)
-            return TlsConnection(origin.host, origin.port, ssl_context=self._tls())
+            return TlsConnection(origin.host, origin.port, ssl_context=tls())
         if origin.scheme == proxy.scheme == "http":
             return Connection(proxy.host, proxy.port)
         connection = TlsConnection(
             proxy.host,
             proxy.port,
-            ssl_context=self._tls(),
+            ssl_context=tls(),
             proxy=Url(proxy.scheme, host=proxy.host, port=proxy.port),
-            proxy_config=ProxyConfig(self._tls(), False, None, None),
+            proxy_config=ProxyConfig(tls(), False, None, None),
         )
         if origin.scheme == "https":
             connection.set_tunnel(origin.host, origin.port, proxy.headers(), proxy.scheme)
         return connection
 
-    def _tls(self) -> ssl.SSLContext:
+    def _tls(self, offer_dhe: bool) -> ssl.SSLContext:
         with self._context_lock:
-            if self._context is None:
-                self._context = make_context(self._config)
-            return self._context
+            if offer_dhe not in self._contexts:
+                self._contexts[offer_dhe] = make_context(self._config, offer_dhe)
+            return self._contexts[offer_dhe]
 
     def _open_socket(self, route: Route, deadline: Deadline) -> socket.socket:
         origin, proxy = route
         if proxy and proxy.resolves_names:
             addresses = evident_addresses(origin.host)
         else:
-            addresses = self._resolver.resolve(origin.host, deadline)
+            addresses = self._dns.resolve(origin.host, deadline)
         if not self._config.allow_private:
             addresses = only_public(origin.host, addresses)
         if proxy is None:
@@ -131,7 +134,7 @@ class Connector:
             host = origin.host if proxy.resolves_names else addresses[0]
             dial = partial(_dial_socks, proxy, host, origin.port)
         try:
-            return _first_to_accept(self._resolver.resolve(proxy.host, deadline), dial, deadline)
+            return _first_to_accept(self._dns.resolve(proxy.host, deadline), dial, deadline)
         except FetchError as error:
             raise FetchError("proxy", f"cannot use {proxy}: {error}") from None
 
@@ -183,7 +186,7 @@ def _explain(error: Exception, route: Route, reached_proxy: bool) -> FetchError:
     if isinstance(error, http.client.HTTPException):
         cause = "its answer is not HTTP"
     if isinstance(error, ssl.SSLCertVerificationError):
-        cause += " (see --ca-bundle and --insecure)"
+        cause += f" ({advice_on(error)})"
     if isinstance(error, ssl.SSLError) and (not proxy or proxy.is_socks or reached_proxy):
         # A handshake that was merely cut off may well work the next time.
         if isinstance(error, ssl.SSLEOFError | ssl.SSLZeroReturnError):

@@ -7,7 +7,7 @@ from pathlib import Path
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.cookies import CONTROL, Cookie
 from pagecrawl.fetch.failures import cause_of
-from pagecrawl.parse.textfile import read_lines
+from pagecrawl.parse.textfile import read_lines, require_utf8
 from pagecrawl.urls import hostname_of, resolve
 
 _LINE = re.compile(
@@ -28,6 +28,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
         line = line.lstrip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
+        require_utf8(line, f"--cookies: {path}", number)
         cookie = _parse_line(line)
         if cookie is None:
             problem = f"not a Netscape cookies.txt line ({_FIELDS}, with tabs between)"

@@ -6,17 +6,19 @@ from itertools import chain
 
 from pagecrawl.bodies import pack
 from pagecrawl.config import Config
-from pagecrawl.fetch.answer import Answer
 from pagecrawl.fetch.codings import Pieces, decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
+from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type
 from pagecrawl.parse.charset import detect_encoding
 from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
 from pagecrawl.records import PAGE_TYPES, Kind, Response
 
 
-def read_response(answer: Answer, kind: Kind, config: Config, deadline: Deadline) -> Response:
+def read_response(
+    answer: IncomingResponse, kind: Kind, config: Config, deadline: Deadline
+) -> Response:
     header = answer.fields.get("content-type", "")
     media_type, body = declared_type(header), None
     if answer.status < 300 and kind != "check":
@@ -36,7 +38,7 @@ def read_response(answer: Answer, kind: Kind, config: Config, deadline: Deadline
 
 
 def _read_wanted_body(
-    answer: Answer, media_type: str, kind: Kind, max_size: int, deadline: Deadline
+    answer: IncomingResponse, media_type: str, kind: Kind, max_size: int, deadline: Deadline
 ) -> tuple[str, bytes | None]:
     announced_size = answer.length or 0
     pieces = answer.pieces() if media_type else answer.pieces(first_size=SNIFF_SIZE)

@@ -68,20 +68,31 @@ class Route(NamedTuple):
 
 
 class Router:
-    """Chooses each request's route. Raises UsageError for a proxy that cannot be used."""
+    """Chooses each request's route. Raises UsageError for an unusable proxy that no host avoids."""
 
     def __init__(self, proxy_urls: Sequence[str]) -> None:
         self._rotation = [parse_proxy(url, "--proxy") for url in proxy_urls]
         self._turns = itertools.count(os.getpid())  # workers begin at different proxies
-        self._by_scheme = {} if proxy_urls else _proxies_from_variables()
         self._exemptions = _variable("no_proxy").lower().replace(",", " ").split()
+        self._by_scheme: dict[str, Proxy | UsageError] = {}
+        for scheme in () if proxy_urls else DEFAULT_PORTS:
+            name = f"{scheme}_proxy" if _variable(f"{scheme}_proxy") else "all_proxy"
+            try:
+                if url := _variable(name):
+                    self._by_scheme[scheme] = parse_proxy(url, f"the {name} variable")
+            except UsageError as error:
+                if not self._exemptions:
+                    raise
+                self._by_scheme[scheme] = error  # an exempt host does not need this proxy
 
     def route(self, origin: Origin) -> Route:
         if self._rotation:
             return Route(origin, self._rotation[next(self._turns) % len(self._rotation)])
         proxy = self._by_scheme.get(origin.scheme)
-        if proxy and any(_exempts(entry, origin) for entry in self._exemptions):
-            proxy = None
+        if proxy is None or any(_exempts(entry, origin) for entry in self._exemptions):
+            return Route(origin, None)
+        if isinstance(proxy, UsageError):
+            raise FetchError("proxy", str(proxy))
         return Route(origin, proxy)
 
 
@@ -113,7 +124,7 @@ def basic_credentials(user_and_password: bytes) -> str:
 
 def parse_proxy(url: str, source: str) -> Proxy:
     """No message quotes the URL: in a malformed one, any part may be the password."""
-    url = url.strip()
+    url = re.sub("^socks:(?=//)", "socks5h:", url.strip(), flags=re.I)  # as desktops write it
     malformed = UsageError(
         f"{source} must be [SCHEME://][USER:PASSWORD@]HOST[:PORT], "
         "with any / ? or # in the password percent-encoded"
@@ -132,15 +143,6 @@ def parse_proxy(url: str, source: str) -> Proxy:
     if proxy.is_socks and find_spec("socks") is None:
         raise UsageError(f"{source}: a SOCKS proxy needs the socks extra: pip install PySocks")
     return proxy
-
-
-def _proxies_from_variables() -> dict[str, Proxy]:
-    proxies = {}
-    for scheme in DEFAULT_PORTS:
-        name = f"{scheme}_proxy" if _variable(f"{scheme}_proxy") else "all_proxy"
-        if url := _variable(name):
-            proxies[scheme] = parse_proxy(url, f"the {name} variable")
-    return proxies
 
 
 def _variable(name: str) -> str:

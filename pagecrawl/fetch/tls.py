@@ -8,6 +8,16 @@ from pagecrawl.errors import UsageError
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import cause_of
 
+# Python's own choice, then the older suites that browsers still offer. All of them are AES or
+# ChaCha20, and the order prefers those with forward secrecy.
+_CIPHERS = (
+    "ECDHE+AESGCM:ECDHE+CHACHA20:ECDHE+AES:DHE+AES:DHE+CHACHA20:RSA+AESGCM:RSA+AES"
+    ":!aNULL:!eNULL:!aDSS:!AESCCM:!PSK"
+)
+# For servers without RFC 5746. The ssl module has a name for it from Python 3.12 on.
+_OP_LEGACY_SERVER_CONNECT = 0x4
+_UNKNOWN_ISSUER = (2, 20, 21)  # OpenSSL's codes for a chain that ends before any authority
+
 
 class TlsSocket(ssl.SSLSocket):
     """Through an HTTPS proxy, one read of the site's TLS makes many calls of the proxy's recv."""
@@ -20,11 +30,16 @@ class TlsSocket(ssl.SSLSocket):
         return super().recv(buflen, flags)
 
 
-def make_context(config: Config) -> ssl.SSLContext:
+def make_context(config: Config, offer_dhe: bool = True) -> ssl.SSLContext:
     """Slow, because it reads the whole list of authorities: make one and keep it."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.sslsocket_class = TlsSocket
     context.hostname_checks_common_name = False
+    context.options |= _OP_LEGACY_SERVER_CONNECT | ssl.OP_NO_RENEGOTIATION
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # an intermediate may be trusted alone
+    # Level 2 refuses keys under 2,048 bits and SHA-1 signatures, which only matters when verifying.
+    level = 0 if config.insecure else 2
+    context.set_ciphers(f"{_CIPHERS}{'' if offer_dhe else ':!kDHE'}:@SECLEVEL={level}")
     if config.ca_bundle:
         _trust(context, os.path.expanduser(config.ca_bundle))
     elif not config.insecure:
@@ -33,6 +48,16 @@ def make_context(config: Config) -> ssl.SSLContext:
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
     return context
+
+
+def advice_on(error: ssl.SSLCertVerificationError) -> str:
+    if error.verify_code in _UNKNOWN_ISSUER:
+        return (
+            "either the server omits its intermediate certificate, which a browser would fetch by"
+            " itself, or its authority is unknown; give the issuer's certificate with --ca-bundle,"
+            " or use --insecure"
+        )
+    return "see --ca-bundle and --insecure"
 
 
 def _trust(context: ssl.SSLContext, path: str) -> None:

@@ -1,17 +1,29 @@
 """One request over the network, on a kept-alive connection where there is one."""
 
 from pagecrawl.config import Config
-from pagecrawl.fetch.answer import Answer, NoAnswer
 from pagecrawl.fetch.codings import ACCEPT_ENCODING
 from pagecrawl.fetch.connections import Connection, Connector
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
+from pagecrawl.fetch.incoming import IncomingResponse, NoResponse
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
+# Some servers never answer HEAD. This and a whole time-out for GET must fit in a job's deadline.
+HEAD_SECONDS = 3.0
+# Some servers deny that a page exists unless the request has what a browser's always has.
+CHECK_HEADERS = {
+    "Accept-Language": "en-US,en;q=0.9,*;q=0.5",
+    "Connection": "keep-alive",
+    "Sec-Fetch-Dest": "document",
+    "Sec-Fetch-Mode": "navigate",
+    "Sec-Fetch-Site": "none",
+    "Sec-Fetch-User": "?1",
+    "Upgrade-Insecure-Requests": "1",
+}
 
 
 class Transport:
@@ -24,21 +36,25 @@ class Transport:
             "User-Agent": _sendable(config.user_agent),
             "Accept": ACCEPT,
             "Accept-Encoding": ACCEPT_ENCODING,
+            "Accept-Language": "*",  # present, for the same reason, but with no preference
         }
 
     def fetch(self, request: Request) -> Result:
         if request.kind == "check":
-            result = self._try("HEAD", request)
-            if not _refuses_head(result):
+            seconds = min(HEAD_SECONDS, self._config.timeout)
+            deadline = Deadline(seconds)
+            result = self._try("HEAD", request, deadline)
+            if not _needs_get(result, timed_out=deadline.elapsed() >= seconds):
                 return result
-        return self._try("GET" if request.form is None else "POST", request)
+        method = "GET" if request.form is None else "POST"
+        return self._try(method, request, Deadline(self._config.timeout))
 
     def close(self) -> None:
         self._idle.close()
 
-    def _try(self, method: str, request: Request) -> Result:
+    def _try(self, method: str, request: Request, deadline: Deadline) -> Result:
         try:
-            return self._exchange(method, request, Deadline(self._config.timeout))
+            return self._exchange(method, request, deadline)
         except FetchError as error:
             return error.failure
         except TimeoutError:
@@ -53,13 +69,13 @@ class Transport:
         if route.forwarder:
             target = f"http://{origin.authority}{target}"
             headers |= route.forwarder.headers()
-        connection, answer = self._ask(route, method, target, headers, request.form, deadline)
+        connection, incoming = self._ask(route, method, target, headers, request.form, deadline)
         reusable = False
         try:
-            if answer.status == 407 and route.forwarder:
+            if incoming.status == 407 and route.forwarder:
                 raise FetchError("proxy", f"{route.proxy} wants a valid user name and password")
-            response = read_response(answer, request.kind, self._config, deadline)
-            reusable = answer.finish()
+            response = read_response(incoming, request.kind, self._config, deadline)
+            reusable = incoming.finish()
             return response
         finally:
             if reusable:
@@ -75,20 +91,22 @@ class Transport:
         headers: dict[str, str],
         form: bytes | None,
         deadline: Deadline,
-    ) -> tuple[Connection, Answer]:
+    ) -> tuple[Connection, IncomingResponse]:
         # A form may not be sent twice, so it does not risk a stale connection.
         if form is None and (connection := self._idle.take(route)):
             try:
                 return connection, connection.ask(method, target, headers, form, deadline)
             except TimeoutError:
                 raise
-            except (NoAnswer, OSError):
+            except (NoResponse, OSError):
                 pass  # the server gave the connection up just as we took it
         connection = self._connector.connect(route, deadline)
         return connection, connection.ask(method, target, headers, form, deadline)
 
     def _headers(self, request: Request, route: Route) -> dict[str, str]:
         headers = {"Host": route.origin.authority, **self._default_headers}
+        if request.kind == "check":
+            headers |= CHECK_HEADERS
         if request.form is not None:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         if request.headers:
@@ -98,10 +116,10 @@ class Transport:
         return headers
 
 
-def _refuses_head(result: Result) -> bool:
+def _needs_get(result: Result, timed_out: bool) -> bool:
     """Servers that dislike HEAD show it with all sorts of errors, 404 among them."""
     if isinstance(result, Failure):
-        return result.kind in ("reset", "protocol")
+        return timed_out or result.kind in ("timeout", "reset", "protocol")
     return result.status >= 400 and result.status not in SLOW_DOWN_STATUSES
 
 

@@ -1,11 +1,13 @@
 """Seeds files: a plain list of URLs, or a table with a column of them."""
 
 import csv
+import logging
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from pagecrawl.errors import UsageError
-from pagecrawl.parse.textfile import read_lines
+from pagecrawl.parse.textfile import read_lines, require_utf8
 from pagecrawl.urls import seed_url
 
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“"}
@@ -28,10 +30,13 @@ _URL_HEADING = re.compile(
     re.I,
 )
 _HEADING_WITH_DOT = re.compile(r"\w+\.(?:url|uri|csv|tsv|txt|xlsx?)", re.I)
+_DOTTED_WORD = re.compile(r"[^\s.]+\.\w\S*")
 _MISTYPED = re.compile(r"//|^https?:|^www\.", re.I)
 _NOTE = re.compile(r"^\S*/\s")  # words after a URL; a space inside a file name is fine
 _NEXT_URL = re.compile(r"[,;]?\s+(?=https?://)", re.I)
 _MAX_TITLE_ROWS = 5
+
+log = logging.getLogger(__name__)
 
 
 class _Row(NamedTuple):
@@ -39,13 +44,15 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def parse_seeds(data: bytes, name: str) -> list[str]:
-    """The distinct seeds in a file's bytes. `name` is for the messages."""
+def parse_seeds(data: bytes, name: str, tell: Callable[[str], None] = log.warning) -> list[str]:
+    """The distinct seeds in the bytes of the file `name`. `tell` hears of lines passed over."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise UsageError(f"{name} is a workbook or an archive: save it as text or CSV")
     rows = _rows(read_lines(data), name)
     first = next((index for index, row in enumerate(rows) if _has_url(row)), None)
     if first is None:
+        for row in rows:
+            require_utf8("".join(row.cells), name, row.number)
         where = f"{name}, line {rows[0].number}" if rows else name
         raise UsageError(f"{where}: found no URL such as http://example.org/")
     _check_headings(rows[:first], name)
@@ -55,13 +62,22 @@ def parse_seeds(data: bytes, name: str) -> list[str]:
     for row in rows[first:]:
         if row.cells not in headings:  # joined files repeat their header
             seeds += _seeds_in(row, column, name)
+    for row in rows[:first]:
+        tell(f"{name}, line {row.number}: passed over {_shown(row)} as a heading")
     return list(dict.fromkeys(seeds))
+
+
+def _shown(row: _Row) -> str:
+    text = ", ".join(filter(None, row.cells))
+    return repr(text.rpartition("@")[2][:60])  # what stands before an "@" may be a password
 
 
 def _rows(lines: list[str], name: str) -> list[_Row]:
     """The rows that are neither blank nor comments."""
     hint = _SEPARATOR_HINT.fullmatch(lines[0].rstrip(" ")) if lines else None
     lines = ["" if _COMMENT_LINE.match(line) else line for line in lines]
+    if hint:
+        lines[0] = ""
     separator = hint[1] if hint and hint[1] != '"' else _separator(lines)
     if separator:
         rows = _table_rows(lines, separator, name)
@@ -90,7 +106,7 @@ def _table_rows(lines: list[str], separator: str, name: str) -> list[_Row]:
 
 
 def _separator(lines: list[str]) -> str | None:
-    """What parts the columns; None for a plain list, whose URLs may hold commas and semicolons."""
+    """None for a plain list, whose URLs may hold commas and semicolons."""
     sample = [_COMMENT.sub("", line).strip() for line in lines if line.strip()][:200]
     scores = {mark: sum(_is_parted_by(mark, line) for line in sample) for mark in "\t;,|"}
     best = max(scores, key=scores.__getitem__)
@@ -131,6 +147,8 @@ def _has_url(row: _Row) -> bool:
 def _check_headings(rows: list[_Row], name: str) -> None:
     """Rows above the first URL are titles, unless they look like a URL gone wrong."""
     for index, row in enumerate(rows):
+        # A host name with a damaged letter is not recognised as one, but is no title either.
+        require_utf8("".join(filter(_DOTTED_WORD.fullmatch, row.cells)), name, row.number)
         if index > _MAX_TITLE_ROWS or any(_MISTYPED.search(cell) for cell in row.cells):
             raise _no_url(name, row)
 
@@ -158,6 +176,7 @@ def _seeds_in(row: _Row, column: int | None, name: str) -> list[str]:
     if not any(cells) and _has_url(row):
         raise UsageError(f"{name}, line {row.number}: the URL is not in the same column as above")
     texts = [text for cell in cells if cell for text in _NEXT_URL.split(cell)]
+    require_utf8("".join(texts), name, row.number)
     try:
         seeds = [seed_url(text) for text in texts]
     except UsageError as error:

@@ -4,29 +4,36 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lxml import etree
 
 from pagecrawl.parse.charset import detect_encoding, to_utf8
-from pagecrawl.parse.links import MAX_LINKS, MAX_SHOWN_HREF
-from pagecrawl.urls import canonical, path_of, resolve
+from pagecrawl.urls import canonical, host_of, path_of, resolve
 
 MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
+# The protocol allows 50,000 entries, but each may name its translations, and sites exceed it.
+MAX_SITEMAP_URLS = 1_000_000
+MAX_SHOWN_ENTRY = 200
+MAX_GZIP_LAYERS = 2  # some servers compress a .gz file again, and do not say so
 
 _SITEMAP_PATH = re.compile(
     r"(?:\.(?:xml|rss|atom)|/sitemap[^/]*\.txt)(?:\.gz)?$|sitemap\.gz$", re.I
 )
-_ROOT = re.compile(rb"<(?:[\w.-]+:)?(urlset|sitemapindex|rss|RDF|feed|html)[\s>]")
+_SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(?:\.gz)?(?:\?|$)", re.I)
+_SITEMAP_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s>]", re.I)
+_FEED_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:rss|RDF|feed|(html))[\s>]", re.I)
+# A declaration after the start, or a control character, would spoil the rest of the document.
+_NOT_XML = re.compile(rb"<\?xml\s[^<>]*>|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _URL_LINE = re.compile(rb"(?:^|[\r\n])[ \t]*+(https?://[^\r\n]*)", re.I)
 _FULL_URL = re.compile(r"\s*https?://", re.I)
-# Sites forget to escape the "&" in their URLs. This also makes every declared entity plain text.
-_BARE_AMPERSAND = re.compile(
-    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.S
+_CDATA_OR_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d+;|#x[\da-fA-F]+;)(?:(amp|lt|gt|quot|apos);)?", re.S
 )
-_PAGE_TEXTS = {("url", "loc"), ("item", "link"), ("channel", "link")}
+_NUMERIC = {b"lt": b"&#60;", b"gt": b"&#62;", b"quot": b"&#34;", b"apos": b"&#39;"}
+_PAGE_TEXTS = {("url", "loc"), ("urlset", "loc"), ("item", "link"), ("channel", "link")}
 
 
 class Sitemap(NamedTuple):
@@ -49,20 +56,25 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     pages: dict[str, None] = {}
     sitemaps: dict[str, None] = {}
     invalid: dict[str, None] = {}
+    site = host_of(url).removeprefix("www.") + "/"
     for count, (href, is_sitemap) in enumerate(_entries(body)):
-        if count == MAX_LINKS:
+        if count == MAX_SITEMAP_URLS:
             bound = "too-many-links"
             break
-        if target := resolve(url, href):
+        lacks_scheme = href.removeprefix("www.").startswith(site)
+        if target := resolve(url, f"//{href}" if lacks_scheme else href):
+            is_sitemap = is_sitemap or _SITEMAP_NAME.search(target) is not None
             (sitemaps if is_sitemap else pages)[canonical(target)] = None
         else:
-            invalid[href[:MAX_SHOWN_HREF]] = None
+            invalid[href[:MAX_SHOWN_ENTRY]] = None
     return Sitemap(list(pages), list(sitemaps), list(invalid), bound)
 
 
 def _unpacked(body: bytes) -> tuple[bytes, str | None]:
     bound = None
-    if body.startswith(b"\x1f\x8b"):
+    for _ in range(MAX_GZIP_LAYERS):
+        if not body.startswith(b"\x1f\x8b"):
+            break
         unpacked = bytearray()
         try:
             with gzip.GzipFile(fileobj=io.BytesIO(body)) as file:
@@ -78,23 +90,29 @@ def _unpacked(body: bytes) -> tuple[bytes, str | None]:
 
 def _entries(body: bytes) -> Iterator[tuple[str, bool]]:
     """Each href, and whether it names another sitemap."""
-    root = _ROOT.search(body)
-    if root and root[1] != b"html":
+    root = _SITEMAP_ROOT.search(body) or _FEED_ROOT.search(body)
+    if root and not root.lastindex:  # an HTML page may mention a feed's tags, but is none
         # Starting at the root leaves out the DOCTYPE, and any warning that a script printed.
         yield from _xml_entries(body[root.start() :])
     elif not root and not body.startswith(b"<"):
         for line in _URL_LINE.finditer(body):
-            yield line[1].decode().strip(), False
+            yield line[1].decode().partition("\t")[0].strip(), False
 
 
-def _xml_entries(xml: bytes) -> list[tuple[str, bool]]:
+def _xml_entries(xml: bytes) -> Iterable[tuple[str, bool]]:
+    xml = xml[: xml.rfind(b">") + 1]  # a cut end would leave half a URL
+    # Sites forget to escape the "&" in their URLs, and after any fault libxml2 drops named
+    # entities. Numeric ones mend both, and leave every declared entity as plain text.
+    xml = _CDATA_OR_AMPERSAND.sub(
+        lambda match: match[1] or _NUMERIC.get(match[2], b"&#38;"), _NOT_XML.sub(b"", xml)
+    )
     entries = _Entries()
     target: Any = entries
     parser = etree.XMLParser(
         target=target, encoding="utf-8", recover=True, resolve_entities="internal", no_network=True
     )
     with suppress(etree.XMLSyntaxError):
-        etree.fromstring(_BARE_AMPERSAND.sub(lambda match: match[1] or b"&amp;", xml), parser)
+        etree.fromstring(b"<all>%b</all>" % xml, parser)  # there may be several roots in a row
     return entries.found
 
 
@@ -102,14 +120,17 @@ class _Entries:
     """An lxml parser target. It goes by local names, because sites get namespaces wrong."""
 
     def __init__(self) -> None:
-        self.found: list[tuple[str, bool]] = []
+        self.found: dict[tuple[str, bool], None] = {}
         self._path = ["", ""]
+        self._in_index = False
         self._text: list[str] = []
         self._item_has_link = False
         self._guid = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        name = tag.rpartition("}")[2].rpartition(":")[2]
+        name = tag.rpartition("}")[2].rpartition(":")[2].lower()
+        if name in ("urlset", "sitemapindex"):
+            self._in_index = name == "sitemapindex"
         if name == "link" and attributes.get("rel", "alternate") == "alternate":
             self._add(attributes.get("href", ""))
         elif name == "item":
@@ -124,7 +145,11 @@ class _Entries:
         name = self._path.pop()
         place = (self._path[-1], name)
         text = "".join(self._text)
-        if place in _PAGE_TEXTS:
+        if name == "loc" and self._in_index:
+            self._add(text, is_sitemap=True)
+        elif place in _PAGE_TEXTS or (
+            name == "url" and place[0] == "urlset" and _FULL_URL.match(text)
+        ):
             self._add(text)
             self._item_has_link |= bool(text.strip())
         elif place == ("sitemap", "loc") or (name == "sitemap" and _FULL_URL.match(text)):
@@ -139,5 +164,5 @@ class _Entries:
         """lxml asks this of every target."""
 
     def _add(self, href: str, is_sitemap: bool = False) -> None:
-        if href.strip() and len(self.found) <= MAX_LINKS:
-            self.found.append((href.strip(), is_sitemap))
+        if href.strip() and len(self.found) <= MAX_SITEMAP_URLS:
+            self.found[href.strip(), is_sitemap] = None

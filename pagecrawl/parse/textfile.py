@@ -1,29 +1,23 @@
-"""Text files as people save them."""
+"""The lines of a text file that a user hands us."""
 
-import codecs
 import re
 
-from pagecrawl.parse.charset import bom_encoding, decode, guess_encoding
+import webencodings
+
+from pagecrawl.errors import UsageError
 
 
 def read_lines(data: bytes) -> list[str]:
-    """Every line, blank ones too, without its line end and whatever the encoding."""
-    lines = re.split(r"\r{0,2}\n|\r", _text_of(data).rstrip("\x1a\0"))
+    """Every line, blank ones too, without its line end. A byte that is not UTF-8 becomes U+FFFD."""
+    text, _ = webencodings.decode(data, "utf-8")  # a byte order mark overrules the label
+    lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\x1a\0"))
     if not lines[-1]:
         lines.pop()
-    # Files that were joined together have a BOM in the middle.
+    # Files that were joined together have a byte order mark in the middle.
     return [line.lstrip("\ufeff") for line in lines]
 
 
-def _text_of(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    return decode(data, bom_encoding(data) or _bare_utf16(data[:1024]) or guess_encoding(data))
-
-
-def _bare_utf16(head: bytes) -> str | None:
-    """In UTF-16, every other byte of ASCII text is zero."""
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if abs(even - odd) * 4 <= len(head):
-        return None
-    return "utf-16be" if even > odd else "utf-16le"
+def require_utf8(text: str, name: str, number: int) -> None:
+    """Refuse text from line `number` of the file `name` if decoding has damaged it."""
+    if "\ufffd" in text or "\0" in text:
+        raise UsageError(f"{name}, line {number}: this is not UTF-8 text; save the file as UTF-8")

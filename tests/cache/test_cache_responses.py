@@ -231,3 +231,30 @@ def test_a_server_that_dies_is_a_miss_and_one_warning(caplog):
         cache.put(PAGE, answer())
     cache.close()
     assert len(caplog.records) == 1
+
+
+@pytest.mark.parametrize("offline", [False, True])
+def test_an_answer_that_varies_is_served_only_to_the_same_request(crawl, offline):
+    varying = answer(headers=(("Vary", "Accept-Encoding, user-agent"), ("vary", "Accept")))
+    crawl(user_agent="phone").put(PAGE, varying)
+    phone = crawl(user_agent="phone", offline=offline)
+    assert not is_miss(phone.get(PAGE))
+    assert is_miss(phone.get(Request(URL, headers=(("Accept", "text/plain"),))))
+    assert is_miss(crawl(offline=offline).get(PAGE))
+    assert is_miss(crawl(user_agent="desk", offline=offline).get(PAGE))
+
+
+def test_vary_on_other_headers_costs_no_hit_but_a_star_does(crawl):
+    crawl().put(PAGE, answer(headers=(("Vary", "Accept-Encoding, Cookie"),)))
+    assert not is_miss(crawl(user_agent="phone").get(PAGE))
+    crawl().put(PAGE, answer(headers=(("Vary", "*"),)))
+    assert is_miss(crawl().get(PAGE))
+    assert not is_miss(crawl(offline=True).get(PAGE))
+
+
+def test_an_entry_without_its_variant_counts_as_the_default_one(crawl):
+    crawl().put(PAGE, answer(headers=(("Vary", "User-Agent"),)))
+    del crawl.shared[URL]["variant"]
+    assert not is_miss(crawl().get(PAGE))
+    assert is_miss(crawl(user_agent="phone").get(PAGE))
+    assert not is_miss(crawl(user_agent="phone", offline=True).get(PAGE))

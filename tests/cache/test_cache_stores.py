@@ -15,6 +15,7 @@ from pagecrawl.cache.mongo import MongoCache
 from pagecrawl.cache.mongo_client import public_uri
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError, UsageError
+from tests.mongod import Mongod
 
 URL = "http://site.test/"
 
@@ -161,3 +162,22 @@ def test_a_missing_extra_is_named(monkeypatch, dead_port):
 def test_importing_does_not_load_pymongo():
     code = "import sys, pagecrawl.cache.mongo; sys.exit('pymongo' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_user_who_may_only_read_and_write_can_choose_another_expiry(days_later):
+    with Mongod("--auth") as server:
+        import pymongo
+
+        uri = server.uri()
+        with pymongo.MongoClient(uri) as client:  # a new server lets its first admin be made
+            client.admin.command("createUser", "boss", pwd="secret", roles=["userAdminAnyDatabase"])
+        login = {"username": "boss", "password": "secret", "authSource": "admin"}
+        with pymongo.MongoClient(uri, **login) as client:
+            role = {"role": "readWrite", "db": client.get_default_database().name}
+            client.admin.command("createUser", "ann", pwd="secret", roles=[role])
+        uri = uri.replace("//", "//ann:secret@") + "?authSource=admin"
+        with MongoCache(uri, "30d") as month, MongoCache(uri, "1d") as day:
+            day[URL] = "page"
+            days_later(2)
+            assert (month.get(URL), day.get(URL)) == ("page", None)
+            assert day.server_expires() == timedelta(days=30)

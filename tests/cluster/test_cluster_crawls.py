@@ -16,12 +16,12 @@ from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.records import Request
 from tests.cluster.crawling import crawl, fill, pages_of
-from tests.cluster.machines import Cluster
+from tests.cluster.machines import Cluster, free_port
 from tests.mongod import Mongod
 
 pytest.importorskip("celery")
 
-from pagecrawl.cluster.link import Link
+from pagecrawl.cluster.connection import ClusterConnection
 from pagecrawl.cluster.pool import ClusterPool
 
 
@@ -101,8 +101,8 @@ def test_a_job_that_is_late_starts_no_request(two_nodes, site):
 
 
 def test_a_far_broker_does_not_make_every_job_expire(two_nodes, site, monkeypatch):
-    send = Link.send
-    monkeypatch.setattr(Link, "send", lambda *args: (time.sleep(0.3), send(*args)))
+    send = ClusterConnection.send
+    monkeypatch.setattr(ClusterConnection, "send", lambda *args: (time.sleep(0.3), send(*args)))
     url = site.page("/")
     assert pages_of(crawl(site, broker=two_nodes.url, ignore_robots=True)) == {url}
 
@@ -142,3 +142,14 @@ def test_tls_to_the_broker_and_to_the_site_and_nothing_left_in_redis(make_site):
         assert node.process.wait() == 143
         assert cluster.keys() == []
         assert "s3cret" not in node.said()
+
+
+def test_another_programs_celery_variables_are_ignored(cluster, site, monkeypatch):
+    elsewhere = f"redis://127.0.0.1:{free_port()}"
+    for name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
+        monkeypatch.setenv(f"CELERY_{name}", elsewhere)
+    for name in ("CONFIG_MODULE", "LOADER"):
+        monkeypatch.setenv(f"CELERY_{name}", "no_such_module")
+    cluster.add_nodes(1)
+    urls = fill(site, 3)
+    assert pages_of(crawl(site, broker=cluster.url)) == urls

@@ -11,7 +11,7 @@ from tests.cluster.machines import free_port
 
 pytest.importorskip("celery")
 
-from pagecrawl.cluster import jobs
+from pagecrawl.cluster import runner
 from pagecrawl.cluster.broker import Broker
 from pagecrawl.cluster.messages import pack, unpack, unpack_requests
 from pagecrawl.cluster.settings import pack_settings, unpack_settings
@@ -103,9 +103,9 @@ def test_a_process_keeps_only_the_loaders_that_it_used_last(cluster, monkeypatch
             self.close = lambda: closed.append(config.user_agent)
             self.load_page = lambda requests, start_by: []
 
-    monkeypatch.setattr(jobs, "Loader", Loader)
-    monkeypatch.setattr(jobs, "MAX_LOADERS", 2)
-    process = jobs.Jobs(Broker(cluster.url), None)
+    monkeypatch.setattr(runner, "Loader", Loader)
+    monkeypatch.setattr(runner, "MAX_LOADERS", 2)
+    process = runner.JobRunner(Broker(cluster.url), None)
     for name in "abac":
         process.load_page(pack_settings(Config(user_agent=name)), pack([]), 1e12)
     assert (opened, closed) == (["a", "b", "c"], ["b"])

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from pagecrawl.fetch import addresses
-from pagecrawl.fetch.addresses import Resolver, any_private, is_public
+from pagecrawl.fetch.addresses import DnsCache, any_private, is_public
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.records import Request
 
@@ -79,7 +79,7 @@ def test_the_cache_is_bounded_in_size_and_time(monkeypatch, seconds, expected):
     monkeypatch.setattr(addresses, "MAX_CACHED_NAMES", 2)
     monkeypatch.setattr(addresses, "CACHE_SECONDS", seconds)
     monkeypatch.setattr(addresses, "look_up", lambda name: asked.append(name) or ["127.0.0.1"])
-    resolver = Resolver()
+    resolver = DnsCache()
     for name in "abacab":
         resolver.resolve(name, Deadline(5))
     assert "".join(asked) == expected

@@ -67,6 +67,7 @@ def test_headers_add_to_the_defaults_or_replace_their_namesakes(raw, loader):
         b"User-Agent: " + DEFAULT_AGENTNAME.encode(),
         b"Accept: text/x",
         b"Accept-Encoding: gzip, deflate, br, zstd",
+        b"Accept-Language: *",
         "X-Name: 日本".encode(),
         b"Cookie: a=\xe9",
     ]

@@ -162,3 +162,10 @@ def test_a_bad_line_is_named_by_number_and_not_shown(tmp_path, line):
 def test_a_missing_cookie_file_is_a_usage_error():
     with pytest.raises(UsageError, match=r"cannot read gone\.txt: no such file"):
         make_session(cookies="gone.txt")
+
+
+def test_a_cookie_that_is_not_utf8_is_refused_by_line(tmp_path):
+    text = "# café\nsite.test\tFALSE\t/\tFALSE\t0\tname\tseñor\n"
+    (tmp_path / "cookies.txt").write_bytes(text.encode("cp1252"))
+    with pytest.raises(UsageError, match=r"line 2: .*save the file as UTF-8"):
+        Session(Config(cookies="cookies.txt"), [])

@@ -1,9 +1,13 @@
 import math
+import shutil
 import socket
 import ssl
+import subprocess
+import threading
 from datetime import datetime
 
 import pytest
+import trustme
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
@@ -12,6 +16,8 @@ from pagecrawl.fetch import connections
 from pagecrawl.fetch.loader import check_settings
 from pagecrawl.records import Request
 from tests.rawserver import CLOSE, RawServer, answer, drip
+
+WEAK_GROUP = "-algorithm", "DH", "-pkeyopt", "group:modp_1536"
 
 
 def test_https_is_verified_and_kept_alive(secure, make_loader, ca_bundle, names):
@@ -60,7 +66,7 @@ def test_the_deadline_holds_over_tls(secure, make_loader):
 
 def test_one_context_is_made_when_first_needed(raw, secure, make_loader, monkeypatch):
     made, make = [], connections.make_context
-    monkeypatch.setattr(connections, "make_context", lambda config: made.append(1) or make(config))
+    monkeypatch.setattr(connections, "make_context", lambda *args: made.append(1) or make(*args))
     loader = make_loader(insecure=True)
     loader.load(Request(raw.origin + "/"))
     assert made == []
@@ -74,3 +80,73 @@ def test_a_bad_ca_bundle_is_a_usage_error(tmp_path, ca_bundle):
     for name, cause in [("missing", "no such file"), ("notes", "holds no certificate")]:
         with pytest.raises(UsageError, match=cause):
             check_settings(Config(ca_bundle=name))
+
+
+def tls_12_context(certificate, ciphers):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers(ciphers)
+    certificate.configure_cert(context)
+    return context
+
+
+@pytest.fixture(scope="module")
+def rsa_certificate(authority):
+    return authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+
+
+@pytest.mark.parametrize(
+    "suite", ["AES256-GCM-SHA384", "AES128-GCM-SHA256", "AES128-SHA", "ECDHE-RSA-AES256-SHA"]
+)
+def test_the_older_suites_of_browsers_load_and_are_verified(
+    suite, rsa_certificate, loader, make_loader, ca_bundle
+):
+    with RawServer(tls_12_context(rsa_certificate, suite)) as server:
+        request = Request(server.script("/", answer()))
+        assert make_loader(ca_bundle=ca_bundle).load(request).status == 200
+        assert loader.load(request).kind == "tls"
+
+
+def test_a_server_that_prefers_a_weak_dhe_group_is_asked_without_dhe(
+    rsa_certificate, make_loader, ca_bundle
+):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not on PATH")
+    subprocess.run(["openssl", "genpkey", "-genparam", *WEAK_GROUP, "-out", "dh.pem"], check=True)
+    context = tls_12_context(rsa_certificate, "DHE-RSA-AES128-GCM-SHA256:AES128-SHA:@SECLEVEL=0")
+    context.load_dh_params("dh.pem")
+    with RawServer(context) as server:
+        assert make_loader(ca_bundle=ca_bundle).load(Request(server.script("/", answer()))).size
+        assert server.connections == 2
+
+
+def test_a_server_without_secure_renegotiation_gets_past_its_hello(make_loader, ca_bundle):
+    """OpenSSL cannot play such a server, so this one sends the hello alone, and hangs up."""
+    hello = b"\3\3" + bytes(32) + b"\0" + b"\0\x9d" + b"\0"  # TLS 1.2, a suite, no extension
+    message = b"\2" + len(hello).to_bytes(3) + hello
+
+    def greet(listener):
+        with listener.accept()[0] as sock:
+            sock.recv(2**16)
+            sock.sendall(b"\x16\3\3" + len(message).to_bytes(2) + message)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=greet, args=(listener,), daemon=True).start()
+        request = Request(f"https://127.0.0.1:{listener.getsockname()[1]}/")
+        failure = make_loader(ca_bundle=ca_bundle).load(request)
+    assert "closed the connection during the TLS handshake" in failure.message
+
+
+def test_a_missing_intermediate_is_named_with_ways_out_that_work(authority, make_loader, ca_bundle):
+    intermediate = authority.create_child_ca()
+    intermediate.cert_pem.write_to_path("issuer.pem")
+    certificate = intermediate.issue_cert("127.0.0.1")
+    certificate.cert_chain_pems[0].write_to_path("site.pem")
+    certificate.private_key_pem.write_to_path("site.pem", append=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("site.pem")
+    with RawServer(context) as server:
+        request = Request(server.script("/", answer()))
+        message = make_loader(ca_bundle=ca_bundle).load(request).message
+        assert all(word in message for word in ("intermediate", "--ca-bundle", "--insecure"))
+        assert make_loader(ca_bundle="issuer.pem").load(request).status == 200

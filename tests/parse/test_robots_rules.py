@@ -84,3 +84,32 @@ def test_sitemaps_belong_to_no_group():
 @pytest.mark.parametrize("agent", ["My-Bot", "My-Bot/1 (+x)", "Mozilla/5.0 (compatible; My-Bot/1)"])
 def test_product_token(agent):
     assert product_token(agent) == "My-Bot"
+
+
+@pytest.mark.parametrize(
+    ("rules", "forbidden", "allowed"),
+    [
+        ("Disallow: /wiki/Special:", "/wiki/Special:Random", "/wiki/Specials"),
+        ("Disallow: /wiki/Special%3a", "/wiki/Special:Random", "/wiki/Special"),
+        ("Disallow /a:b", "/a:b", "/a"),
+        ("Disallow: /%E0%E4%EC", "/%e0%e4%ec/x", "/%ED%EE%E2"),
+        ("Disallow: /\xe0\xe4\xec", "/%E0%E4%EC", "/%ED%EE%E2"),
+        ("Disallow: /p/\nAllow: /p/index.html", "/p/", "/p/index.html"),
+        ("Disallow: /%7Eann/a b", "/~ann/a%20b", "/~ann/a"),
+        ("Disallow: /a%2fb", "/a%2Fb", "/a/b"),
+        ("Disallow: /*?", "/a?", "/why%3F"),
+        ("Disallow: /*%", "/caf%C3%A9", "/cafe"),
+        ("Disallow: /go?to=https://a", "/go?to=https%3A%2F%2Fa", "/go?to=https"),
+        ("Disallow: /a-%2A.html", "/a-*.html", "/a-b.html"),
+        ("Disallow: /*.php$", "/a.php/b.php", "/a.php?b"),
+        ("Disallow: /a*a$", "/aa", "/a"),
+        ("Disallow: /\nAllow: /$", "/a", "/"),
+        ("Disallow: /", "//a", "/robots.txt"),
+        ("Disallow: /a\nAllow: /a\nDisallow: /ab", "/ab", "/a"),
+        ("Disallow:\nDisallow: /" + "*a" * 50 + "b", "/" + "a" * 50 + "b", "/" + "a" * 2000),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_paths_are_matched_as_octets(rules, forbidden, allowed):
+    body = f"User-agent: *\n{rules}".encode("latin-1")
+    assert (allows(body, forbidden), allows(body, allowed)) == (False, True)

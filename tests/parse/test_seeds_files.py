@@ -7,7 +7,7 @@ from pagecrawl.parse.textfile import read_lines
 SEEDS = ["http://a.test/", "http://b.test/x,y;z"]
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_lines(codec, end):
     lines = ["# les cafés préférés de l'été", "", "a\tb\t"]
@@ -78,3 +78,32 @@ def test_a_bad_line_is_named(text, line):
 def test_a_useless_file_is_named(data, cause):
     with pytest.raises(UsageError, match=cause):
         parse_seeds(data, "seeds.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "line"),
+    [
+        ("a.test\nb.test/señor", "cp1252", 2),
+        ("münchen.test\nb.test", "cp1252", 1),
+        ("name,url\nA,a.test\nB,http://b.test/?q=é", "cp1252", 3),
+        ("a.test\nb.test", "utf-16-le", 1),
+        ("a.test\nb.test", "utf-32", 1),
+    ],
+)
+def test_a_url_that_is_not_utf8_is_refused_by_line(text, codec, line):
+    with pytest.raises(UsageError, match=f"line {line}: .*save the file as UTF-8"):
+        parse_seeds(text.encode(codec), "seeds.txt")
+
+
+def test_legacy_bytes_outside_the_urls_do_no_harm():
+    text = '# été\nSociété;url\nCafé;a.test\nSeñor;"b.test/x,y;z"'
+    assert parse_seeds(text.encode("cp1252"), "seeds.txt") == SEEDS
+
+
+@pytest.mark.parametrize(
+    ("first", "shown"), [("a..test", "a..test"), ("intranet", "intranet"), ("me:pw@wiki", "wiki")]
+)
+def test_a_first_line_that_is_passed_over_is_named(first, shown):
+    told = []
+    assert parse_seeds(f"\n{first}\na.test".encode(), "seeds.txt", told.append) == SEEDS[:1]
+    assert told == [f"seeds.txt, line 2: passed over '{shown}' as a heading"]

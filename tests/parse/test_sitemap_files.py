@@ -76,7 +76,7 @@ def test_other_documents_give_nothing(body):
 def test_bounds(monkeypatch):
     text = b"".join(b"http://site.test/%d/x\n" % number for number in range(9))
     assert parse_sitemap(gzip.compress(text)[:-12], URL).bound == "truncated"
-    monkeypatch.setattr(sitemap, "MAX_LINKS", 2)
+    monkeypatch.setattr(sitemap, "MAX_SITEMAP_URLS", 2)
     assert parse_sitemap(urlset("/1", "/2", "/3"), URL).bound == "too-many-links"
     monkeypatch.setattr(sitemap, "MAX_SITEMAP_SIZE", 40)
     found = parse_sitemap(gzip.compress(text), URL)
@@ -88,3 +88,41 @@ def test_looks_like_sitemap():
         assert looks_like_sitemap("http://site.test/" + path)
     for path in ("", "sitemap.html", "notes.txt", "?file=a.xml", "a.tar.gz"):
         assert not looks_like_sitemap("http://site.test/" + path)
+
+
+def test_a_full_sitemap_with_translations_is_read_whole():
+    link = '<xhtml:link rel="alternate" hreflang="{0}" href="http://site.test/{0}/{{0}}"/>'
+    entry = "<url><loc>/{0}</loc>" + "".join(map(link.format, ["de", "fr", "it"])) + " " * 620
+    body = "<urlset>" + "".join(entry.format(n) + "</url>" for n in range(45_000)) + "</urlset>"
+    assert len(body) > 36 * 2**20
+    found = parse_sitemap(body.encode(), URL)
+    assert (len(found.pages), found.bound) == (180_000, None)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        urlset("/a") + b"\n<?xml version='1.0'?>" + urlset("/b?c&amp;d"),
+        b"<html><body><b>Notice</b>" + urlset("/a", "/b?c&amp;d"),
+        b"<URLSET><URL><LOC>/a</LOC></URL><Url><Loc>/b?c&amp;d</Loc></Url></URLSET>",
+        b"<urlset><loc>/a</loc><url>http://site.test/b?c&amp;d</url></urlset>",
+        urlset("/a", "/b?c&amp;d").replace(b"</url>", b"<title>\x0b1 < 2 <br></title></url>"),
+        urlset("/a", "/b?c&amp;d").replace(b"</url>", b"<image><loc>/i.png</loc></image></url>"),
+        urlset("/a").replace(b"</url>", b'<x:link href="/b?c&amp;d"/></url>'),
+        urlset("site.test/a", "//site.test/b?c&#38;d"),
+        b"<?xml version='1.0' encoding='UTF-16'?>" + urlset("/a", "/b?c&d"),
+        gzip.compress(gzip.compress(urlset("/a", "/b?c&d"))),
+        b"http://site.test/a\t2024-01-01\rhttp://site.test/b?c&d",
+    ],
+    ids=range(11),
+)
+def test_sitemaps_as_sites_write_them(body):
+    pages = ["http://site.test/a", "http://site.test/b?c&d"]
+    assert parse_sitemap(body, URL) == Sitemap(pages, [], [], None)
+
+
+def test_an_index_written_with_the_wrong_tags_still_names_sitemaps():
+    index = urlset("/posts.xml").replace(b"urlset", b"sitemapindex")
+    assert parse_sitemap(index, URL)[:2] == ([], ["http://site.test/posts.xml"])
+    found = parse_sitemap(urlset("/sitemap-2.xml.gz", "/sitemap.html"), URL)
+    assert found[:2] == (["http://site.test/sitemap.html"], ["http://site.test/sitemap-2.xml.gz"])

@@ -10,7 +10,7 @@ CLOCK_MARGIN = 0.25
 log = logging.getLogger(__name__)
 
 
-class Nodes:
+class Census:
     def __init__(self, broker_name: str) -> None:
         self.processes = 0
         self._broker_name = broker_name

@@ -1,4 +1,4 @@
-"""An HTTP answer as it comes off the socket: on time, whole, and never mistaken for another."""
+"""An HTTP response while it is being read from the socket: its head, framing and deadline."""
 
 import http.client
 import io
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from pagecrawl.fetch.codings import decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.records import Headers
@@ -22,11 +23,11 @@ _STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)(?!\d)")
 _FOLD = re.compile(r"\n[ \t]+")
 
 
-class NoAnswer(FetchError):
+class NoResponse(FetchError):
     """Nothing like HTTP came back. On a connection used before, that says nothing of the URL."""
 
 
-class Answer(http.client.HTTPResponse):
+class IncomingResponse(http.client.HTTPResponse):
     """A connection's response_class. Unlike its base it obeys a deadline, passes over 1xx
     answers, notices cut headers, takes any number of them, and needs no e-mail parser."""
 
@@ -57,8 +58,13 @@ class Answer(http.client.HTTPResponse):
         self.will_close = False  # the Transport closes the socket, once the body is read
 
     def pieces(self, first_size: int = PIECE_SIZE) -> Iterator[bytes]:
-        """The body, still compressed. Every piece but the last has its full size."""
-        size = first_size
+        """The body, with its Transfer-Encoding undone but not its Content-Encoding."""
+        pieces = self._raw_pieces(first_size)
+        codings = self.fields.get("transfer-encoding", "chunked")
+        return pieces if codings == "chunked" else decode(pieces, codings, self._deadline)
+
+    def _raw_pieces(self, size: int) -> Iterator[bytes]:
+        """Every piece but the last has its full size."""
         try:
             while piece := self.read(size):
                 yield piece
@@ -89,8 +95,8 @@ class Answer(http.client.HTTPResponse):
         if match := _STATUS_LINE.match(line):
             return match[1], int(match[2])
         if not line.endswith(b"\n") and b"HTTP/".startswith(line[:5]):
-            raise NoAnswer("reset", "the server closed the connection without an answer")
-        raise NoAnswer("protocol", "the answer is not HTTP")
+            raise NoResponse("reset", "the server closed the connection without an answer")
+        raise NoResponse("protocol", "the answer is not HTTP")
 
     def _read_header_pairs(self) -> Headers:
         lines = []
@@ -100,7 +106,9 @@ class Answer(http.client.HTTPResponse):
             lines.append(line)
         text = b"".join(lines).decode("latin-1").replace("\r", " ").replace("\0", " ")
         parts = [each.partition(":") for each in _FOLD.sub(" ", text).split("\n")]
-        return tuple([(name.strip(), value.strip(" \t")) for name, colon, value in parts if colon])
+        return tuple(
+            [(name.strip(" \t"), value.strip(" \t")) for name, colon, value in parts if colon]
+        )
 
     def _read_line(self) -> bytes:
         line = self.fp.readline(self._head_room)
@@ -114,8 +122,8 @@ class Answer(http.client.HTTPResponse):
         self.chunked, self.chunk_left, self.length = False, None, None
         if not self._has_body or self.status in (204, 304):
             self.length = 0
-        elif "chunked" in self.fields.get("transfer-encoding", "").lower():
-            self.chunked = True
+        elif (codings := self.fields.get("transfer-encoding", "").lower()) not in ("", "identity"):
+            self.chunked = "chunked" in codings  # otherwise the body ends with the connection
         elif "content-length" in self.fields:
             length, *others = {each.strip() for each in self.fields["content-length"].split(",")}
             if others:

@@ -10,7 +10,7 @@ from pagecrawl.cluster.app import LEFTOVER_SECONDS, QUEUE, TASK, make_app
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 
 
-class Link:
+class ClusterConnection:
     def __init__(self, broker: Broker) -> None:
         self._client = broker.client()
         self.clock = BrokerClock(self._client)

@@ -3,23 +3,23 @@
 import math
 
 STEP_SECONDS = 0.1
-MAX_SECONDS = 4.0  # under the time by which the coordinator lets a job outlast --timeout
+MAX_SECONDS = 4.0  # less than what the coordinator allows a job on top of --timeout
 SHRINKING = 0.8
 
 
-class Slack:
-    """None on a near and free cluster. It grows while jobs expire, and shrinks while they start."""
+class GracePeriod:
+    """Zero on an idle cluster nearby. It grows while jobs expire, and shrinks while they start."""
 
     def __init__(self) -> None:
         self.seconds = 0.0
-        self.exhausted = False  # jobs expire even with the most
+        self.exhausted = False  # jobs expire even at MAX_SECONDS
         self._changed_at = -math.inf
 
     def learn(self, sent_at: float, started: bool, now: float) -> None:
         if started:
             self.exhausted = False
         if sent_at < self._changed_at:
-            return  # this job says nothing of the present value
+            return  # this job was sent with an earlier value
         self._changed_at = now
         if started:
             self.seconds *= SHRINKING

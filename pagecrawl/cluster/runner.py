@@ -20,11 +20,11 @@ UNWANTED_SECONDS = 4 * REPORT_SECONDS
 log = logging.getLogger(__name__)
 
 
-class Jobs:
+class JobRunner:
     def __init__(self, broker: Broker, ca_bundle: str | None) -> None:
         self._clock = BrokerClock(broker.client())
         self._ca_bundle = ca_bundle
-        self._loaders: dict[bytes, Loader] = {}  # by settings; the last was used last
+        self._loaders: dict[bytes, Loader] = {}  # by settings, least recently used first
 
     def load_page(self, settings: bytes, requests: bytes, start_by: float) -> bytes:
         """The Celery task. `start_by` is on the broker's clock."""
@@ -42,7 +42,7 @@ class Jobs:
         except FAULTS:
             return []
         if monotonic() > start_by + UNWANTED_SECONDS:
-            raise Ignore  # no result, which nobody would remove
+            raise Ignore  # store no result: nobody would remove it
         return self._loader(settings).load_page(unpack_requests(requests), start_by)
 
     def _loader(self, settings: bytes) -> Loader:
