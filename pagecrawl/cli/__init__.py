@@ -90,13 +90,36 @@ def _dispatch(argv: list[str]) -> int:
 
 def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
     catch_misspelt_command(argv, COMMANDS)
-    name = argv.pop(0) if argv[0] in COMMANDS else "crawl"
+    # "--config FILE" may stand before the command.
+    place = 2 if argv[0] == "--config" else 1 if argv[0].startswith("--config=") else 0
+    name = argv.pop(place) if argv[place:] and argv[place] in COMMANDS else "crawl"
+    command = import_module(f"pagecrawl.cli.{name}")
+    parse = getattr(command, "parse", _Parser.parse_intermixed_args)
+    if path := _job_file_in(argv):
+        from pagecrawl.cli.jobfile import merged, read_job
+
+        argv = merged(read_job(path, name, COMMANDS, _parser_of), argv, _parser_of(name), parse)
+    return command, parse(_parser_of(name), argv)
+
+
+def _parser_of(name: str) -> argparse.ArgumentParser:
     command = import_module(f"pagecrawl.cli.{name}")
     # No abbreviations: a new option would change what they mean.
     parser = _Parser(prog=f"pagecrawl {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
-    parse = getattr(command, "parse", _Parser.parse_intermixed_args)
-    return command, parse(parser, argv)
+    parser.add_argument("--config", metavar="FILE", help="take further options from this TOML file")
+    return parser
+
+
+def _job_file_in(argv: list[str]) -> str | None:
+    if not any(argument.startswith("--config") for argument in argv):
+        return None
+    finder = _Parser(prog="pagecrawl", add_help=False, allow_abbrev=False)
+    finder.add_argument("--config", action="append", default=[])
+    paths: list[str] = finder.parse_known_args(argv)[0].config
+    if len(paths) > 1:
+        raise UsageError("give --config once")
+    return paths[0] if paths else None
 
 
 def _overview() -> str:
