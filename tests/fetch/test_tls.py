@@ -117,7 +117,8 @@ def test_a_server_that_prefers_a_weak_dhe_group_is_asked_without_dhe(
     context.load_dh_params("dh.pem")
     with RawServer(context) as server:
         assert make_loader(ca_bundle=ca_bundle).load(Request(server.script("/", answer()))).size
-        assert server.connections == 2
+        has_dhe = any(each["name"].startswith("DHE") for each in context.get_ciphers())
+        assert server.connections == 1 + has_dhe  # some builds of OpenSSL leave it out
 
 
 def test_a_server_without_secure_renegotiation_gets_past_its_hello(make_loader, ca_bundle):
