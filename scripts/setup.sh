@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P)
-venv=$root/.venv
+venv=${PAGECRAWL_VENV:-$root/.venv}
 python=$venv/bin/python
 
 fail() {
@@ -15,7 +15,7 @@ is_new_enough() {
 }
 
 find_python() {
-    for candidate in ${PYTHON:+"$PYTHON"} python3 python python3.14 python3.13 python3.12 python3.11; do
+    for candidate in ${PYTHON:+"$PYTHON"} python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do
         if is_new_enough "$candidate"; then
             echo "$candidate"
             return
