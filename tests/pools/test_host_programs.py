@@ -191,7 +191,8 @@ def test_a_closed_terminal_leaves_no_half_written_file():
             pool = ProcessPool(1, os.getpid)
             with open_output("out/pages.jsonl"):
                 print(pool.apply_async(os.getpid, ()).get(), flush=True)
-                time.sleep(100)
+                while True:  # a signal just before one long sleep would wait for its end
+                    time.sleep(0.01)
 
         pagecrawl.cli.cache.run = run
         sys.exit(pagecrawl.cli.main())
