@@ -23,6 +23,7 @@ _RESOURCE_ATTRIBUTES = {
 _LOADED_RELS = re.compile(r"stylesheet|icon|manifest|preload", re.I)
 _TAGS = frozenset({*linkrules.LINK_ATTRIBUTES, "meta", *_RESOURCE_ATTRIBUTES})
 _WORD_BREAKS = frozenset({"br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td"})
+_NOT_INLINE = _WORD_BREAKS | {"script", "style"}
 _PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
 # A candidate's URL may hold commas, but does not end in one; its descriptors run to the next.
 _SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|(?:[^,(]+|\([^)]*\)?)*+)", re.A)
@@ -36,19 +37,21 @@ def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
     known: dict[str, str | None] = {}
     for element in tree.iter(*_TAGS):
         tag = str(element.tag)
-        page_href = linkrules.page_link(tag, element)
-        navigates = page_href is not None
-        nofollow = navigates and linkrules.is_nofollow(element.get("rel", ""))
-        for href in _resources(tag, element) if page_href is None else [page_href]:
+        if (page_href := linkrules.page_link(tag, element)) is None:
+            hrefs, navigates, nofollow = list(_resources(tag, element)), False, False
+        else:
+            rel = element.get("rel")
+            hrefs, navigates, nofollow = [page_href], True, bool(rel and linkrules.is_nofollow(rel))
+        for href in hrefs:
             address, mark, fragment = href.partition("#")
-            if not _PLAIN_FRAGMENT.fullmatch(fragment):
-                fragment = (resolve(base, href, encoding) or "").partition("#")[2]
             if (address := address + mark) not in known:
                 resolved = resolve(base, address, encoding)
                 known[address] = resolved and canonical(resolved)
             target = known[address]
-            fragment = fragment if target else ""
-            links.append(Link(href, target, fragment, _text_of(element), tag, navigates, nofollow))
+            if fragment and not (target and _PLAIN_FRAGMENT.fullmatch(fragment)):
+                fragment = (resolve(base, href, encoding) or "").partition("#")[2]
+            text = _text_of(element, tag)
+            links.append(Link(href, target, fragment, text, tag, navigates, nofollow))
     return links
 
 
@@ -85,20 +88,25 @@ def _resources(tag: str, element: HtmlElement) -> Iterator[str]:
         yield from _SRCSET_CANDIDATE.findall(element.get("srcset", ""))
 
 
-def _text_of(element: HtmlElement) -> str:
+def _text_of(element: HtmlElement, tag: str) -> str:
     """A link's words, or else what stands in for them."""
-    text = ""
-    if element.tag == "a":
-        is_plain = next(element.iter(*_WORD_BREAKS, "script", "style"), None) is None
-        text = (_all_text(element) if is_plain else "".join(_visible_text(element))).strip()
-        text = text or " ".join(image.get("alt", "") for image in element.iter("img")).strip()
-    text = text or element.get("alt") or element.get("aria-label") or element.get("title") or ""
-    return " ".join(text.split())[:MAX_TEXT_LENGTH]
+    words: list[str] = []
+    if tag == "a":
+        words = _inner_text(element).split()
+        words = words or " ".join(image.get("alt", "") for image in element.iter("img")).split()
+    if not words:
+        words = (
+            element.get("alt") or element.get("aria-label") or element.get("title") or ""
+        ).split()
+    return " ".join(words)[:MAX_TEXT_LENGTH]
 
 
-def _all_text(link: HtmlElement) -> str:
+def _inner_text(link: HtmlElement) -> str:
     if not len(link):
         return link.text or ""
+    for inner in link.iterdescendants():
+        if inner.tag in _NOT_INLINE:
+            return "".join(_visible_text(link))
     return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate, islice
 
 # Stands between words that no phrase may join, such as those of two different links.
 GAP = "_"
@@ -24,12 +25,12 @@ _MARKS = "\u00ad\u200c\u200d\u2060\uff9e\uff9f" + "".join(
 )
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _TOKEN = re.compile(
-    r"[a-zA-Z](?:\+\+|#(?!\w))"  # C++ and C# are not C
+    r"([a-zA-Z](?:\+\+|#(?!\w))"  # C++ and C# are not C
     r"|[a-zA-Z0-9]++(?![^\x00-\x7f])"  # a quicker way to what the next line finds
     f"|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
     f"|[{_UNSPACED}][{_MARKS}]*"
     r"|\+\+|[$£¥\u20a0-\u20c0]"
-    f"|[{PAUSES}](?=[{_UNSPACED}])"
+    f"|[{PAUSES}](?=[{_UNSPACED}]))"
 )
 # Latin, Greek and Cyrillic accents (but й is a letter), and Hebrew and Arabic vowel points.
 _ACCENT = re.compile(
@@ -63,12 +64,9 @@ def tokens_from(text: str, offset: int) -> Iterator[re.Match[str]]:
 
 def words_and_landmarks(text: str) -> tuple[list[str], list[int]]:
     """Also the offset of every LANDMARK_EVERY-th word, from which a snippet finds its place."""
-    words, landmarks = [], []
-    for number, token in enumerate(_TOKEN.finditer(text)):
-        if number % LANDMARK_EVERY == 0:
-            landmarks.append(token.start())
-        words.append(fold(token[0]))
-    return words, landmarks
+    parts = _TOKEN.split(text)  # a gap, a token, a gap, and so on
+    ends = accumulate(map(len, parts[:-1]))
+    return list(map(fold, parts[1::2])), list(islice(ends, 0, None, 2 * LANDMARK_EVERY))
 
 
 def spaced(words: Iterable[str]) -> bytes:
