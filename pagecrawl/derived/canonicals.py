@@ -19,13 +19,16 @@ def canonical_urls(
 def find_copies(reader: CrawlReader, db: sqlite3.Connection) -> dict[str, str]:
     """The same, from tables that are up to date."""
     claims = db.execute(
-        "SELECT url, canonical, coalesce(text_digest, title) FROM metadata WHERE canonical != url"
+        "SELECT url, canonical, coalesce(text_digest, title) FROM derived_metadata"
+        " WHERE canonical != url"
     ).fetchall()
     if not claims:
         return {}
     # Pages with no text, such as those of a gallery, must at least have the same title.
     texts = dict(
-        db.execute("SELECT url, coalesce(text_digest, title) FROM metadata WHERE NOT noindex")
+        db.execute(
+            "SELECT url, coalesce(text_digest, title) FROM derived_metadata WHERE NOT noindex"
+        )
     )
     originals = {}
     for url, named, text in claims:

@@ -74,7 +74,9 @@ def difference(old: Version, new: Version) -> Difference:
         (("-", "link", url) for url in lost if _shape(url) not in shapes),
         (("+", "link", url) for url in gained if _shape(url) not in shapes),
     )
-    is_own = old.title != new.title or is_reordered or (is_replaced and bool(removed))
+    # The same new price on every page is still an edit of each.
+    has_new_fact = any(line.is_fact for line in (*removed, *added))
+    is_own = old.title != new.title or is_reordered or has_new_fact or bool(is_replaced and removed)
     return Difference(frozenset(items), frozenset(noise), is_own)
 
 

@@ -26,13 +26,15 @@ def highest_ranked(
 
 def title_elements(reader: CrawlReader, progress: bool = False) -> list[tuple[str, str]]:
     """Each HTML page, in URL order, with the text of its <title>."""
-    query = "SELECT url, title_element FROM metadata WHERE title_element NOT NULL ORDER BY url"
+    query = (
+        "SELECT url, title_element FROM derived_metadata WHERE title_element NOT NULL ORDER BY url"
+    )
     return _ask(reader, progress, query)
 
 
 def unread_documents(reader: CrawlReader, progress: bool = False) -> list[tuple[str, str]]:
     """Each document that gave no text or not all of it, such as a scanned PDF, with why."""
-    query = "SELECT url, problem FROM metadata WHERE problem NOT NULL ORDER BY url"
+    query = "SELECT url, problem FROM derived_metadata WHERE problem NOT NULL ORDER BY url"
     return _ask(reader, progress, query)
 
 

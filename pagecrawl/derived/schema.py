@@ -7,7 +7,7 @@ from pagecrawl.content import RULES_VERSION
 from pagecrawl.store.database import transaction
 
 # Raise the first number with any change to the tables, or to what parsing.py puts in them.
-VERSION = f"1.{RULES_VERSION}"
+VERSION = f"2.{RULES_VERSION}"
 
 _DEFINITIONS = (
     """TABLE {}.derived_state (
@@ -79,7 +79,7 @@ _DEFINITIONS = (
         SELECT id AS source, target, text
         FROM derived_pages CROSS JOIN derived_references USING (document)
         WHERE navigates AND valid AND NOT nofollow AND target != id""",
-    """VIEW {}.links AS
+    """VIEW {}.derived_links AS
         SELECT source.url AS source, target.url AS target, anchor, text, tag,
                navigates, nofollow, valid, count, destination.url AS destination
         FROM derived_pages AS page JOIN derived_references AS reference USING (document)
@@ -87,7 +87,7 @@ _DEFINITIONS = (
         JOIN derived_urls AS target ON target.id = reference.target
         LEFT JOIN derived_urls AS destination ON destination.id = target.leads_to
         WHERE NOT stands_in""",
-    """VIEW {}.metadata AS
+    """VIEW {}.derived_metadata AS
         SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
                published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
                images_without_alt, noindex, text_digest, text_length, problem,
@@ -95,8 +95,10 @@ _DEFINITIONS = (
         FROM derived_pages AS page JOIN derived_documents ON derived_documents.id = document
         JOIN derived_urls AS address ON address.id = page.id
         WHERE NOT stands_in""",
+    # A user's own table may have one of these names, so pagecrawl's queries do not use them.
+    "VIEW {}.links AS SELECT * FROM derived_links",
+    "VIEW {}.metadata AS SELECT * FROM derived_metadata",
 )
-_VIEWS_FOR_USERS = ("links", "metadata")
 
 
 def is_this_version(db: sqlite3.Connection) -> bool:
@@ -113,11 +115,6 @@ def create(db: sqlite3.Connection, schema: str) -> None:
     """Empty tables in place of any others. Those in the schema `temp` hide the file's own."""
     with transaction(db):
         drop_all(db, schema, "derived_")
-        for name in _VIEWS_FOR_USERS:
-            # Users have made tables and views of their own in crawl files.
-            query = f"SELECT 1 FROM {schema}.sqlite_master WHERE name = ? AND sql LIKE ?"
-            if db.execute(query, (name, "CREATE VIEW%FROM derived_pages AS page%")).fetchall():
-                db.execute(f"DROP VIEW {schema}.{name}")
         for definition in _DEFINITIONS:
             kind, _, rest = definition.format(schema).partition(" ")
             db.execute(f"CREATE {kind} IF NOT EXISTS {rest}")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from pagecrawl.errors import PagecrawlError
-from pagecrawl.gui.sources import Stepwise, source_for
+from pagecrawl.gui.crawlers import Stepwise, adapter_for
 
 # The window gives up the GIL at every call into Tk, and waits this long for a busy crawl.
 SWITCH_SECONDS = 0.0005
@@ -22,7 +22,7 @@ def crawling(crawler: Stepwise, seed: str = "", db_for: Callable[[str], str] | N
     from pagecrawl.gui.window import Window
 
     try:
-        window = Window(source_for(crawler, db_for), seed)
+        window = Window(adapter_for(crawler, db_for), seed)
     except tkinter.TclError as error:
         raise PagecrawlError(f"the window cannot be opened: {error}") from None
     usual = sys.getswitchinterval()

@@ -7,8 +7,8 @@ from tkinter import ttk
 from typing import NamedTuple
 
 from pagecrawl.gui import theme
-from pagecrawl.gui.shelves import MOST_HITS, Found, Shelf
-from pagecrawl.gui.sources import Row
+from pagecrawl.gui.crawlers import Row
+from pagecrawl.gui.loaded_pages import MOST_HITS, Found, LoadedPages
 from pagecrawl.gui.table import Column, Table
 from pagecrawl.gui.threads import Errand, explain
 from pagecrawl.terminal import printable
@@ -37,7 +37,7 @@ class Browser(ttk.PanedWindow):
     def __init__(self, parent: tk.Misc, on_error: Callable[[str], None]) -> None:
         super().__init__(parent, orient="horizontal")
         self._on_error = on_error
-        self._shelf: Shelf | None = None
+        self._loaded: LoadedPages | None = None
         self._home = ""
         self._reading: Errand[View] = Errand()
         self._searching: Errand[list[Found]] = Errand()
@@ -45,8 +45,8 @@ class Browser(ttk.PanedWindow):
         self.add(self._page(), weight=2)
         self._show(View("", "Select a row to read its page.", []))
 
-    def begin(self, shelf: Shelf, seed: str) -> None:
-        self._shelf = shelf
+    def begin(self, loaded: LoadedPages, seed: str) -> None:
+        self._loaded = loaded
         self._home = origin_of(canonical(seed_url(seed))) + "/"
         self._reading.cancel()
         self._searching.cancel()
@@ -104,10 +104,10 @@ class Browser(ttk.PanedWindow):
         query = self.query.get().strip()
         if not query:
             self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
-        elif self._shelf is None:
+        elif self._loaded is None:
             self._on_error("There is nothing to search yet: start a crawl.")
         else:
-            self._searching.ask(partial(self._shelf.search, query))
+            self._searching.ask(partial(self._loaded.search, query))
             self._show_hits([], "Searching…")
             self._list_tabs.select(self.hits)  # type: ignore[no-untyped-call]
 
@@ -122,8 +122,8 @@ class Browser(ttk.PanedWindow):
         self._open(hit.url)
 
     def _open(self, url: str) -> None:
-        assert self._shelf is not None
-        self._reading.ask(partial(_read, self._shelf, url))
+        assert self._loaded is not None
+        self._reading.ask(partial(_read, self._loaded, url))
 
     def _show_hits(self, hits: list[Found], label: str) -> None:
         self.hits.clear()
@@ -142,8 +142,8 @@ class Browser(ttk.PanedWindow):
         self._page_tabs.tab(1, text=label)  # type: ignore[no-untyped-call]
 
 
-def _read(shelf: Shelf, url: str) -> View:
-    page = shelf.page(url)
+def _read(loaded: LoadedPages, url: str) -> View:
+    page = loaded.page(url)
     return View(page.title or "No title", f"{url}\n\n{page.text}", page.links)
 
 

@@ -5,7 +5,7 @@ from tkinter import ttk
 
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
-from pagecrawl.gui.sources import Plan
+from pagecrawl.gui.crawlers import Plan
 
 
 class Controls(ttk.Frame):

@@ -5,7 +5,7 @@ from tkinter import ttk
 
 from pagecrawl.terminal import printable
 
-MOST_CHARACTERS = 600
+MOST_CHARACTERS = 1200
 
 
 class StatusBar(ttk.Frame):

@@ -7,8 +7,8 @@ from tkinter import ttk
 from typing import Generic, NamedTuple, TypeVar
 
 from pagecrawl.gui import theme
-from pagecrawl.gui.shelves import Found
-from pagecrawl.gui.sources import Row
+from pagecrawl.gui.crawlers import Row
+from pagecrawl.gui.loaded_pages import Found
 from pagecrawl.terminal import printable
 
 CELL_CHARACTERS = 300

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from pagecrawl.errors import PagecrawlError
-from pagecrawl.gui.sources import Plan, Row, Source
+from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, Row
 
 IDLE_SECONDS = 0.005
 
@@ -18,15 +18,16 @@ Value = TypeVar("Value")
 class Driver(threading.Thread):
     """One crawl, from Start until it ends or is stopped."""
 
-    def __init__(self, source: Source, plan: Plan) -> None:
+    def __init__(self, adapter: CrawlerAdapter, plan: Plan) -> None:
         super().__init__(name="pagecrawl-window", daemon=True)
         self.plan = plan
         self.rows: deque[Row] = deque()  # that the window has yet to take
         self.counts: dict[str, int] = {}  # empty until the crawl has begun
         self.pages_before = 0
         self.ending = "stopped"
+        self.warnings: list[str] = []
         self.error: Exception | None = None
-        self._source = source
+        self._adapter = adapter
         self._going = threading.Event()
         self._going.set()
         self._stopping = threading.Event()
@@ -47,29 +48,32 @@ class Driver(threading.Thread):
 
     def run(self) -> None:
         try:
-            self._source.start(self.plan)
+            self._adapter.start(self.plan)
             try:
                 self._crawl()
             finally:
-                self._source.stop()
+                self._adapter.stop()
+            self.warnings = self._adapter.shortfalls()
+            if self.ending == "finished" and not self._adapter.is_complete():
+                self.ending = "incomplete"
         except Exception as error:
             self.error = error
 
     def _crawl(self) -> None:
-        source = self._source
-        self.pages_before = source.counts()["pages"]
-        self.counts = source.counts()
-        for row in source.earlier_rows():
+        adapter = self._adapter
+        self.pages_before = adapter.counts()["pages"]
+        self.counts = adapter.counts()
+        for row in adapter.earlier_rows():
             self.rows.append(row)
         while not self._stopping.is_set():
             if self.paused:
-                source.pause()
+                adapter.pause()
                 self._going.wait()
                 continue
-            rows = source.step()
-            self.counts = source.counts()
+            rows = adapter.step()
+            self.counts = adapter.counts()
             if rows is None:
-                self.ending = "limit" if source.at_limit() else "finished"
+                self.ending = "limit" if adapter.at_limit() else "finished"
                 return
             self.rows.extend(rows)
             if not rows:

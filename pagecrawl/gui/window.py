@@ -10,8 +10,8 @@ from pagecrawl.errors import UsageError
 from pagecrawl.gui import theme
 from pagecrawl.gui.browser import Browser
 from pagecrawl.gui.controls import Controls
+from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, UnfinishedCrawl
 from pagecrawl.gui.meters import Counters, SpeedChart
-from pagecrawl.gui.sources import Plan, Source, UnfinishedCrawl
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import Driver, Notices, explain
 
@@ -22,17 +22,17 @@ log = logging.getLogger("pagecrawl")
 
 
 class Window(tk.Tk):
-    def __init__(self, source: Source, seed: str = "") -> None:
+    def __init__(self, adapter: CrawlerAdapter, seed: str = "") -> None:
         super().__init__(className="pagecrawl")
         self.driver: Driver | None = None
-        self._source = source
+        self._adapter = adapter
         self._begun = False  # whether the table and the chart show the driver's crawl yet
         self._looked_at = time.monotonic()
         self._notices = Notices()
         self._log_level = log.level
         log.setLevel(min(logging.INFO, log.getEffectiveLevel()))
         log.addHandler(self._notices)
-        self._lay_out(source.first_plan._replace(url=seed))
+        self._lay_out(adapter.first_plan._replace(url=seed))
         self._connect()
         self.status.say("Press Start." if seed else "Type an address and press Start.")
         self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
@@ -43,7 +43,7 @@ class Window(tk.Tk):
         except UsageError as error:
             self.status.complain(str(error))
             return
-        self.driver, self._begun = Driver(self._source, plan), False
+        self.driver, self._begun = Driver(self._adapter, plan), False
         self._looked_at = time.monotonic()
         self.driver.start()
         self.controls.show(crawling=True)
@@ -141,16 +141,16 @@ class Window(tk.Tk):
             self.status.say(notice)
 
     def _show_beginning(self, driver: Driver) -> None:
-        source, processes = self._source, driver.plan.processes
+        adapter, processes = self._adapter, driver.plan.processes
         modes = {None: "mean", 0: "sequential", 1: "1 process"}
         self.chart.begin(modes.get(processes, f"{processes} processes"))
-        self.browser.begin(source.shelf, driver.plan.url)
+        self.browser.begin(adapter.loaded, driver.plan.url)
         if driver.paused:
             return
-        if source.resumed:
-            self.status.say(f"Resuming {source.db}; pages loaded before: {driver.pages_before:,}.")
+        if adapter.resumed:
+            self.status.say(f"Resuming {adapter.db}; pages loaded before: {driver.pages_before:,}.")
         else:
-            self.status.say(f"Crawling into {source.db}." if source.db else "Crawling.")
+            self.status.say(f"Crawling into {adapter.db}." if adapter.db else "Crawling.")
 
     def _show_ending(self, driver: Driver) -> None:
         self.controls.show(crawling=False)
@@ -162,13 +162,16 @@ class Window(tk.Tk):
         elif rows and not driver.counts["pages"]:
             self.status.complain(f"No page loaded. {rows[0].url}: {rows[0].error}")
         else:
-            self.status.say(_last_words(driver.ending, self._source.db))
+            words = [_last_words(driver.ending, self._adapter.db), *driver.warnings]
+            self.status.say(" ".join(words), "Error.TLabel" if driver.warnings else "TLabel")
 
 
 def _last_words(ending: str, db: str | None) -> str:
     saved = f" Saved in {db}." if db else ""
     if ending == "finished":
         return f"Finished.{saved}"
+    if ending == "incomplete":
+        return f"Finished, but incomplete.{saved}"
     if ending == "limit":
         return f"Reached the limit.{saved}{' Raise it and press Start to go on.' if db else ''}"
     return f"Stopped.{saved} {'Start resumes.' if db else 'With no crawl file, Start begins anew.'}"

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -179,3 +181,13 @@ def test_diff_shows_the_text_or_else_the_source(site, capsys):
     diffs = json.loads(command(capsys, "--diff", "--json").out)["diffs"]
     assert diffs[site.url("/markup")].endswith("<p class=b>same")
     assert "line ends" in diffs[site.url("/ends")]
+
+
+@pytest.mark.parametrize("reason", ["trap", "duplicate"])
+def test_a_page_that_the_crawl_chose_to_leave_out_is_not_gone(tree, reason):
+    crawl(tree.url())
+    crawl(tree.url(), "--exclude", "hub")
+    with closing(sqlite3.connect("site.crawl")) as db, db:
+        skipped = db.execute("UPDATE urls SET reason = ? WHERE reason = 'excluded'", (reason,))
+        assert skipped.rowcount == 1
+    assert changes(tree) == NOTHING

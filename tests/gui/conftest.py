@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from pagecrawl.gui.sources import source_for
+from pagecrawl.gui.crawlers import adapter_for
 
 # Tcl aborts if a server's thread happens to collect a window, so none is ever let go.
 _CLOSED = []
@@ -89,7 +89,7 @@ def open_window(display):
     users = []
 
     def open_window(crawler, seed=""):
-        users.append(User(Window(source_for(crawler), seed), crawler))
+        users.append(User(Window(adapter_for(crawler), seed), crawler))
         return users[-1]
 
     yield open_window

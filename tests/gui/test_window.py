@@ -197,3 +197,11 @@ def test_a_hundred_thousand_rows_cost_tk_one_screenful(open_window):
     user.read("http://site.test/1\n")
     table.tree.event_generate("<Button-5>")
     assert user.cells(table)[0][0] == "/3"
+
+
+def test_the_ending_shows_that_a_crawl_is_incomplete_and_why(site, open_window):
+    site.page("/", site.serve("/down", status=502))
+    user = open_window(Crawler(db="site.crawl", processes=0, retries=0), site.url())
+    user.press_and_wait(user.controls.start)
+    assert user.status.startswith("Finished, but incomplete. Saved in site.crawl.")
+    assert "--resume" in user.status

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from pagecrawl.api.run import problem_of
 from pagecrawl.api.stepwise import Crawler
-from pagecrawl.gui.shelves import FileShelf, Shelf, TemporaryShelf
+from pagecrawl.gui.loaded_pages import LoadedPages, PagesInCrawlFile, PagesInTemporaryFile
 from pagecrawl.records import Visit
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
@@ -46,7 +46,7 @@ class UnfinishedCrawl(Exception):
     """Starting would drop a crawl that could still be resumed."""
 
 
-class Source:
+class CrawlerAdapter:
     """Any stepwise crawler. One thread at a time drives it."""
 
     def __init__(self, crawler: Stepwise) -> None:
@@ -54,7 +54,7 @@ class Source:
         self.first_plan = Plan()
         self.db: str | None = None
         self.resumed = False
-        self.shelf: Shelf = TemporaryShelf()
+        self.loaded: LoadedPages = PagesInTemporaryFile()
         self._limit: int | None = None
         self._pages = self._failed = 0
 
@@ -62,7 +62,7 @@ class Source:
         self.crawler.config(domain=plan.domain, noquery=plan.noquery)
         self.crawler.set_url(seed_url(plan.url))
         self._limit, self._pages, self._failed = plan.limit, 0, 0
-        self.shelf = TemporaryShelf()
+        self.loaded = PagesInTemporaryFile()
 
     def earlier_rows(self) -> Iterator[Row]:
         """What a resumed run had loaded before."""
@@ -77,7 +77,7 @@ class Source:
         if url is None:
             return []
         if html is not None:
-            self.shelf.keep(url, html)
+            self.loaded.keep(url, html)
         return [self._row(url, html, str(error or ""))]
 
     def counts(self) -> dict[str, int]:
@@ -86,11 +86,18 @@ class Source:
     def at_limit(self) -> bool:
         return self._pages == self._limit
 
+    def shortfalls(self) -> list[str]:
+        """Why a crawl that has ended may have less than the site does."""
+        return []
+
+    def is_complete(self) -> bool:
+        return True
+
     def pause(self) -> None:
         """Not being asked for pages is all the pause that such a crawler knows."""
 
     def stop(self) -> None:
-        """As above."""
+        """Such a crawler has no way to be stopped either."""
 
     def _row(self, url: str, html: str | None, error: str) -> Row:
         if html is None:
@@ -100,7 +107,7 @@ class Source:
         return Row(url, None, len(html.encode(errors="replace")), error)
 
 
-class CrawlerSource(Source):
+class OwnCrawlerAdapter(CrawlerAdapter):
     """pagecrawl's own Crawler, which adds modes, statuses and the crawl file."""
 
     crawler: Crawler
@@ -129,7 +136,7 @@ class CrawlerSource(Source):
         )
         self.crawler.set_url(seed)
         self.db, self.resumed = db, self.crawler.resumed
-        self.shelf = FileShelf(db) if db else TemporaryShelf()
+        self.loaded = PagesInCrawlFile(db) if db else PagesInTemporaryFile()
 
     def earlier_rows(self) -> Iterator[Row]:
         if self.db and self.resumed:
@@ -151,6 +158,12 @@ class CrawlerSource(Source):
     def at_limit(self) -> bool:
         return self.crawler.summary()["state"] == "limit"
 
+    def shortfalls(self) -> list[str]:
+        return [warning["message"] for warning in self.crawler.summary()["warnings"]]
+
+    def is_complete(self) -> bool:
+        return self.crawler.summary()["complete"]
+
     def pause(self) -> None:
         self.crawler.pause()
 
@@ -162,8 +175,12 @@ class CrawlerSource(Source):
         return _row_of(self.crawler.last_visit)
 
 
-def source_for(crawler: Stepwise, db_for: Callable[[str], str] | None = None) -> Source:
-    return CrawlerSource(crawler, db_for) if isinstance(crawler, Crawler) else Source(crawler)
+def adapter_for(crawler: Stepwise, db_for: Callable[[str], str] | None = None) -> CrawlerAdapter:
+    return (
+        OwnCrawlerAdapter(crawler, db_for)
+        if isinstance(crawler, Crawler)
+        else CrawlerAdapter(crawler)
+    )
 
 
 def _row_of(visit: Visit) -> Row:

@@ -26,7 +26,7 @@ class Found(NamedTuple):
     snippet: str
 
 
-class Shelf(Protocol):
+class LoadedPages(Protocol):
     def keep(self, url: str, html: str) -> None: ...
 
     def page(self, url: str) -> Page: ...
@@ -34,7 +34,7 @@ class Shelf(Protocol):
     def search(self, query: str) -> list[Found]: ...
 
 
-class FileShelf:
+class PagesInCrawlFile:
     def __init__(self, db: str) -> None:
         self._db = db
 
@@ -58,7 +58,7 @@ class FileShelf:
         ]
 
 
-class TemporaryShelf:
+class PagesInTemporaryFile:
     """For a crawl that has no crawl file, and so no index."""
 
     def __init__(self) -> None:

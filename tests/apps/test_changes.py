@@ -1,0 +1,33 @@
+"""`changes` on applications whose pages differ with every request."""
+
+from pagecrawl import open_crawl
+from tests.commands import pagecrawl, summary_of
+
+DB = "test.crawl"
+
+
+def edited_by_refresh(app, *options):
+    summary_of(app.url("/"), "--ignore-nofollow", "--refresh", *options)
+    return pagecrawl("changes", DB, "--json").json["edited"]
+
+
+def pages_that_show(words):
+    with open_crawl(DB) as file:
+        return [page.url for page in file.pages() if words in page.html]
+
+
+def test_wordpress_has_only_the_pages_that_show_an_edit(wordpress):
+    edited_by_refresh(wordpress)
+    assert edited_by_refresh(wordpress) == []
+    post, url = list(wordpress.posts.items())[3]
+    wordpress.edit_post(post, "<p>Quinces ripen late in the year.</p>")
+    edited = edited_by_refresh(wordpress)
+    assert url in edited
+    assert edited == pages_that_show("Quinces ripen")
+
+
+def test_dokuwiki_has_no_edit_when_nobody_made_one(dokuwiki):
+    # Opening the editor locks a page, which the wiki then shows.
+    options = "--max-pages", "60", "--order", "bfs", "--exclude", "do=edit"
+    edited_by_refresh(dokuwiki, *options)
+    assert edited_by_refresh(dokuwiki, *options) == []

@@ -1,0 +1,157 @@
+import json
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from pagecrawl import open_crawl
+from pagecrawl.content.readers import html as html_reader
+from pagecrawl.derived import schema, workspace
+from pagecrawl.derived.canonicals import canonical_urls
+from pagecrawl.pools import passes
+from tests.commands import pagecrawl, summary_of
+from tests.sites import html
+
+DB = "test.crawl"
+COMMANDS = [
+    ("links", DB, "-o", "links.csv"),
+    ("report", DB, "-o", "r.html"),
+    ("search", DB, "a"),
+    ("changes", DB),
+]
+
+
+def sql(query):
+    with closing(sqlite3.connect(DB, isolation_level=None)) as db:
+        return db.execute(query).fetchall()
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """Each body that is parsed into a tree."""
+    bodies, parse = [], html_reader.parse_html
+    monkeypatch.setattr(passes, "SECONDS_BEFORE_POOL", 1000)
+    monkeypatch.setattr(
+        html_reader, "parse_html", lambda body, *more: bodies.append(body) or parse(body, *more)
+    )
+    return bodies
+
+
+def run_every_command():
+    for command in COMMANDS:
+        assert pagecrawl(*command).status in (0, 3)
+
+
+def test_all_commands_together_parse_each_body_once(site, parsed, monkeypatch):
+    site.page("/", "/a/", "/b/", "/c")
+    site.page("/a/", "next")
+    site.page("/b/", "next")
+    site.page("/c", body="one")
+    summary_of(site.url())
+    parsed.clear()
+    run_every_command()
+    assert len(parsed) == len(set(parsed)) == 3
+    targets = sql("SELECT target FROM links WHERE text = 'next' ORDER BY 1")
+    assert targets == [(site.url("/a/next"),), (site.url("/b/next"),)]
+
+    site.page("/c", body="two")
+    summary_of(site.url(), "--refresh")
+    parsed.clear()
+    run_every_command()
+    assert parsed == [html(body="two").encode()]
+
+    parsed.clear()
+    monkeypatch.setattr(schema, "VERSION", "another")
+    assert pagecrawl("search", DB, "two", "--json").json
+    assert len(parsed) == 3
+
+
+@pytest.mark.parametrize("command", [COMMANDS[0], COMMANDS[3]])
+def test_what_no_run_has_is_forgotten(site, command):
+    for number in range(6):
+        site.page("/", f"mailto:{number}@site.test")
+        summary_of(site.url())
+        pagecrawl(*command)
+    assert sql("SELECT count(*) FROM derived_documents") == [(2,)]
+    assert sql("SELECT count(*) FROM derived_urls") == [(3,)]
+
+
+def test_the_commands_agree_with_the_crawl_on_what_a_link_is(site):
+    site.serve("/", html("/b"), headers={"Refresh": "5; url=/a"})
+    site.serve("/a", html(), headers={"Refresh": "0; url=/dead"})
+    site.page("/b", body=f"<p>See {site.url('/lost')}.</p>")
+    assert summary_of(site.url(), "--text-links")["failed"] == 2
+    pagecrawl("links", DB, "-o", "links.jsonl")
+    with open("links.jsonl") as file:
+        found = {(row["source"], row["target"]) for row in map(json.loads, file)}
+    assert found == {(site.url("/a"), site.url("/dead")), (site.url("/b"), site.url("/lost"))}
+    linked = pagecrawl("top", DB, "linked", "--json").json
+    assert [row["url"] for row in linked] == [site.url("/a"), site.url("/b")]
+
+
+def test_the_views_hold_what_an_audit_asks_for(site):
+    head = (
+        "<html lang=de><title>Start</title><meta name=description content=Kurz>"
+        "<link rel=alternate hreflang=en href=/en><script type=application/ld+json>{</script>"
+        '<script type=application/ld+json>{"@type": "Article", "author": "\\ud800"}</script>'
+    )
+    body = "<h1>Eins</h1><h1>Zwei</h1><img src=a.png><img src=b.png alt=''>"
+    links = "<a href=/old#x rel=nofollow>Alt</a><a href=/old#x rel=nofollow>Alt</a><a href=/old>"
+    site.serve("/", head + body + links, headers={"Link": "</start>; rel=canonical"})
+    site.redirect("/old", "/new")
+    site.page("/new")
+    summary_of(site.url())
+    pagecrawl("links", DB, "-o", "links.csv")
+    [row] = sql(
+        "SELECT title, description, lang, h1s, canonical, hreflang, images_without_alt,"
+        " json_array_length(json_ld_errors) FROM metadata WHERE title > ''"
+    )
+    hreflang = f'{{"en":"{site.url("/en")}"}}'
+    assert row == ("Start", "Kurz", "de", '["Eins","Zwei"]', site.url("/start"), hreflang, 1, 1)
+    assert sql("SELECT anchor, nofollow, count, destination FROM links WHERE text = 'Alt'") == [
+        ("x", 1, 2, site.url("/new"))
+    ]
+    assert sql("SELECT count(*) FROM links WHERE tag = 'img' AND NOT navigates") == [(2,)]
+
+
+def test_a_users_own_table_of_the_same_name_is_left_alone(site):
+    summary_of(site.page("/", body="word"))
+    sql("CREATE TABLE metadata AS SELECT 'mine'")
+    run_every_command()
+    assert sql("SELECT * FROM metadata") == [("mine",)]
+
+
+def test_the_log_does_not_grow_with_the_tables(site, monkeypatch):
+    monkeypatch.setattr(workspace, "ROWS_A_TRANSACTION", 1)
+    monkeypatch.setattr(workspace, "SECONDS_BETWEEN_FOLDS", -1)
+    pages = [site.page(f"/{number}", body=os.urandom(20_000).hex(" ", 4)) for number in range(30)]
+    summary_of(site.page("/", *pages))
+    before = os.path.getsize(DB)
+    with open_crawl(DB) as file:
+        file.search("word")
+        assert os.path.getsize(f"{DB}-wal") < (os.path.getsize(DB) - before) / 3
+
+
+def test_a_copy_is_shown_under_its_canonical_url(site):
+    def page(path, canonical, text, head=""):
+        link = f'<link rel=canonical href="{canonical}">'
+        return site.serve(path, f"<title>{path}</title>{link}{head}<p>{text}</p>")
+
+    pages = [
+        page("/products/shoe", "/products/shoe", "red shoe"),
+        page("/s?utm=x", "/products/shoe", "red shoe"),
+        page("/s", "/moved", "red shoe"),
+        page("/page2", "/products/shoe", "blue shoe"),
+        page("/hat", "/missing", "hat"),
+        page("/ping", "/pong", "ball"),
+        page("/pong", "/ping", "ball"),
+        page("/cap", "/hidden", "cap"),
+        page("/hidden", "/hidden", "cap", "<meta name=robots content=noindex>"),
+        site.redirect("/moved", "/products/shoe"),
+    ]
+    summary_of(site.page("/", *pages))
+    with open_crawl(DB) as file:
+        assert canonical_urls(file) == {pages[1]: pages[0], pages[2]: pages[0]}
+        assert [hit.url for hit in file.search("red")] == [pages[0]]
+        assert [hit.url for hit in file.search("blue")] == [pages[3]]
