@@ -1,4 +1,6 @@
+import re
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -96,3 +98,10 @@ def test_a_crawl_and_its_export_run_from_one_file(site):
     assert pagecrawl("--config", "job.toml").status == 0
     assert pagecrawl("--config", "job.toml", "export").status == 0
     assert sorted(Path("a.txt").read_text().split()) == [seed, site.url("/a")]
+
+
+def test_the_manuals_example_serves_its_commands():
+    manual = (Path(__file__).parents[2] / "docs/jobfiles.rst").read_text()
+    Path("job.toml").write_text(dedent(re.search(r"(?s):: toml\n(.*?)\n(?=\S)", manual)[1]))
+    commands = re.findall(r"- ``pagecrawl (.*)``", manual)
+    assert [parse_command_line(each.split())[1].db for each in commands] == ["docs.crawl"] * 4
