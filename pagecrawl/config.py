@@ -21,6 +21,7 @@ _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 _NUMBER = r"(\d+\.?\d*|\.\d+)\s*"
 _HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_FILE_TYPE = re.compile(r"[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -41,6 +42,8 @@ class Config:
     no_query: bool = False
     sitemap: bool = False
     text_links: bool = False
+    files: tuple[str, ...] = ()  # see filetypes.py
+    follow_actions: bool = False
 
     max_pages: int | None = None
     max_depth: int | None = None
@@ -75,6 +78,7 @@ class Config:
     restart: bool = False
     refresh: bool = False
     keep_runs: int = 2
+    strict: bool = False
 
     cache: Any = field(default=None, repr=False)  # a folder, a mongodb:// URI or a cache object
     cache_expires: float = 30 * 86400.0
@@ -198,11 +202,22 @@ def _pairs(value: Any, separator: str) -> tuple[tuple[str, str], ...]:
     return tuple((str(name).strip(), str(text)) for name, text in pairs)
 
 
+def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
+    """From "pdf, .MD" or a list of such."""
+    written = re.split(r"[\s,]+", value if isinstance(value, str) else ",".join(value))
+    entries = [each.lower().removeprefix("*.").removeprefix(".") for each in written if each]
+    for entry in entries:
+        if not _FILE_TYPE.fullmatch(entry):
+            raise UsageError(f"{entry!r} is not an extension, a media type such as image/*, or all")
+    return tuple(entries)
+
+
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
     **dict.fromkeys(("include", "exclude"), _texts),
     "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
     "max_size": parse_size,
+    "files": _file_types,
     "header": lambda value: tuple((name, text.strip()) for name, text in _pairs(value, ":")),
     "login_field": lambda value: _pairs(value, "="),
     "auth": lambda value: value if isinstance(value, str) else ":".join(value),

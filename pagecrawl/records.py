@@ -1,10 +1,11 @@
 """The plain, frozen data that passes between the parts of the crawler."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Headers = tuple[tuple[str, str], ...]
 
-Kind = Literal["page", "robots", "sitemap", "document", "check", "file", "asset"]  # see kinds.py
+# kinds.py says what each means.
+Kind = Literal["page", "sitemap", "robots", "document", "check", "probe", "file", "asset"]
 State = Literal["pending", "page", "file", "redirect", "failed", "skipped"]
 Source = Literal["network", "cache", "unchanged"]
 
@@ -16,6 +17,7 @@ PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
 HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
 PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 MAX_REDIRECTS = 20
+TAG_SEPARATOR = b"\0"  # HTML reads this byte as U+FFFD, so no tag needs to hold it
 
 FailureKind = Literal[
     # Found by a worker.
@@ -42,7 +44,7 @@ FailureKind = Literal[
 ]
 
 
-class Job(NamedTuple):
+class Target(NamedTuple):
     """A URL that the coordinator has yet to settle."""
 
     url: str
@@ -52,16 +54,32 @@ class Job(NamedTuple):
     redirects: int = 0  # how many led here
     tries: int = 0  # failed ones so far
     losses: int = 0  # how often it was in flight when a worker was lost
+    in_last_round: bool = False  # see coordinator/outages.py
+
+    def ends(self, state: State, reason: str | None = None, **details: Any) -> "Visit":
+        return Visit(self.url, state, self.depth, self.referrer, self.kind, reason, **details)
+
+
+Job = Target
 
 
 class Request(NamedTuple):
-    """What a worker needs to load one job. Workers keep no cookies and no credentials."""
+    """What a worker needs to load one URL. Workers keep no cookies and no credentials."""
 
     url: str
     kind: Kind = "page"
     headers: Headers = ()  # added to the defaults; one of the same name replaces its default
     from_cache: bool = False  # ask the cache and never the network
     form: bytes | None = None  # POST this urlencoded body
+    stored: "Response | None" = None  # the earlier answer that a 304 would stand for
+
+
+class Trimmed(NamedTuple):
+    """What a worker makes of a page for the coordinator, which never reads the body."""
+
+    link_tags: bytes  # see parse/trimming.py
+    is_cut: bool = False  # the page has more tags than the parent may be given
+    is_shell: bool = False  # it has a script and next to no text
 
 
 class Rendering(NamedTuple):
@@ -87,6 +105,7 @@ class Response(NamedTuple):
     seconds: float = 0.0
     source: Source = "network"
     rendering: Rendering | None = None
+    trimmed: Trimmed | None = None  # only on its way from a worker to the coordinator
 
     def header(self, name: str) -> str | None:
         """The first value of a header, whose name is given in lower case."""

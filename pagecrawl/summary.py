@@ -65,14 +65,13 @@ class Tally:
         elif state == "failed" and may_pass(reason, status):
             self._passing_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
 
-    def count(self, visit: Visit, times: int = 1) -> None:
-        """-1 times takes a visit back."""
+    def count(self, visit: Visit) -> None:
         state, reason, response = visit.state, visit.reason, visit.response
         if response is None:
-            self.add(state, reason, count=times)
+            self.add(state, reason)
         else:
-            size, rendered = response.size * times, response.rendering is not None
-            self.add(state, reason, response.source, size, times, response.status, rendered)
+            rendered = response.rendering is not None
+            self.add(state, reason, response.source, response.size, 1, response.status, rendered)
 
     @property
     def complete(self) -> bool:

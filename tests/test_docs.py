@@ -81,5 +81,6 @@ def test_command_examples_have_real_options():
         r"^(?:\$ )?(?:python -m pagecrawl|pagecrawl|scripts/run) (.*)", text, re.M
     )
     assert len(commands) > 30
+    Path("job.toml").write_text(examples("toml")[0].values[0])
     for command in commands:
         parse_command_line(shlex.split(re.split(r" [|>&]", command)[0], comments=True))

@@ -19,7 +19,9 @@ LAYERS = [
     {"coordinator", "fetch", "store"},
     {"cache", "pools", "content"},
     {"parse"},
+    {"recorder"},
     {"summary", "kinds"},
+    {"filetypes"},
     {"records", "config", "urls", "bodies", "output", "terminal"},
     {"errors"},
 ]
@@ -52,4 +54,4 @@ def test_a_coordinator_starts_without_what_it_does_not_need():
     code = "import sys, pagecrawl.cli.crawl, pagecrawl.api.run; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "pagecrawl.coordinator.crawler" in loaded
-    assert not {"urllib3", "tqdm", "chardet", "protego", "celery", "pymongo"} & set(loaded)
+    assert not {"urllib3", "tqdm", "chardet", "celery", "pymongo"} & set(loaded)

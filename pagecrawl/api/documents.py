@@ -3,6 +3,7 @@
 import io
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from email.message import Message
@@ -12,7 +13,7 @@ from pagecrawl.api.run import Run, problem_of
 from pagecrawl.config import DEFAULT_AGENTNAME, Config, parse_duration
 from pagecrawl.content.page import Page
 from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
-from pagecrawl.records import Job, Kind, Visit
+from pagecrawl.records import Kind, Target, Visit
 from pagecrawl.urls import canonical, host_of, origin_of, seed_url
 
 MAX_REMEMBERED_SITES = 64
@@ -21,6 +22,7 @@ _ONE_DOCUMENT: dict[str, Any] = {
     **dict.fromkeys(("db", "max_pages", "max_pages_per_host", "max_time")),
     **dict.fromkeys(("resume", "refresh", "sitemap"), False),
     "processes": 0,
+    "files": (),
     "scope": "any",
     "max_depth": 0,
 }
@@ -48,16 +50,14 @@ class Fetcher:
             run = self._runs.pop(site, None) or Run(seed, self._config, jobs=())
             keep = False
             try:
-                run.coordinator.forget()
-                run.coordinator.start([Job(canonical(seed), kind=kind)])
-                [visit] = [v for v in run.visits() if v.depth == 0 and v.state != "redirect"]
+                visit = _end_of_redirects(run.load_anew(Target(canonical(seed), kind=kind)))
                 # A site that could not be reached gets a fresh start next time.
                 keep = visit.state != "failed" or visit.reason in ("http", "not-cached")
             finally:
                 if keep:
                     self._keep(site, run)
                 else:
-                    run.close(cleanly=False)
+                    run.close()
         return visit
 
     def page(self, url: str) -> Page:
@@ -78,6 +78,16 @@ class Fetcher:
         self._runs[site] = run
         if len(self._runs) > MAX_REMEMBERED_SITES:
             self._runs.pop(next(iter(self._runs))).close()
+
+
+def _end_of_redirects(visits: Iterable[Visit]) -> Visit:
+    """Behind a cookie gate a URL is asked twice, and may lead two ways. The later one counts."""
+    latest = {visit.url: visit for visit in visits if visit.depth == 0}
+    visit = next(iter(latest.values()))
+    while visit.state == "redirect" and visit.location in latest:
+        del latest[visit.url]
+        visit = latest.get(visit.location, visit)
+    return visit
 
 
 def load_page(url: str, **options: Any) -> tuple[str, str | None, str | None]:

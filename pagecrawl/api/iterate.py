@@ -1,7 +1,10 @@
 """The crawler as an iterator with hooks, and as one call."""
 
+import atexit
 import re
+import weakref
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from typing import Any
 
 from pagecrawl.api.documents import classic_options
@@ -11,10 +14,12 @@ from pagecrawl.config import Config
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.errors import UsageError
-from pagecrawl.records import Job, Visit
+from pagecrawl.records import Visit
 from pagecrawl.urls import origin_of, seed_url
 
 ScrapeCallback = Callable[[str, str], Iterable[str] | None]
+
+_unfinished: weakref.WeakSet[Generator[Page, None, None]] = weakref.WeakSet()
 
 
 def crawl(
@@ -41,16 +46,21 @@ def crawl(
         with Run(seeds, config, hooks) as run:
             for settled in run.visits():
                 if settled.state == "page":
-                    page = Page(settled)
-                    if visit:
-                        _show(visit, page, run)
-                    yield page
+                    try:
+                        page = Page(settled)
+                        if visit:
+                            visit(page)
+                        yield page
+                    except BaseException:  # also when the caller's loop raises, or breaks off
+                        run.take_back(settled)
+                        raise
                 elif on_redirect and settled.state == "redirect":
                     on_redirect(settled.url, str(settled.location))
                 elif on_error and (settled.state == "failed" or is_seed_problem(settled)):
                     on_error(settled.url, problem_of(settled))
+        run.check_complete()
 
-    return pages()
+    return _closed_at_exit(pages())
 
 
 def link_crawler(
@@ -90,13 +100,17 @@ def link_crawler(
     return [page.url for page in pages]
 
 
-def _show(visit: Callable[[Page], object], page: Page, run: Run) -> None:
-    try:
-        visit(page)
-    except BaseException:
-        # The hook has not dealt with this page, so a resumed crawl brings it again.
-        run.coordinator.ledger.reopen(Job(page.url, page.depth, page.referrer), "page", None)
-        raise
+def _closed_at_exit(pages: Generator[Page, None, None]) -> Generator[Page, None, None]:
+    """While the interpreter is still whole: later, nothing could be committed."""
+    _unfinished.add(pages)
+    return pages
+
+
+@atexit.register
+def _close_unfinished() -> None:
+    for pages in list(_unfinished):
+        with suppress(ValueError):  # a daemon thread is in the middle of it
+            pages.close()
 
 
 def _more_links(callback: ScrapeCallback) -> Callable[[Visit], Iterable[str]]:

@@ -10,8 +10,9 @@ from typing import Self
 from pagecrawl.config import Config
 from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.coordinator.crawler import Coordinator, LoadPage
-from pagecrawl.coordinator.ledger import NoRecorder, Recorder
-from pagecrawl.errors import UsageError
+from pagecrawl.coordinator.ledger import Ledger
+from pagecrawl.coordinator.rules import Rules
+from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.fetch.addresses import any_private
 from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker
 from pagecrawl.fetch.session import Session
@@ -20,13 +21,21 @@ from pagecrawl.parse.sitemap import looks_like_sitemap
 from pagecrawl.pools import JobPool
 from pagecrawl.pools.processes import ProcessPool
 from pagecrawl.pools.sequential import NoPool
-from pagecrawl.records import MAX_REDIRECTS, Job, Visit
+from pagecrawl.recorder import Recorder
+from pagecrawl.records import Target, Visit
 from pagecrawl.summary import Summary
 from pagecrawl.urls import canonical, seed_url
 
 STEP_SECONDS = 0.1
 MAX_SEED_PROBLEMS = 10
 NO_HOOKS = Hooks()
+_UNSEEN_NOTE = "unseen"
+
+
+class IncompleteCrawl(PagecrawlError):
+    """With `strict`, a crawl ended with URLs unloaded."""
+
+    exit_status = 8
 
 
 class Run:
@@ -40,13 +49,12 @@ class Run:
         seeds: str | Iterable[str],
         config: Config,
         hooks: Hooks = NO_HOOKS,
-        jobs: Iterable[Job] | None = None,
+        jobs: Iterable[Target] | None = None,
     ) -> None:
         with_passwords = [seed_url(seed) for seed in ([seeds] if isinstance(seeds, str) else seeds)]
         self.seeds = list(dict.fromkeys(map(canonical, with_passwords)))
         self.config = config = _checked(config, self.seeds)
         self.seed_problems: list[Visit] = []  # the first few
-        self._stopped = False
         self._final: Summary | None = None
         session = _logged_in(config, with_passwords)
         with ExitStack() as stack:
@@ -54,39 +62,44 @@ class Run:
             with ExitStack() as on_error:
                 recorder = _open_recorder(self.seeds, config)
                 on_error.callback(recorder.close, recorder.seconds_before, "interrupted")
-                self.coordinator = Coordinator(
+                self._ledger = Ledger(recorder, time.monotonic)
+                rules = Rules(
                     config,
                     self.seeds,
-                    pool=pool,
-                    load_page=load,
                     recorder=recorder,
                     session=session,
                     hooks=hooks,
                     clock=time.monotonic,
                     random=Random(config.random_seed),
                 )
-                stack.callback(self.coordinator.outcomes.read_ahead.close)
-                self.coordinator.start(map(_seed_job, self.seeds) if jobs is None else jobs)
+                self._hosts = rules.hosts
+                self._coordinator = Coordinator(config, pool, load, rules, self._ledger)
+                self._coordinator.start(map(_seed_target, self.seeds) if jobs is None else jobs)
                 on_error.pop_all()
             self._resources = stack.pop_all()
+        self._recorder = recorder
+        self._unseen = _unseen_pages(recorder)
         self.resumed = recorder.resumed
-        self.tally = self.coordinator.ledger.tally
+        self.tally = self._ledger.tally
         if self.resumed and self.over and not self.tally.states["page"]:
             self._note_problems(_end_of(seed, recorder) for seed in self.seeds)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
-        self.close(cleanly=error_type is None)
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     @property
     def over(self) -> bool:
-        return self._stopped or self.coordinator.ending() is not None
+        return self._coordinator.stopped or self._ending() is not None
 
     def step(self, wait: float = STEP_SECONDS) -> list[Visit]:
         """The URLs that one step settled; it waits at most `wait` seconds for an answer."""
-        visits = self.coordinator.step(wait)
+        self._ledger.carry_on()
+        if self._unseen:
+            return [self._unseen.pop()]
+        visits = self._coordinator.step(wait)
         self._note_problems(visits)
         return visits
 
@@ -94,26 +107,53 @@ class Run:
         while not self.over:
             yield from self.step()
 
+    def load_anew(self, target: Target) -> Iterator[Visit]:
+        """Crawl from this URL as if no other were known, with the same cookies, rules and pace."""
+        self._coordinator.forget()
+        self._coordinator.start([target])
+        return self.visits()
+
+    def take_back(self, page: Visit) -> None:
+        """The caller has not dealt with a page, so a resumed run's first step brings it again."""
+        self._unseen.append(page)
+
+    def pause(self) -> None:
+        """Commit, and leave the time until the next step out of the summary."""
+        self._ledger.pause()
+
     def stop(self) -> None:
-        """End after this step. Safe in a signal handler and from another thread."""
-        self._stopped = True
+        """End with this step. Safe in a signal handler and from another thread."""
+        self._coordinator.stop()
 
     def urls_in_flight(self) -> list[str]:
-        return [request.url for job in self.coordinator.in_flight for request in job.requests]
+        return self._coordinator.urls_in_flight()
+
+    def longest_delay(self) -> float:
+        """Between two requests to one host, by --delay or a Crawl-delay."""
+        return max((host.delay for host in self._hosts.values()), default=0.0)
 
     def summary(self) -> Summary:
-        return self._final or self.tally.summary("running", self.coordinator.ledger.seconds())
+        return self._final or self._ledger.summary("running")
 
-    def close(self, cleanly: bool = True) -> None:
+    def close(self) -> None:
         """Commit and let the workers go. A run that has not ended stays resumable."""
         if self._final is None:
-            # After an exception, `toload` may lack the URL that was being settled.
-            complete = cleanly or not self.tally.states["pending"]
-            state = (complete and self.coordinator.ending()) or "interrupted"
-            self._stopped = True
-            self._final = self.tally.summary(state, self.coordinator.ledger.seconds())
+            self.stop()
+            self._final = self._ledger.summary(self._ending() or "interrupted")
             with self._resources:
-                self.coordinator.ledger.recorder.close(self._final["seconds"], state)
+                urls = "\n".join(page.url for page in self._unseen)
+                self._recorder.note(_UNSEEN_NOTE, urls.encode())
+                self._ledger.close(self._final)
+
+    def check_complete(self) -> None:
+        """For a run that has ended."""
+        if self.config.strict and not (summary := self.summary())["complete"]:
+            causes = [warning["message"] for warning in summary["warnings"]]
+            left = f"{summary['pending']:,} URLs are pending."
+            raise IncompleteCrawl(f"the crawl is not complete: {causes[0] if causes else left}")
+
+    def _ending(self) -> str | None:
+        return None if self._unseen else self._coordinator.ending()
 
     def _note_problems(self, visits: Iterable[Visit | None]) -> None:
         for visit in visits:
@@ -139,17 +179,21 @@ def problem_of(visit: Visit) -> str:
     return visit.message or f"skipped: {visit.reason}"
 
 
+def _unseen_pages(recorder: Recorder) -> list[Visit]:
+    urls = dict(recorder.notes(_UNSEEN_NOTE)).get(_UNSEEN_NOTE, b"").decode().split()
+    return list(filter(None, map(recorder.stored, urls)))
+
+
 def _end_of(url: str, recorder: Recorder) -> Visit | None:
     """What a run has recorded of a URL, at the end of its redirects."""
+    from pagecrawl.store.redirects import follow
+
     visit = recorder.stored(url)
-    for _ in range(MAX_REDIRECTS):
-        if visit and visit.state == "redirect":
-            visit = recorder.stored(str(visit.location))
-    return visit
+    return visit and follow(visit, recorder.stored)[-1]
 
 
-def _seed_job(url: str) -> Job:
-    return Job(url, kind="sitemap" if looks_like_sitemap(url) else "page")
+def _seed_target(url: str) -> Target:
+    return Target(url, kind="sitemap" if looks_like_sitemap(url) else "page")
 
 
 def _checked(config: Config, seeds: Sequence[str]) -> Config:
@@ -207,7 +251,7 @@ def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, LoadPage]:
 
 def _open_recorder(seeds: Sequence[str], config: Config) -> Recorder:
     if config.db is None:
-        return NoRecorder()
+        return Recorder()
     from pagecrawl.store.writer import CrawlWriter
 
     return CrawlWriter(config.db, seeds, config)

@@ -1,7 +1,9 @@
 """The crawler one step at a time, for programs that keep a loop of their own."""
 
 import time
+import weakref
 from collections import deque
+from collections.abc import Callable
 from typing import Any, Self
 
 from pagecrawl.api.run import Run, is_seed_problem, problem_of
@@ -20,6 +22,7 @@ class Crawler:
         self._options = {"processes": processes, **options}
         self._config = Config.from_options(**self._options)
         self._run: Run | None = None
+        self._close_run: Callable[[], object] = lambda: None
         self._ready: deque[Visit] = deque()
         self.last_visit: Visit | None = None  # the record behind get_page's latest result
 
@@ -55,20 +58,22 @@ class Crawler:
         """Start anew from this seed. Results of the previous one are dropped."""
         self.close()
         self._run = Run(url, self._config)
+        # Also when the crawler is dropped, or the program ends.
+        self._close_run = weakref.finalize(self, _close, self._run, self._ready)
 
     def get_page(self, timeout: float = 0.05) -> Step | None:
         """(url, page, err); (None, None, None) if none is ready in time; None at the end."""
         run = self._run
         if run is None:
             return None
-        run.coordinator.ledger.carry_on()
         give_up = time.monotonic() + timeout
         while not (self._ready or run.over):
             self._advance(run, max(0.0, give_up - time.monotonic()))
             if not (self._ready or run.over) and time.monotonic() >= give_up:
                 return None, None, None
         if not self._ready:
-            run.close()
+            self.close()
+            run.check_complete()
             return None
         self.last_visit = visit = self._ready.popleft()
         if visit.state == "page":
@@ -78,26 +83,32 @@ class Crawler:
     def pause(self) -> None:
         """Commit what has loaded, and leave the time until the next `get_page` out of `seconds`."""
         if self._run and not self._run.over:
-            self._run.coordinator.ledger.pause()
+            self._run.pause()
 
     def n_links(self) -> int:
-        return len(self._run.coordinator.all_links) if self._run else 0
+        return self._run.tally.states.total() if self._run else 0
 
     def summary(self) -> Summary:
         return self._run.summary() if self._run else Tally().summary("finished", 0)
 
     def close(self) -> None:
         """Let the workers go. A crawl file that is not finished resumes later."""
-        self._ready.clear()
-        if self._run:
-            self._run.close()
+        self._close_run()
 
     def _advance(self, run: Run, wait: float) -> None:
         try:
             visits = run.step(wait)
         except BaseException:
-            run.close(cleanly=False)
+            self.close()
             raise
         self._ready.extend(
             visit for visit in visits if visit.state in ("page", "failed") or is_seed_problem(visit)
         )
+
+
+def _close(run: Run, unseen: deque[Visit]) -> None:
+    for visit in unseen:
+        if visit.state == "page":
+            run.take_back(visit)
+    unseen.clear()
+    run.close()

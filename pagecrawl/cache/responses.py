@@ -10,8 +10,9 @@ from pagecrawl.cache.keys import request_header
 from pagecrawl.cache.variants import Variant, suits, variant_of
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError
+from pagecrawl.kinds import KINDS, size_limit, wants_body
 from pagecrawl.parse.charset import detect_encoding
-from pagecrawl.records import PAGE_TYPES, REDIRECT_STATUSES, Failure, Request, Response, Result
+from pagecrawl.records import REDIRECT_STATUSES, Failure, Request, Response, Result
 
 VERSION = 1  # of the stored value; see docs/caches.rst
 ROBOTS_SECONDS = 24 * 3600  # RFC 9309, section 2.4
@@ -51,10 +52,11 @@ class ResponseCache:
         if stored is None or not self._answers(stored, request):
             return _MISS
         response = stored.response
-        if not _wants_body(request, response):
+        if not self._wants_body(request, response):
             return response._replace(packed=None, sha256=None, size=0, encoding="")
-        if request.kind != "robots" and response.size > self._config.max_size:
-            return Failure("too-large", f"the body is over {self._config.max_size} bytes")
+        limit = size_limit(request, self._config)
+        if KINDS[request.kind].body != "start" and response.size > limit:
+            return Failure("too-large", f"the body is over {limit} bytes")
         if response.encoding and (stored.encoding_forced or self._config.encoding):
             return self._with_own_encoding(response)
         return response
@@ -73,7 +75,11 @@ class ResponseCache:
 
     def _answers(self, stored: _Stored, request: Request) -> bool:
         response = stored.response
-        if response.packed is None and _wants_body(request, response) and response.status != 204:
+        if (
+            response.packed is None
+            and self._wants_body(request, response)
+            and response.status != 204
+        ):
             return False
         if not suits(stored.variant, request, response, self._config):
             return False
@@ -84,6 +90,10 @@ class ResponseCache:
         # A site may redirect in order to set a cookie. Replayed once that is set, it would loop.
         has_new_cookie = not _cookie_names(request) <= stored.cookie_names
         return not (response.status in REDIRECT_STATUSES and has_new_cookie)
+
+    def _wants_body(self, request: Request, response: Response) -> bool:
+        is_success = 200 <= response.status < 300
+        return is_success and wants_body(request, response.content_type, self._config)
 
     def _with_own_encoding(self, response: Response) -> Result:
         with suppress(PagecrawlError):  # a damaged body
@@ -96,7 +106,7 @@ class ResponseCache:
 
 
 def _is_plain_get(request: Request) -> bool:
-    return request.form is None and request.kind != "check"
+    return request.form is None and KINDS[request.kind].body != "none"
 
 
 def _lasts(request: Request, response: Response) -> bool:
@@ -105,11 +115,6 @@ def _lasts(request: Request, response: Response) -> bool:
     if request.kind == "robots" and response.status == 403:
         return True  # how object stores say that there is none
     return response.status in _LASTING_STATUSES
-
-
-def _wants_body(request: Request, response: Response) -> bool:
-    is_readable = request.kind != "page" or response.content_type in PAGE_TYPES
-    return 200 <= response.status < 300 and is_readable
 
 
 def _cookie_names(request: Request) -> frozenset[str]:

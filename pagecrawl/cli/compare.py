@@ -15,7 +15,7 @@ from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_to_end
 from pagecrawl.config import Config
-from pagecrawl.coordinator.frontier import OTHER_HOST_LIMIT
+from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.errors import UsageError
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary
@@ -88,7 +88,7 @@ def _pool_sizes(text: str | None) -> list[int]:
 def _trial(processes: int, summary: Summary, seconds: float, db: str) -> Trial:
     summary["seconds"] = round(seconds, 3)
     summary["pages_per_second"] = round(summary["pages"] / seconds, 2)
-    with CrawlReader(db) as reader:
+    with CrawlReader(db, "last") as reader:
         return Trial(processes, summary, frozenset(visit.url for visit in reader.visits("page")))
 
 
@@ -119,7 +119,9 @@ def _notes(seeds: Sequence[str], config: Config, trials: list[Trial], delay: flo
     elif per_host * len(hosts) < slots:
         notes.append(f"--per-host {per_host} bounds the speed-up.")
     elif not config.per_host and hosts - {host_of(canonical(seed)) for seed in seeds}:
-        notes.append(f"Hosts other than the seeds' get {OTHER_HOST_LIMIT} requests at a time.")
+        notes.append(
+            f"Hosts other than the seeds' get {OTHER_HOST_CONCURRENCY} requests at a time."
+        )
     return notes
 
 

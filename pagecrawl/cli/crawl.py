@@ -12,7 +12,6 @@ from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.config import Config, parse_duration
-from pagecrawl.coordinator.retries import may_have_passed
 from pagecrawl.errors import UsageError
 from pagecrawl.urls import canonical, hostname_of
 
@@ -22,12 +21,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switch(parser, "--json", "print the summary as JSON")
     parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
+    switch(parser, "--strict", "exit with status 8 if the run is not complete")
     options.add_pool_options(parser)
     options.add_scope_options(parser)
     options.add_request_options(parser)
 
     group = parser.add_argument_group("the crawl file")
     option(group, "--db", "FILE", "default: HOST.crawl in the current folder")
+    option(
+        group,
+        "--files",
+        "TYPES",
+        "also store linked files: pdf,md,json or image/* or all",
+        action="append",
+    )
     switch(group, "--no-store", "write no crawl file")
     switch(group, "--resume", "carry the last run on past its limit, and retry network faults")
     switch(group, "--restart", "drop an interrupted run instead of resuming it")
@@ -60,10 +67,6 @@ def _say_what_next(db: str, ending: Ending) -> None:
         "interrupted": " Run the same command to resume.",
         "limit": " Use --resume, with a higher limit or none, to go on.",
     }
-    if any(may_have_passed(reason, None) for reason in ending.summary["failures"]):
-        say("Some failures may pass: --resume tries those URLs again, and loads no page twice.")
-    if "trap" in ending.summary["skipped"]:
-        say("If the URLs skipped as a trap are real pages, add --resume --ignore-traps.")
     say(f"Saved in {db}.{advice.get(ending.summary['state'], '')}")
 
 
@@ -83,11 +86,11 @@ def _crawl_forever(seeds: list[str], config: Config, args: argparse.Namespace) -
 
 
 def _print_round(db: str, ending: Ending, as_json: bool) -> None:
-    from pagecrawl.reports.changes import find_changes
+    from pagecrawl.derived.changes import find_changes
     from pagecrawl.store.reader import CrawlReader
 
     summary = ending.summary
-    with CrawlReader(db) as reader:
+    with CrawlReader(db, "last") as reader:
         changes = find_changes(reader)._asdict() if len(reader.runs()) > 1 else {}
     if as_json:
         print(json.dumps({**summary, **changes}), flush=True)

@@ -6,6 +6,7 @@ import sys
 from dataclasses import fields
 from typing import Any
 
+from pagecrawl.cli.messages import say
 from pagecrawl.config import DEFAULT_AGENTNAME, ORDERS, SCOPES, START_METHODS, Config
 from pagecrawl.errors import UsageError
 
@@ -82,6 +83,7 @@ def add_request_options(parser: argparse.ArgumentParser) -> None:
     switch(group, "--no-cookies", "keep and send no cookies")
     option(group, "--login", "URL", "first submit the login form on this page")
     option(group, "--login-field", "NAME=VALUE", "a field of it; may repeat", action="append")
+    switch(group, "--follow-actions", "with credentials, also request links that may change things")
     option(group, "--proxy", "URL", "http, https or socks5; repeat to rotate", action="append")
     option(group, "--ca-bundle", "FILE", "trust these certificates instead of the system's")
     switch(group, "--insecure", "do not verify TLS certificates")
@@ -120,9 +122,9 @@ def _read_seeds(name: str) -> list[str]:
     from pagecrawl.parse.seeds import parse_seeds
 
     if name == "-":
-        return parse_seeds(sys.stdin.buffer.read(), "standard input")
+        return parse_seeds(sys.stdin.buffer.read(), "standard input", say)
     try:
         with open(name, "rb") as file:
-            return parse_seeds(file.read(), name)
+            return parse_seeds(file.read(), name, say)
     except OSError as error:
         raise UsageError(f"cannot read the seeds file {name}: {error.strerror}") from None

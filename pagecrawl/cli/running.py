@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pagecrawl.api.run import Run, problem_of
+from pagecrawl.api.run import IncompleteCrawl, Run, problem_of
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.progress import Progress
-from pagecrawl.cli.signals import exit_status_after, handling
+from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.config import Config
 from pagecrawl.records import Visit
 from pagecrawl.summary import Summary
@@ -51,7 +51,9 @@ def run_to_end(
     summary = run.summary()
     nothing_loaded = run.seed_problems and not summary["pages"]
     status = stopped or (exit_status_of(run.seed_problems[0]) if nothing_loaded else 0)
-    return Ending(summary, status, run.coordinator.toload.longest_delay())
+    if not status and config.strict and not summary["complete"]:
+        status = IncompleteCrawl.exit_status
+    return Ending(summary, status, run.longest_delay())
 
 
 def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
@@ -65,7 +67,7 @@ def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
         if received[-1][1] - received[0][1] > 1:
             raise KeyboardInterrupt
 
-    signals = handling(stop, signal.SIGINT, signal.SIGTERM)
+    signals = handling(stop, signal.SIGINT, *termination_signals())
     with signals, Progress(run, verbose, quiet, label) as progress:
         while not run.over:
             progress.update(run.step())

@@ -6,6 +6,7 @@ from pagecrawl.terminal import printable
 MAX_REASONS = 12
 _HEADINGS = {
     "finished": "Finished in",
+    "incomplete": "Ended incomplete after",
     "limit": "Stopped at a limit after",
     "interrupted": "Interrupted after",
     "running": "Running for",
@@ -14,9 +15,14 @@ _HEADINGS = {
 
 def format_summary(summary: Summary) -> str:
     skipped = sum(summary["skipped"].values())
-    sources = {"unchanged": summary["unchanged"], "from the cache": summary["cached"]}
+    sources = {
+        "unchanged": summary["unchanged"],
+        "from the cache": summary["cached"],
+        "rendered": summary["rendered"],
+    }
     rows = [
         (summary["pages"], "pages", {**sources, **summary["bounded"]}),
+        (summary["files"], "files", {}),
         (summary["redirects"], "redirects", {}),
         (summary["failed"], "failed", summary["failures"]),
         (skipped, "skipped", summary["skipped"]),
@@ -24,8 +30,10 @@ def format_summary(summary: Summary) -> str:
     ]
     total = sum(count for count, _, _ in rows)
     width = len(f"{total:,}") + 2
+    is_thin = summary["state"] == "finished" and not summary["complete"]
     heading = (
-        f"{_HEADINGS[summary['state']]} {summary['seconds']:,.1f} s:"
+        f"{_HEADINGS['incomplete' if is_thin else summary['state']]}"
+        f" {summary['seconds']:,.1f} s:"
         f" {summary['pages_per_second']:,.1f} pages a second, {format_size(summary['bytes'])}."
     )
     lines = [
@@ -33,7 +41,8 @@ def format_summary(summary: Summary) -> str:
         for count, name, parts in rows
         if count
     ]
-    return "\n".join([heading, *lines, f"{total:{width},} in all"])
+    warnings = [f"Warning: {printable(warning['message'])}" for warning in summary["warnings"]]
+    return "\n".join([heading, *lines, f"{total:{width},} in all", *warnings])
 
 
 def format_size(size: float) -> str:

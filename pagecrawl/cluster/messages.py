@@ -1,12 +1,13 @@
 """Requests and results as msgpack."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, get_args
 
 import msgpack  # type: ignore[import-untyped]
 
 from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.records import Failure, Kind, Request, Response, Result
+from pagecrawl.records import Failure, Kind, Rendering, Request, Response, Result, Trimmed
 
 _KINDS = get_args(Kind)
 
@@ -25,21 +26,33 @@ def unpack(packed: bytes) -> Any:
 
 def pack_requests(requests: Sequence[Request]) -> bytes:
     """No form travels: the coordinator itself logs in."""
-    return pack([(each.url, each.kind, each.headers, each.from_cache) for each in requests])
+    return pack([(*each[:4], each.stored) for each in requests])
 
 
 def unpack_requests(packed: bytes) -> list[Request]:
     rows = unpack(packed)
-    if not (isinstance(rows, tuple) and all(map(_is_request, rows))):
-        raise UsageError("the message holds no valid requests")
-    return [Request(*row) for row in rows]
+    if isinstance(rows, tuple) and all(map(_is_request, rows)):
+        with suppress(TypeError, ValueError):
+            return [
+                Request(url, kind, headers, from_cache, stored=stored and _response(stored))
+                for url, kind, headers, from_cache, stored in rows
+            ]
+    raise UsageError("the message holds no valid requests")
 
 
 def _is_request(row: object) -> bool:
     match row:
-        case (str(), kind, tuple(headers), bool()) if kind in _KINDS:
+        case (str(), kind, tuple(headers), bool(), tuple() | None) if kind in _KINDS:
             return all(are_texts(header) and len(header) == 2 for header in headers)
     return False
+
+
+def _response(row: Sequence[Any]) -> Response:
+    response = Response(*row)
+    return response._replace(
+        rendering=response.rendering and Rendering(*response.rendering),
+        trimmed=response.trimmed and Trimmed(*response.trimmed),
+    )
 
 
 def are_texts(value: object) -> bool:
@@ -56,6 +69,6 @@ def unpack_reply(packed: bytes) -> list[Result]:
         rows = unpack(packed)
         if isinstance(rows, str):
             raise PagecrawlError(f"a worker refuses this crawl: {rows}")
-        return [Failure(*row) if isinstance(row[0], str) else Response(*row) for row in rows]
+        return [Failure(*row) if isinstance(row[0], str) else _response(row) for row in rows]
     except (TypeError, ValueError, LookupError):
         raise PagecrawlError("a worker's reply cannot be read") from None

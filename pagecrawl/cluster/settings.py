@@ -27,11 +27,13 @@ def _is_duration(value: object) -> bool:
 
 _TRAVELLING: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(("timeout", "cache_expires"), _is_duration),
-    **dict.fromkeys(("insecure", "allow_private", "refresh", "offline"), _of_type(int)),
+    **dict.fromkeys(
+        ("insecure", "allow_private", "refresh", "offline", "text_links"), _of_type(int)
+    ),
     **dict.fromkeys(("encoding", "cache"), _of_type(str | None)),
     "max_size": _of_type(int),
     "user_agent": _of_type(str),
-    "proxy": are_texts,
+    **dict.fromkeys(("proxy", "files"), are_texts),
 }
 # Others name files (tlsCAFile), or sign in with what the node has of its own (authMechanism).
 _MONGO_OPTIONS = re.compile(

@@ -1,45 +1,49 @@
-"""Politeness: how many requests each host may have at once, and when its next one may go."""
+"""Politeness: how many jobs each host may have at once, and when its next one may go."""
 
+import logging
 import math
-from collections import deque
+from collections.abc import Sequence
+from random import Random
 
-from pagecrawl.coordinator.order import JobList
-from pagecrawl.records import Failure, Job
+from pagecrawl.config import Config
+from pagecrawl.coordinator.retries import Blame, back_off, blame_for, failure_of, retry_after
+from pagecrawl.records import Failure, Response, Result, Target
+from pagecrawl.urls import host_of
 
+OTHER_HOST_CONCURRENCY = 2
+MAX_CRAWL_DELAY = 60.0
 MAX_STRIKES = 10
+FAULTS_TO_SUSPECT_OUTAGE = 10
+OUTAGE_STRIKES = 7  # the most that such a suspicion can cost a host
 RECOVERY_SECONDS = 1.0
 MIN_SPACING = 0.02
 MAX_SPACING = 10.0
-BATCH_SECONDS = 0.1
-MAX_BATCH = 32
+JOB_SECONDS = 0.1
+MAX_JOB_SIZE = 32
+
+log = logging.getLogger(__name__)
 
 
 class Host:
-    """One host's part of `toload`, and its pace. It is asked in batches, one request at a time."""
+    """One host's pace and health. Others read its fields; only its own methods change them."""
 
-    def __init__(self, name: str, jobs: JobList, limit: int, delay: float) -> None:
+    def __init__(self, name: str, max_concurrency: int, config: Config, random: Random) -> None:
         self.name = name
-        self.jobs = jobs
-        self.first: deque[Job] = deque()  # these go before `jobs`
-        self.last_tries: list[Job] = []  # these wait, if they can, until the host is well again
-        self.limit = self.allowed = limit  # batches at once: at best, and for now
-        self.delay = delay
-        self.in_flight = 0
-        self.in_trouble = False  # it has given no good answer since its last pause
-        self.strikes = 0  # different URLs in a row that made it pause
-        self.faults = 0  # different URLs in a row that failed in a way that may be their own
+        self.delay = config.delay
+        self.jobs_out = 0
         self.given_up: Failure | None = None
-        self._spacing = 0.0  # a delay of our own, for a host to which one at a time is too many
+        self.in_trouble = False  # it has given no good answer since its last pause
+        self.failing_since: float | None = None  # its first fault since its last good answer
+        self.last_page: str | None = None  # the latest that loaded
+        self.asked_for: set[str] = set()  # the kinds of request that it has had
+        self._retries = config.retries
+        self._random = random
+        self._max_concurrency = self._concurrency = max_concurrency
+        self._strikes = 0  # different URLs in a row that made it pause
+        self._faults = 0  # different URLs in a row that failed in a way that may be their own
+        self._spacing = 0.0  # extra delay for a host that answers 429 even to single requests
         self._latency: float | None = None
         self._answered_at = self._struck_at = self._paused_until = self._eased_at = -math.inf
-
-    def waiting(self) -> int:
-        return len(self.first) + len(self.jobs) + len(self.last_tries)
-
-    def take(self) -> Job:
-        if self.last_tries and not (self.in_trouble and (self.first or self.jobs)):
-            return self.last_tries.pop()
-        return self.first.popleft() if self.first else self.jobs.take()
 
     def not_before(self) -> float:
         if self.given_up:
@@ -51,48 +55,114 @@ class Host:
         return self.in_trouble or self.delay > 0 or self._spacing > 0
 
     def concurrency(self) -> int:
-        return 1 if self.goes_singly() else self.allowed
+        return 1 if self.goes_singly() else self._concurrency
 
-    def batch_size(self) -> int:
-        """As many as it answers in a moment, while that leaves work for every other slot."""
+    def job_size(self, waiting: int) -> int:
+        """As many URLs as it answers in a moment, while that leaves work for every other slot."""
         if self.goes_singly() or self._latency is None:
             return 1
-        in_a_moment = int(BATCH_SECONDS / max(self._latency, BATCH_SECONDS / MAX_BATCH))
-        return max(1, min(in_a_moment, self.waiting() // self.allowed))
+        in_a_moment = int(JOB_SECONDS / max(self._latency, JOB_SECONDS / MAX_JOB_SIZE))
+        return max(1, min(in_a_moment, waiting // self._concurrency))
 
-    def was_asked(self, now: float) -> None:
-        self._answered_at = now
+    def job_sent(self, kind: str) -> None:
+        self.jobs_out += 1
+        self.asked_for.add(kind)
 
-    def answered(self, seconds: float, sent_at: float, now: float) -> None:
-        """A good answer: learn its speed, and let a slowed host recover by a step."""
+    def job_ended(self, now: float, was_started: bool) -> None:
+        self.jobs_out -= 1
+        if was_started:
+            self._answered_at = now
+
+    def obey_crawl_delay(self, asked: float) -> None:
+        delay = min(asked, MAX_CRAWL_DELAY)
+        if delay > self.delay:
+            self.delay = delay
+            capped = f", capped at {delay:g} s" if delay < asked else ""
+            log.info("%s asks for %g s between requests (Crawl-delay)%s", self.name, asked, capped)
+
+    def forgive(self) -> None:
+        """Let it be asked again, though it was given up."""
+        self.given_up, self._strikes = None, 0
+
+    def hear(self, target: Target, result: Result, sent_at: float, now: float) -> Blame:
+        """Adapt to a result, and say who is to blame for it."""
+        blame = blame_for(result)
+        if blame is Blame.NOBODY:
+            if isinstance(result, Response):
+                self._answered_well(target, result, sent_at, now)
+            return blame
+        if self.failing_since is None:
+            self.failing_since = now
+        if blame is Blame.URL and not self._looks_like_an_outage(target):
+            return blame
+        asked = retry_after(result) if blame is Blame.HOST else None
+        if sent_at <= self._struck_at:
+            self._pause(now + (asked or 0))
+            return Blame.KNOWN_TROUBLE
+        self._strike(target, result, now)
+        seconds = asked or back_off(target.tries or max(0, self._strikes - 1), self._random)
+        self._pause(now + seconds)
+        if seconds >= 5:
+            log.info("%s: %s; pausing it for %.0f s", self.name, failure_of(result), seconds)
+        return Blame.HOST_OR_URL if self._strikes == 1 and not target.tries else Blame.HOST
+
+    def _answered_well(
+        self, target: Target, response: Response, sent_at: float, now: float
+    ) -> None:
+        """Learn its speed, and let a slowed host recover by a step."""
+        seconds = response.seconds
         known = seconds if self._latency is None else self._latency
-        # Quick to rise and slow to fall, so that few URLs share a batch with a slow one.
+        # Quick to rise and slow to fall, so that few URLs share a job with a slow one.
         self._latency = known + (seconds - known) * (0.5 if seconds > known else 0.2)
+        if response.status == 200 and target.kind != "robots":
+            self.last_page = target.url
         if sent_at > self._struck_at:
-            self.in_trouble, self.strikes, self.faults = False, 0, 0
+            self.in_trouble, self.failing_since = False, None
+            self._strikes = self._faults = 0
             if self._spacing:
                 self._spacing *= 0.9 if self._spacing > MIN_SPACING / 2 else 0
-            elif self.allowed < self.limit and now - self._eased_at >= RECOVERY_SECONDS:
-                self.allowed += 1
+            elif now - self._eased_at >= RECOVERY_SECONDS:
+                self._concurrency = min(self._max_concurrency, self._concurrency + 1)
                 self._eased_at = now
 
-    def strike(self, job: Job, cause: Failure, sent_at: float, now: float) -> bool:
-        """A refusal or no answer. False if the request left before the last strike was known."""
-        if sent_at <= self._struck_at:
+    def _looks_like_an_outage(self, target: Target) -> bool:
+        """Many faults in a row are waited out, but not for long: they may be broken pages."""
+        if target.tries >= self._retries:
             return False
+        self._faults += not target.tries
+        return self._faults > FAULTS_TO_SUSPECT_OUTAGE and self._strikes < OUTAGE_STRIKES
+
+    def _strike(self, target: Target, result: Result, now: float) -> None:
+        is_too_fast = isinstance(result, Response) and result.status == 429
+        if is_too_fast and self._retries and self._concurrency == 1:
+            self._spacing = min(MAX_SPACING, max(MIN_SPACING, 2 * self._spacing))
         self._struck_at = now
         self.in_trouble = True
-        if not job.tries:  # a URL that fails again says more of itself than of its host
-            self.strikes += 1
-        self.allowed = max(1, self.allowed // 2)
-        if self.strikes >= MAX_STRIKES:
-            message = f"gave up on {self.name} after {self.strikes} URLs in a row failed: {cause}"
-            self.given_up = Failure("host-given-up", message)
-        return True
+        if not target.tries:  # a URL that fails again says more of itself than of its host
+            self._strikes += 1
+        self._concurrency = max(1, self._concurrency // 2)
+        if self._strikes >= MAX_STRIKES:
+            cause = f"{self._strikes} URLs in a row failed: {failure_of(result)}"
+            self.given_up = Failure("host-given-up", f"gave up on {self.name} after {cause}")
 
-    def space_out(self, sent_at: float) -> None:
-        if self.allowed == 1 and sent_at > self._struck_at:
-            self._spacing = min(MAX_SPACING, max(MIN_SPACING, 2 * self._spacing))
-
-    def pause(self, until: float) -> None:
+    def _pause(self, until: float) -> None:
         self._paused_until = self._eased_at = max(self._paused_until, until)
+
+
+class Hosts(dict[str, Host]):
+    """By name. A host is made when it is first looked up."""
+
+    def __init__(self, config: Config, seeds: Sequence[str], random: Random) -> None:
+        self._config = config
+        self._seed_sites = {host_of(seed).removeprefix("www.") for seed in seeds}
+        self._random = random
+
+    def __missing__(self, name: str) -> Host:
+        config = self._config
+        is_seed = name.removeprefix("www.") in self._seed_sites
+        usual = max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY
+        host = self[name] = Host(name, config.per_host or usual, config, self._random)
+        return host
+
+    def of(self, url: str) -> Host:
+        return self[host_of(url)]

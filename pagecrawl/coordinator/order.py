@@ -1,36 +1,54 @@
-"""A list of jobs, and the order in which they leave it."""
+"""The targets that wait for one host, and the order in which they leave."""
 
 from collections import deque
 from random import Random
 
-from pagecrawl.records import Job
+from pagecrawl.coordinator.retries import Place
+from pagecrawl.records import Target
 
 
-class RandomList(list[Job]):
+class RandomList(list[Target]):
     def __init__(self, random: Random) -> None:
         self._random = random.random
 
-    def take(self) -> Job:
+    def take(self) -> Target:
         # Swapped with the last one, so that nothing has to move.
         index = int(self._random() * len(self))
         self[index], self[-1] = self[-1], self[index]
         return self.pop()
 
 
-class BreadthFirstList(deque[Job]):
-    def take(self) -> Job:
+class BreadthFirstList(deque[Target]):
+    def take(self) -> Target:
         return self.popleft()
 
 
-class DepthFirstList(list[Job]):
-    def take(self) -> Job:
+class DepthFirstList(list[Target]):
+    def take(self) -> Target:
         return self.pop()
 
 
-JobList = RandomList | BreadthFirstList | DepthFirstList
+class Line:
+    def __init__(self, order: str, random: Random) -> None:
+        self._usual: RandomList | BreadthFirstList | DepthFirstList
+        if order == "random":
+            self._usual = RandomList(random)
+        else:
+            self._usual = BreadthFirstList() if order == "bfs" else DepthFirstList()
+        self._first: list[Target] = []
+        self._last_tries: list[Target] = []
 
+    def __len__(self) -> int:
+        return len(self._first) + len(self._usual) + len(self._last_tries)
 
-def job_list(order: str, random: Random) -> JobList:
-    if order == "random":
-        return RandomList(random)
-    return BreadthFirstList() if order == "bfs" else DepthFirstList()
+    def add(self, target: Target, place: Place) -> None:
+        if place == "first" or target.kind == "robots":
+            self._first.append(target)
+        else:
+            (self._last_tries if place == "last" else self._usual).append(target)
+
+    def take(self, host_in_trouble: bool) -> Target:
+        """A URL's last try is saved, if possible, until its host is well again."""
+        if self._last_tries and not (host_in_trouble and (self._first or self._usual)):
+            return self._last_tries.pop()
+        return self._first.pop() if self._first else self._usual.take()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from pagecrawl.records import Job
+from pagecrawl.records import Target
 from pagecrawl.urls import host_of
 
 
@@ -11,26 +11,26 @@ class HostQuota:
         self._most = most
         self._loaded = loaded
         self._out: dict[str, set[str]] = {}
-        self._held: dict[str, list[Job]] = {}
+        self._held: dict[str, list[Target]] = {}
 
-    def is_spent(self, job: Job) -> bool:
-        return self._loaded[host_of(job.url)] >= self._most
+    def is_spent(self, target: Target) -> bool:
+        return self._loaded[host_of(target.url)] >= self._most
 
-    def reserve(self, job: Job) -> bool:
-        """Take a place for the job until it is settled, or else hold it until one is free."""
-        host = host_of(job.url)
+    def reserve(self, target: Target) -> bool:
+        """Take a place for the target until it is settled, or else hold it until one is free."""
+        host = host_of(target.url)
         out = self._out.setdefault(host, set())
-        if job.url in out or self._loaded[host] + len(out) < self._most:
-            out.add(job.url)
+        if target.url in out or self._loaded[host] + len(out) < self._most:
+            out.add(target.url)
             return True
-        self._held.setdefault(host, []).append(job)
+        self._held.setdefault(host, []).append(target)
         return False
 
-    def release(self, job: Job, loaded: bool) -> list[Job]:
-        """Returns the held jobs that can be decided now."""
-        host = host_of(job.url)
-        self._out.get(host, set()).discard(job.url)
+    def release(self, target: Target, loaded: bool) -> list[Target]:
+        """Returns the held targets that can be decided now."""
+        host = host_of(target.url)
+        self._out.get(host, set()).discard(target.url)
         self._loaded[host] += loaded
-        if self.is_spent(job):
+        if self.is_spent(target):
             return self._held.pop(host, [])
         return [self._held[host].pop()] if self._held.get(host) and not loaded else []

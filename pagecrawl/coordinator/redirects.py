@@ -1,100 +1,105 @@
-"""Redirects re-enter `toload` as new URLs.
+"""A redirect's destination enters the crawl as a new URL.
 
-One can depend on a cookie: a URL sends visitors without it to itself, or through a *gate* that
-sets it. Such a URL is asked again with the cookie, so that it is neither lost nor taken for a loop.
+A redirect can depend on a cookie: a URL sends visitors without it to itself, or through a *gate*
+that sets it. Such a URL is asked again with the cookie, so it is neither lost nor taken for a loop.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from pagecrawl.coordinator.admission import Admission
-from pagecrawl.coordinator.frontier import Frontier
-from pagecrawl.coordinator.ledger import Ledger
-from pagecrawl.coordinator.requests import Requests
-from pagecrawl.records import MAX_REDIRECTS, Failure, Headers, Job, Request, Response
+from pagecrawl.coordinator.outcome import Outcome
+from pagecrawl.coordinator.retries import retry_after
+from pagecrawl.records import MAX_REDIRECTS, Headers, Request, Response, Target
 from pagecrawl.urls import redirect_target
 
 
 class _Hop(NamedTuple):
-    job: Job
-    target: str
-    sent: Headers | None  # None from before a resume, which loses the cookies
+    source: Target
+    location: str
+    cookie: str | None  # as it was sent; None from before a resume, which loses the cookies
 
 
 class Redirects:
-    def __init__(
-        self, admission: Admission, toload: Frontier, ledger: Ledger, requests: Requests
-    ) -> None:
-        self._admission = admission
-        self._toload = toload
-        self._ledger = ledger
-        self._requests = requests
+    def __init__(self, headers_for: Callable[[str], Headers]) -> None:
+        self._headers_for = headers_for
         self.forget()
 
     def forget(self) -> None:
         self._hops: dict[str, _Hop] = {}
-        self._sources: dict[str, list[str]] = {}  # by target
+        self._sources: dict[str, list[str]] = {}  # by location
         self._gates: set[str] = set()
         self._asked_again: set[str] = set()
 
-    def remember(self, job: Job, target: str, sent: Headers | None = None) -> None:
-        self._hops[job.url] = _Hop(job, target, sent)
-        self._sources.setdefault(target, []).append(job.url)
+    def remember(self, source: Target, location: str, cookie: str | None = None) -> None:
+        self._hops[source.url] = _Hop(source, location, cookie)
+        self._sources.setdefault(location, []).append(source.url)
 
-    def follow(self, job: Job, request: Request, response: Response) -> None:
-        target = target_of(job, response)
-        if target is None:
+    def follow(self, target: Target, request: Request, response: Response) -> Outcome:
+        location = location_of(target, response)
+        if location is None:
             message = f"HTTP {response.status} with a missing or invalid Location"
-            self._ledger.fail(job, Failure("bad-redirect", message), response)
-        elif job.redirects >= MAX_REDIRECTS:
+            return Outcome(
+                target.ends("failed", "bad-redirect", message=message, response=response)
+            )
+        if target.redirects >= MAX_REDIRECTS:
             message = f"more than {MAX_REDIRECTS} redirects in a row"
-            self._ledger.fail(job, Failure("too-many-redirects", message), response)
-        else:
-            self.remember(job, target, request.headers)
-            self._take_hop(job, target, response)
-            if response.header("set-cookie") is not None:
-                self._gates.add(job.url)
-                self._pass_gate(job.url)
-            if target in self._gates:
-                self._pass_gate(target)
+            reason = "too-many-redirects"
+            return Outcome(target.ends("failed", reason, message=message, response=response))
+        self.remember(target, location, _cookie_in(request.headers))
+        outcome = self._take_hop(target, location, response)
+        reopened = list(outcome.reopened)
+        if response.header("set-cookie") is not None:
+            self._gates.add(target.url)
+            reopened += self._pass_gate(target.url)
+        if location in self._gates:
+            reopened += self._pass_gate(location)
+        return outcome._replace(reopened=reopened)
 
-    def _take_hop(self, job: Job, target: str, response: Response) -> None:
-        is_loop = self._leads_back(target, job.url)
-        onward = self._hops.get(target)
+    def _take_hop(self, target: Target, location: str, response: Response) -> Outcome:
+        is_loop = self._leads_back(location, target.url)
+        onward = self._hops.get(location)
         # A loop's start may answer a new cookie differently; a gate must set its cookie anew.
-        ask_target = onward and (onward.sent is None or (is_loop and self._has_new_cookie(onward)))
-        if is_loop and not ask_target:
-            del self._hops[job.url]
-            message = f"redirects in a loop, back to {target}"
-            self._ledger.settle(job, "failed", "redirect-loop", message, response, target)
-            return
-        self._admission.follow_redirect(job, target)
-        self._ledger.settle(job, "redirect", response=response, location=target)
-        if ask_target:
-            self._ask_again(target, job.redirects + 1)
+        ask_again = onward and (onward.cookie is None or (is_loop and self._has_new_cookie(onward)))
+        visit = target.ends("redirect", response=response, location=location)
+        if is_loop and not ask_again:
+            del self._hops[target.url]
+            message = f"redirects in a loop, back to {location}"
+            return Outcome(visit._replace(state="failed", reason="redirect-loop", message=message))
+        return Outcome(
+            visit,
+            found=[Target(location, target.depth, target.url, target.kind, target.redirects + 1)],
+            delay=retry_after(response) or 0.0,
+            reopened=[self._reopen(location, target.redirects + 1)] if ask_again else (),
+        )
 
-    def _pass_gate(self, gate: str) -> None:
+    def _pass_gate(self, gate: str) -> list[Target]:
+        """The URLs that were sent to this gate, and now have its cookie."""
+        reopened = []
         for url in self._sources.pop(gate, ()):
             hop = self._hops.get(url)
             if hop and url not in self._asked_again and self._has_new_cookie(hop):
                 self._asked_again.add(url)
-                self._ask_again(url, hop.job.redirects)
+                reopened.append(self._reopen(url, hop.source.redirects))
+        return reopened
 
     def _leads_back(self, url: str, start: str) -> bool:
         for _ in range(len(self._hops)):
             if url == start or url not in self._hops:
                 break
-            url = self._hops[url].target
+            url = self._hops[url].location
         return url == start
 
     def _has_new_cookie(self, hop: _Hop) -> bool:
-        return self._requests.headers_for(hop.job) != (hop.sent or ())
+        return _cookie_in(self._headers_for(hop.source.url)) != (hop.cookie or "")
 
-    def _ask_again(self, url: str, redirects: int) -> None:
-        job = self._hops.pop(url).job._replace(redirects=redirects)
-        self._ledger.reopen(job, "redirect", None)
-        self._toload.add_uncached(job)
+    def _reopen(self, url: str, redirects: int) -> Target:
+        return self._hops.pop(url).source._replace(redirects=redirects)
 
 
-def target_of(job: Job, response: Response) -> str | None:
+def location_of(target: Target, response: Response) -> str | None:
     location = response.header("location")
-    return redirect_target(job.url, location) if location else None
+    return redirect_target(target.url, location) if location else None
+
+
+def _cookie_in(headers: Headers) -> str:
+    return next((value for name, value in headers if name.lower() == "cookie"), "")

@@ -1,17 +1,22 @@
-"""The request that goes out for a job: its cookies, credentials and conditions."""
+"""The request that goes out for a URL: its cookies, credentials and conditions."""
 
 from typing import Protocol
 
 from pagecrawl.config import Config
-from pagecrawl.coordinator.frontier import Batch
-from pagecrawl.coordinator.ledger import Recorder
-from pagecrawl.records import Headers, Job, Request, Response
+from pagecrawl.coordinator.toload import Job
+from pagecrawl.kinds import KINDS
+from pagecrawl.recorder import Recorder
+from pagecrawl.records import Headers, Request, Response, Target
 
 _CONDITIONS = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since"))
 
 
 class Session(Protocol):
     def headers_for(self, url: str) -> Headers: ...
+
+    def has_any_credentials(self) -> bool: ...
+
+    def has_credentials(self, url: str) -> bool: ...
 
     def remember(self, url: str, response: Response) -> None: ...
 
@@ -22,23 +27,22 @@ class Requests:
         self._session = session
         self._recorder = recorder
 
-    def for_batch(self, batch: Batch) -> list[Request]:
-        return [
-            Request(job.url, job.kind, self.headers_for(job), batch.from_cache)
-            for job in batch.jobs
-        ]
+    def for_job(self, job: Job) -> list[Request]:
+        return [self._for_target(target, job.host is None) for target in job.targets]
 
-    def headers_for(self, job: Job) -> Headers:
-        headers = self._session.headers_for(job.url)
-        if self._refresh and (earlier := self._recorder.earlier(job.url, body=False)):
-            for validator, condition in _CONDITIONS:
-                if (value := earlier.header(validator)) and value.isprintable():
-                    headers += ((condition, value),)
-        return headers
-
-    def unchanged_page(self, job: Job, not_modified: Response) -> Response | None:
-        """The stored page that a 304 stands for."""
-        earlier = self._recorder.earlier(job.url, body=True) if self._refresh else None
-        return earlier and earlier._replace(
-            fetched_at=not_modified.fetched_at, seconds=not_modified.seconds, source="unchanged"
+    def _for_target(self, target: Target, from_cache: bool) -> Request:
+        headers = self._session.headers_for(target.url)
+        request = Request(target.url, target.kind, headers, from_cache)
+        if not (self._refresh and KINDS[target.kind].loads_as):
+            return request
+        earlier = self._recorder.earlier(target.url)
+        conditions = tuple(
+            (condition, value)
+            for validator, condition in _CONDITIONS
+            if earlier and (value := earlier.header(validator)) and value.isprintable()
+        )
+        return (
+            request._replace(headers=headers + conditions, stored=earlier)
+            if conditions
+            else request
         )

@@ -1,166 +1,108 @@
-"""Which results are final, and which send their job out again or pause its host."""
+"""Which results are worth another try, and when."""
 
-import logging
 import re
-from collections import deque
-from collections.abc import Callable
-from http import HTTPStatus
+from enum import Enum, auto
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.frontier import Batch, Frontier
-from pagecrawl.coordinator.requests import Session
-from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Job, Request, Response, Result
-
-PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
-HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
-PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
+from pagecrawl.records import (
+    HOST_FAILURES,
+    PASSING_FAILURES,
+    PASSING_STATUSES,
+    SLOW_DOWN_STATUSES,
+    Failure,
+    Response,
+    Result,
+    Target,
+)
 
 FIRST_BACK_OFF = 0.5
 MAX_BACK_OFF = 30.0
 MAX_RETRY_AFTER = 600.0
 EXTRA_TRIES_AFTER_429 = 8  # it says nothing against the URL
-FAULTS_TO_SUSPECT_OUTAGE = 10
-OUTAGE_STRIKES = 7
 LOSSES_TO_SUSPECT = 2
 LOSSES_TO_FAIL = 4
 
-log = logging.getLogger(__name__)
+# Where in `toload` a target waits. "cache" is "host" in a crawl that has no cache.
+Place = Literal["cache", "host", "first", "last"]
 
 
-class Answer(NamedTuple):
-    job: Job
-    request: Request
-    result: Result
+class Blame(Enum):
+    NOBODY = auto()  # a success, or a failure that will not pass
+    URL = auto()
+    HOST = auto()
+    HOST_OR_URL = auto()  # the host's first trouble: one more try tells which
+    KNOWN_TROUBLE = auto()  # of the host, met by a request that had left before it was known
 
 
-class Retries:
-    def __init__(
-        self,
-        config: Config,
-        toload: Frontier,
-        session: Session,
-        clock: Callable[[], float],
-        random: Random,
-    ) -> None:
-        self._config = config
-        self._toload = toload
-        self._session = session
-        self._clock = clock
-        self._random = random
-
-    def final_answers(
-        self, batch: Batch, requests: list[Request], results: list[Result]
-    ) -> deque[Answer]:
-        """`results` may be those of the batch's first jobs only."""
-        self._toload.batch_ended(batch, batch.jobs[len(results) :])
-        goes_again = self._missed_cache if batch.from_cache else self._goes_again
-        return deque(
-            Answer(job, request, result)
-            for job, request, result in zip(batch.jobs, requests, results, strict=False)
-            if not goes_again(batch, job, result)
-        )
-
-    def after_loss(self, batch: Batch, requests: list[Request], cause: str) -> deque[Answer]:
-        """One loss is chance. After two a job runs alone, so that only the guilty one fails."""
-        self._toload.batch_ended(batch, [])
-        failed: deque[Answer] = deque()
-        for job, request in zip(batch.jobs, requests, strict=True):
-            if job.losses + 1 >= LOSSES_TO_FAIL:
-                failure = Failure("worker-lost", f"{cause} each time that it was loaded")
-                failed.append(Answer(job, request, failure))
-                continue
-            batch.host.first.append(job._replace(losses=job.losses + 1))
-            if job.losses + 1 >= LOSSES_TO_SUSPECT:
-                self._toload.suspects.add(job.url)
-        return failed
-
-    def _missed_cache(self, batch: Batch, job: Job, result: Result) -> bool:
-        missed = isinstance(result, Failure) and result.kind == "not-cached"
-        if missed and not self._config.offline:
-            self._toload.add_uncached(job)
-            return True
-        return False
-
-    def _goes_again(self, batch: Batch, job: Job, result: Result) -> bool:
-        self._toload.suspects.discard(job.url)
-        if isinstance(result, Failure):
-            if result.kind in HOST_FAILURES:
-                return self._blame_host(batch, job, result, self._config.retries)
-            return result.kind in PASSING_FAILURES and self._blame_url(batch, job, result)
-        self._session.remember(job.url, result)
-        if result.status in SLOW_DOWN_STATUSES:
-            retries = self._config.retries
-            if retries and result.status == 429:
-                retries += EXTRA_TRIES_AFTER_429
-                batch.host.space_out(batch.sent_at)
-            return self._blame_host(batch, job, http_failure(result), retries, retry_after(result))
-        if result.status in PASSING_STATUSES:
-            return self._blame_url(batch, job, http_failure(result))
-        batch.host.answered(result.seconds, batch.sent_at, self._clock())
-        return False
-
-    def _blame_url(self, batch: Batch, job: Job, cause: Failure) -> bool:
-        if job.tries >= self._config.retries:
-            return False
-        host = batch.host
-        host.faults += not job.tries
-        # So many in a row look like an outage, and are waited out; but they may be broken pages.
-        if host.faults > FAULTS_TO_SUSPECT_OUTAGE and host.strikes < OUTAGE_STRIKES:
-            return self._blame_host(batch, job, cause, self._config.retries)
-        self._toload.add_later(job._replace(tries=job.tries + 1), self._back_off(job.tries))
-        return True
-
-    def _blame_host(
-        self, batch: Batch, job: Job, cause: Failure, retries: int, asked: float | None = None
-    ) -> bool:
-        host, now = batch.host, self._clock()
-        is_news = host.strike(job, cause, batch.sent_at, now)
-        if is_news or asked:
-            seconds = asked or self._back_off(job.tries or max(0, host.strikes - 1))
-            host.pause(now + seconds)
-            if is_news and seconds >= 5:
-                log.info("%s: %s; pausing it for %.0f s", host.name, cause, seconds)
-        # Requests that were already under way met the same refusal, which is not their fault.
-        if is_news or cause.kind == "timeout" or not retries:
-            job = job._replace(tries=job.tries + 1)
-        if job.tries > retries:
-            return False
-        if is_news and host.strikes == job.tries == 1:
-            host.first.appendleft(job)  # alone, to tell a bad URL from a host in trouble
-        elif job.tries == retries:
-            host.last_tries.append(job)
-        else:
-            self._toload.add_uncached(job)
-        return True
-
-    def _back_off(self, earlier_tries: int) -> float:
-        seconds = min(MAX_BACK_OFF, FIRST_BACK_OFF * 2.0 ** min(earlier_tries, 32))
-        return seconds * self._random.uniform(1, 1.5)
+class Retry(NamedTuple):
+    target: Target
+    place: Place = "host"
+    delay: float = 0.0
 
 
-def http_failure(response: Response) -> Failure:
+def blame_for(result: Result) -> Blame:
+    """As far as the result alone tells."""
+    if isinstance(result, Failure):
+        of_host, passing = result.kind in HOST_FAILURES, result.kind in PASSING_FAILURES
+    else:
+        of_host, passing = result.status in SLOW_DOWN_STATUSES, result.status in PASSING_STATUSES
+    return Blame.HOST if of_host else Blame.URL if passing else Blame.NOBODY
+
+
+def retry_after_fault(
+    target: Target, result: Result, blame: Blame, retries: int, random: Random
+) -> Retry | None:
+    """The next try, or None if this result is final."""
+    if blame is Blame.NOBODY or not retries or target.kind == "probe":
+        return None
+    if isinstance(result, Response) and result.status == 429:
+        retries += EXTRA_TRIES_AFTER_429
+    # A request that met its host's known trouble uses up no try, unless it cost a whole time-out.
+    timed_out = isinstance(result, Failure) and result.kind == "timeout"
+    again = target._replace(tries=target.tries + (timed_out or blame is not Blame.KNOWN_TROUBLE))
+    if again.tries > retries:
+        return None
+    if blame is Blame.URL:
+        return Retry(again, delay=back_off(target.tries, random))
+    if blame is Blame.HOST_OR_URL:
+        return Retry(again, "first")
+    return Retry(again, "last" if again.tries == retries else "host")
+
+
+def retry_after_loss(target: Target, from_cache: bool) -> Retry | None:
+    """The next try of a URL whose worker was lost, or None if that has happened too often."""
+    again = target._replace(losses=target.losses + 1)
+    return (
+        Retry(again, "cache" if from_cache else "first") if again.losses < LOSSES_TO_FAIL else None
+    )
+
+
+def back_off(earlier_tries: int, random: Random) -> float:
+    seconds = min(MAX_BACK_OFF, FIRST_BACK_OFF * 2.0 ** min(earlier_tries, 32))
+    return seconds * random.uniform(1, 1.5)
+
+
+def failure_of(result: Result) -> Failure:
+    if isinstance(result, Failure):
+        return result
+    from http import HTTPStatus
+
     try:
-        return Failure("http", f"HTTP {response.status} {HTTPStatus(response.status).phrase}")
+        return Failure("http", f"HTTP {result.status} {HTTPStatus(result.status).phrase}")
     except ValueError:
-        return Failure("http", f"HTTP {response.status}")
+        return Failure("http", f"HTTP {result.status}")
 
 
-def may_have_passed(reason: str | None, status: int | None) -> bool:
-    """Whether a URL that failed so is worth another try when the user asks to resume."""
-    not_asked = reason in ("host-given-up", "robots-unreachable", "not-cached")
-    return not_asked or reason in PASSING_FAILURES or status in PASSING_STATUSES
-
-
-def retry_after(response: Response) -> float | None:
+def retry_after(result: Result) -> float | None:
     """The pause that a host asks for, capped; None if it names none that makes sense."""
-    value = (response.header("retry-after") or "").strip()
+    if isinstance(result, Failure) or not (value := (result.header("retry-after") or "").strip()):
+        return None
     if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
         seconds = float(value)
     else:
         # By the server's own clock where it tells the time, since ours may differ.
-        now = _timestamp(response.header("date") or "") or response.fetched_at
+        now = _timestamp(result.header("date") or "") or result.fetched_at
         seconds = (_timestamp(value) or now) - now
     return min(seconds, MAX_RETRY_AFTER) if seconds > 0 else None
 

@@ -1,10 +1,11 @@
 """Which URLs belong to a crawl, and the reason for each that does not."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
 from pagecrawl.config import Config
+from pagecrawl.filetypes import FileTypes
 from pagecrawl.urls import canonical, host_of, hostname_of, is_web, path_of
 
 MAX_URL_LENGTH = 2048
@@ -23,6 +24,8 @@ BINARY_EXTENSIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 _LOGOUT = re.compile(r"[^/]//[^/]+.*[/=](?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&;]|$)", re.I)
+# Wikis and code browsers name the page about a file after it: /wiki/File:Map.jpg, /blob/main/a.png
+_ABOUT_A_FILE = re.compile(r"/[^/.\d][^/.]*(?::|%3[Aa])[^/]+$|/(?:blob|blame|tree|commits)/")
 _FILE_NAME = re.compile(r"(?<=/)[^/]*\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
@@ -36,13 +39,15 @@ class Scope:
         self._include = [re.compile(pattern) for pattern in config.include]
         self._exclude = [re.compile(pattern) for pattern in config.exclude]
         self._no_query = config.no_query
+        self._is_narrowed = bool(self._prefixes or self._include or self._no_query)
         self._logged_in = bool(config.login or config.cookies)
+        self._files = FileTypes(config.files) if config.files else None
 
-    def refusal(self, url: str) -> str | None:
-        """Why a canonical URL is not to be loaded; None if it is."""
+    def refusal(self, url: str, waived: Collection[str] = ()) -> str | None:
+        """Why a canonical URL is not to be loaded, but for the reasons `waived`; None if it is."""
         if not is_web(url):
             return url.partition(":")[0][:MAX_SCHEME_LENGTH] + ":"
-        if not self.covers_host(url):
+        if not (self._any_host or self._site_of(url) in self._sites or "off-site" in waived):
             return "off-site"
         if len(url) > MAX_URL_LENGTH:
             return "url-too-long"
@@ -50,21 +55,27 @@ class Scope:
             return "excluded"
         if self._logged_in and _LOGOUT.search(url):
             return "logout"
-        if self._prefixes is not None and not _is_below(url, self._prefixes):
-            return "outside-prefix"
-        if self._include and not any(pattern.search(url) for pattern in self._include):
-            return "not-included"
-        if self._no_query and "?" in url:
-            return "query"
-        return "binary-extension" if is_binary(url) else None
+        if self._is_narrowed and (reason := self._narrowing(url)) and reason not in waived:
+            return reason
+        if is_binary(url) and not (self._files and self._files.may_want(url)):
+            return None if "binary-extension" in waived else "binary-extension"
+        return None
 
     def covers_host(self, url: str) -> bool:
         return is_web(url) and (self._any_host or self._site_of(url) in self._sites)
 
+    def _narrowing(self, url: str) -> str | None:
+        if self._prefixes is not None and not _is_below(url, self._prefixes):
+            return "outside-prefix"
+        if self._include and not any(pattern.search(url) for pattern in self._include):
+            return "not-included"
+        return "query" if self._no_query and "?" in url else None
+
 
 def is_binary(url: str) -> bool:
-    """Whether the path ends like a file that is no page."""
-    return path_of(url).rpartition(".")[2].lower() in BINARY_EXTENSIONS
+    """Whether the path is like that of a file that is no page."""
+    path = path_of(url)
+    return path.rpartition(".")[2].lower() in BINARY_EXTENSIONS and not _ABOUT_A_FILE.search(path)
 
 
 def _site_of(url: str) -> str:

@@ -1,29 +1,53 @@
 """`load_page`, the job that the Pool runs, and the Loader behind it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic
+from typing import Protocol
 
 from pagecrawl.config import Config
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
-MAX_BATCH_BYTES = 4 * 2**20
+MAX_JOB_BYTES = 4 * 2**20
 # Worth preloading. Each worker would import the codec for its first name look-up.
-WORKER_MODULES = ("pagecrawl.fetch.loader", "pagecrawl.fetch.transport", "encodings.idna")
+WORKER_MODULES = (
+    "pagecrawl.fetch.loader",
+    "pagecrawl.fetch.preparing",
+    "pagecrawl.fetch.transport",
+    "encodings.idna",
+)
+_OF_THE_STORED_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
 
 log = logging.getLogger(__name__)
+
+
+class Fetches(Protocol):
+    """The network, or what stands in for it."""
+
+    def fetch(self, request: Request) -> Result: ...
+
+    def close(self) -> None: ...
 
 
 class Loader:
     """Loads URLs for any number of threads. Redirects, retries and waiting are the caller's."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(
+        self,
+        config: Config,
+        transport: Fetches | None = None,
+        clock: Callable[[], float] = monotonic,
+    ) -> None:
         # Not at the top: a coordinator names load_page, but has no use for urllib3.
+        from pagecrawl.fetch.preparing import prepare
         from pagecrawl.fetch.transport import Transport
 
-        self._transport = Transport(config)
+        self._prepare = prepare
+        self._config = config
+        self._clock = clock
+        self._transport = transport or Transport(config)
         self._cache = None
         if config.cache is not None:
             from pagecrawl.cache.responses import ResponseCache
@@ -33,7 +57,12 @@ class Loader:
     def load(self, request: Request) -> Result:
         """Never raises."""
         try:
-            return self._load(request)
+            result = self._load(request)
+            return (
+                result
+                if isinstance(result, Failure)
+                else self._prepare(result, request, self._config)
+            )
         except Exception as error:
             log.debug("unexpected error in a request", exc_info=True)
             return Failure("internal", f"unexpected error: {cause_of(error)}")
@@ -43,13 +72,13 @@ class Loader:
         results: list[Result] = []
         held = 0
         for request in requests:
-            if monotonic() > start_by:
+            if self._clock() > start_by:
                 break
             result = self.load(request)
             results.append(result)
             if isinstance(result, Response) and result.packed:
                 held += len(result.packed)
-            if _is_trouble(result) or held >= MAX_BATCH_BYTES:
+            if _is_trouble(result) or held >= MAX_JOB_BYTES:
                 break
         return results
 
@@ -66,7 +95,22 @@ class Loader:
         result = self._transport.fetch(request)
         if self._cache is not None and isinstance(result, Response):
             self._cache.put(request, result)
+        if request.stored and isinstance(result, Response) and result.status == 304:
+            return _unchanged(request.stored, result)
         return result
+
+
+def _unchanged(stored: Response, not_modified: Response) -> Response:
+    """RFC 9111, 3.2: the stored answer, with the headers that the 304 brings."""
+    new = [pair for pair in not_modified.headers if pair[0].lower() not in _OF_THE_STORED_BODY]
+    replaced = {name.lower() for name, _ in new} | {"set-cookie"}
+    kept = [pair for pair in stored.headers if pair[0].lower() not in replaced]
+    return stored._replace(
+        headers=(*kept, *new),
+        fetched_at=not_modified.fetched_at,
+        seconds=not_modified.seconds,
+        source="unchanged",
+    )
 
 
 def _is_trouble(result: Result) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from pagecrawl.config import Config
 from pagecrawl.fetch.routes import basic_credentials
 from pagecrawl.records import Headers, Response
-from pagecrawl.urls import canonical, origin_of, seed_url
+from pagecrawl.urls import canonical, hostname_of, origin_of, seed_url
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.cookies import CookieJar
@@ -18,6 +18,10 @@ class Session:
         self._keeps_cookies = not config.no_cookies
         self._jar: CookieJar | None = None
         self._by_origin = _headers_by_origin(config, seeds)
+        self._is_logged_in = bool(config.login or config.cookies)
+        self._seed_sites = (
+            {_site_of(canonical(seed_url(seed))) for seed in seeds} if self._is_logged_in else set()
+        )
         if config.cookies:
             from pagecrawl.fetch.cookiefile import read_cookie_file
 
@@ -30,9 +34,18 @@ class Session:
             return _joined((*headers, ("Cookie", cookies)))
         return headers
 
+    def has_any_credentials(self) -> bool:
+        return self._is_logged_in or bool(self._by_origin)
+
+    def has_credentials(self, url: str) -> bool:
+        """Whether a request for the URL would, or later might, act in the user's name."""
+        if origin_of(url) in self._by_origin or _site_of(url) in self._seed_sites:
+            return True
+        return bool(self._is_logged_in and self._jar is not None and self._jar.header_for(url))
+
     def remember(self, url: str, response: Response) -> None:
-        # A stored answer has lost its cookie values.
-        if self._keeps_cookies and response.source == "network":
+        # A cached answer has lost its cookie values.
+        if self._keeps_cookies and response.source != "cache":
             for header in response.header_values("set-cookie"):
                 self._cookie_jar().receive(url, header)
 
@@ -68,6 +81,10 @@ def _user_and_password(url: str) -> bytes | None:
     if parts.username is None:
         return None
     return unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
+
+
+def _site_of(url: str) -> str:
+    return hostname_of(url).removeprefix("www.")
 
 
 def _upgraded(origin: str) -> str:

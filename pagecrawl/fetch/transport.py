@@ -9,6 +9,7 @@ from pagecrawl.fetch.incoming import IncomingResponse, NoResponse
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
+from pagecrawl.kinds import KINDS
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
@@ -40,7 +41,7 @@ class Transport:
         }
 
     def fetch(self, request: Request) -> Result:
-        if request.kind == "check":
+        if KINDS[request.kind].body == "none":
             seconds = min(HEAD_SECONDS, self._config.timeout)
             deadline = Deadline(seconds)
             result = self._try("HEAD", request, deadline)
@@ -74,7 +75,7 @@ class Transport:
         try:
             if incoming.status == 407 and route.forwarder:
                 raise FetchError("proxy", f"{route.proxy} wants a valid user name and password")
-            response = read_response(incoming, request.kind, self._config, deadline)
+            response = read_response(incoming, request, self._config, deadline)
             reusable = incoming.finish()
             return response
         finally:

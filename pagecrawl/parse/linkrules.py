@@ -2,27 +2,39 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
-
-from lxml import etree
+from typing import TYPE_CHECKING, TypeAlias
 
 from pagecrawl.urls import resolve
+
+if TYPE_CHECKING:
+    from lxml import etree
 
 Attributes: TypeAlias = "Mapping[str, str] | etree._Element"  # both have get()
 
 LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
+# A link with no other attributes than these is a plain one.
+HARMLESS_ATTRIBUTES = frozenset({"href", "class", "id", "title", "target", "style", "aria-label"})
+
+_SEQUENCE_RELS = frozenset({"next", "prev", "previous"})
+# How frameworks make a link send another method than GET, or ask "Are you sure?" first.
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
+_SENDING_ATTRIBUTES = ("hx-post", "hx-put", "hx-patch", "hx-delete")
+_CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm")
 _REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
+_LINK_IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w ]*)""", re.I)
 _ADDRESSED = re.compile(r"\s*([\w-]+)\s*:(.*)", re.S)
-_DIRECTIVES_WITH_VALUE = ("max-", "unavailable_after")
 _URL_IN_TEXT = re.compile(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
+_DIRECTIVES_WITH_VALUE = ("max-", "unavailable_after")
 
 
 def page_link(tag: str, attributes: Attributes) -> str | None:
     """The href by which an element leads to another page, if it does."""
     if tag in LINK_ATTRIBUTES:
         return attributes.get(LINK_ATTRIBUTES[tag])
+    if tag == "link" and not _SEQUENCE_RELS.isdisjoint(attributes.get("rel", "").lower().split()):
+        return attributes.get("href")
     if tag == "meta" and attributes.get("http-equiv", "").strip().lower() == "refresh":
         return refresh_target(attributes.get("content", ""))
     return None
@@ -37,8 +49,31 @@ def refresh_target(content: str) -> str | None:
     return href[1:].partition(href[0])[0] if href[0] in "'\"" else href
 
 
+def sequence_links(link_header: str) -> list[str]:
+    """The hrefs in a header such as `Link: </2>; rel="next"`."""
+    return [
+        href
+        for href, rel in _LINK_IN_HEADER.findall(link_header)
+        if not _SEQUENCE_RELS.isdisjoint(rel.lower().split())
+    ]
+
+
 def is_nofollow(rel: str) -> bool:
     return "nofollow" in rel.lower().replace(",", " ").split()
+
+
+def sends_other_method(attributes: Attributes) -> bool:
+    """Whether a click on the link would send a POST, a DELETE or the like."""
+    methods = (attributes.get(name, "").strip().lower() for name in _METHOD_ATTRIBUTES)
+    return any(method not in ("", "get") for method in methods) or any(
+        attributes.get(name) or attributes.get("data-" + name) for name in _SENDING_ATTRIBUTES
+    )
+
+
+def asks_to_confirm(attributes: Attributes) -> bool:
+    return "confirm(" in attributes.get("onclick", "").lower() or any(
+        attributes.get(name) is not None for name in _CONFIRMING_ATTRIBUTES
+    )
 
 
 def effective_base(url: str, base_href: str | None) -> str:
@@ -69,7 +104,7 @@ def header_directives(value: str, agent: str) -> set[str]:
 
 def urls_in_text(text: str) -> Iterator[str]:
     """The http(s) URLs written in prose, without the punctuation around them."""
-    return (_without_punctuation(match[0]) for match in _URL_IN_TEXT.finditer(text))
+    return map(_without_punctuation, _URL_IN_TEXT.findall(text))
 
 
 def _directives(content: str) -> set[str]:

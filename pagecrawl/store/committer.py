@@ -23,6 +23,9 @@ class Committer:
         except BaseException:
             self._db.rollback()
             raise
+
+    def commit_meanwhile(self) -> None:
+        """Without this, the last transaction commits at the next `wait`."""
         try:
             threading.Thread(target=self._commit, name="pagecrawl-commit").start()
         except RuntimeError:  # no thread is to be had

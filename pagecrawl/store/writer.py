@@ -9,6 +9,7 @@ from typing import Any
 
 from pagecrawl.config import Config
 from pagecrawl.errors import CrawlFileError
+from pagecrawl.recorder import Recorder
 from pagecrawl.records import KnownUrl, Response, Visit
 from pagecrawl.store import schema
 from pagecrawl.store.bodies import write_in_parts
@@ -17,15 +18,17 @@ from pagecrawl.store.database import explained, open_for_crawl, transaction
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import crawl_lock
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.runs import begin_run, drop_runs
+from pagecrawl.store.runs import begin_run, drop_runs, list_runs
 from pagecrawl.summary import RunWarning, Tally
 from pagecrawl.urls import host_of
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
-class CrawlWriter:
-    """The recorder (see coordinator/ledger.py) of a run that has a file."""
+class CrawlWriter(Recorder):
+    """The recorder of a run that has a file."""
+
+    keeps_anything = True
 
     def __init__(self, path: str, seeds: Sequence[str], config: Config) -> None:
         _check_place(path)
@@ -36,7 +39,9 @@ class CrawlWriter:
             self._db = stack.enter_context(closing(open_for_crawl(path)))
             with transaction(self._db):
                 schema.upgrade(self._db)
+                runs_before = list_runs(self._db)
                 self.resumed = begin_run(self._db, seeds, config)
+            self._settings_before = runs_before[-1].settings if self.resumed else {}
             self._reader = CrawlReader(path, "last", self._db)
             *earlier, run = self._reader.runs()
             (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
@@ -65,17 +70,20 @@ class CrawlWriter:
         self._moves.append((depth, referrer, self._run, url))
 
     def warn(self, warnings: Sequence[RunWarning]) -> None:
-        """Replace the run's warnings: those that its counts alone do not show."""
         self._warnings = list(warnings)
 
     def note(self, key: str, value: bytes) -> None:
-        """Keep what the coordinator has learnt, for when the run is resumed."""
         self._notes[key] = value
 
-    def notes(self) -> Iterator[tuple[str, bytes]]:
+    def notes(self, prefix: str) -> Iterator[tuple[str, bytes]]:
         self._wait()
-        query = "SELECT key, value FROM notes WHERE run = ?"
-        return iter((dict(self._reader.rows(query, self._run)) | self._notes).items())
+        query = "SELECT key, value FROM notes WHERE run = ? AND key BETWEEN ? AND ?"
+        stored = dict(self._reader.rows(query, self._run, prefix, prefix + "\U0010ffff"))
+        stored.update(note for note in self._notes.items() if note[0].startswith(prefix))
+        return iter(sorted(stored.items()))
+
+    def settings_before(self) -> dict[str, Any]:
+        return self._settings_before
 
     def add_large_body(self, sha256: bytes, pieces: Iterable[bytes]) -> None:
         """Store a body that need not fit in memory. Then record its response, with no `packed`."""
@@ -88,10 +96,14 @@ class CrawlWriter:
             self._db.execute("INSERT INTO imports VALUES (?,?)", (self._run, file))
 
     def commit(self, seconds: float, state: str = "running") -> None:
-        self.start_commit(seconds, state)
+        self._write(seconds, state)
         self._wait()
 
-    def start_commit(self, seconds: float, state: str = "running") -> None:
+    def start_commit(self, seconds: float) -> None:
+        self._write(seconds, "running")
+        self._committer.commit_meanwhile()
+
+    def _write(self, seconds: float, state: str) -> None:
         db = self._db
         with explained(self._path), self._committer.transaction():
             db.executemany("INSERT OR IGNORE INTO bodies VALUES (NULL,?,?)", self._bodies.items())
@@ -140,12 +152,12 @@ class CrawlWriter:
         visit = self._reader.visit(url)
         return self._reader.with_body(visit) if visit else None
 
-    def earlier(self, url: str, body: bool) -> Response | None:
+    def earlier(self, url: str) -> Response | None:
         self._wait()
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
             if visit and visit.state in ("page", "file"):
-                return (self._reader.with_body(visit) if body else visit).response
+                return (self._reader.with_body(visit) if visit.state == "page" else visit).response
         return None
 
     def _wait(self) -> None:

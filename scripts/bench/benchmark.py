@@ -32,7 +32,7 @@ def main() -> int:
     options = _parse_arguments()
     if options.list:
         for name in WORKLOADS:
-            print(f"{name:<14}{_title(name)}")
+            print(f"{name:<16}{_title(name)}")
         return 0
     return run_in_scratch(partial(_benchmark, options))
 

@@ -18,9 +18,14 @@ from pagecrawl.errors import PagecrawlError
 CRAWL_FILE = "site.crawl"
 
 _PROGRAMS = Path(__file__).parent / "peers"
-_VENV = Path(__file__).parents[2] / ".tools" / "peers"
+_ROOT = Path(__file__).parents[2]
+_VENV = _ROOT / ".tools" / "peers"
 _PYTHON = str(_VENV / "bin" / "python")
 _REQUIREMENTS = ("scrapy~=2.19.0", "crawlee[parsel]~=1.11.0", "uvloop>=0.21")
+RELEASE = "47d4bd4"  # the commit of the last release
+_RELEASE_VENV = _VENV.with_name("release")
+_ISOLATED = ("env", "-u", "PYTHONPATH")  # which might lead to this checkout
+RELEASE_COMMAND = (*_ISOLATED, str(_RELEASE_VENV / "bin" / "python"), "-m", "pagecrawl")
 _WGET_SAW_HTTP_ERROR = 8
 
 
@@ -29,6 +34,7 @@ class Task(NamedTuple):
     threads: int = 1
     processes: int = 10
     ca_bundle: str | None = None
+    options: Sequence[str] = ()  # pagecrawl's alone
 
     @property
     def at_once(self) -> int:
@@ -42,16 +48,24 @@ class Contender(NamedTuple):
     statuses: tuple[int, ...] = (0,)
 
 
-def pool_command(task: Task) -> list[str]:
-    return [*_pagecrawl(task), f"--processes={task.processes}", f"--threads={task.threads}"]
+def pool_command(task: Task, program: Sequence[str] = PAGECRAWL) -> list[str]:
+    size = f"--processes={task.processes}", f"--threads={task.threads}"
+    return [*_pagecrawl(task, program), *size]
+
+
+def install_release() -> str:
+    """From this checkout's git history, into a virtual environment of its own."""
+    _install(_RELEASE_VENV, f"git+{_ROOT.as_uri()}@{RELEASE}")
+    return RELEASE
 
 
 def plain_wget_command(task: Task) -> list[str]:
     return ["wget", "--no-config", *_wget_options(task)]
 
 
-def _pagecrawl(task: Task) -> list[str]:
-    return [*PAGECRAWL, *task.seeds, f"--db={CRAWL_FILE}", *_option("--ca-bundle", task.ca_bundle)]
+def _pagecrawl(task: Task, program: Sequence[str] = PAGECRAWL) -> list[str]:
+    trust = _option("--ca-bundle", task.ca_bundle)
+    return [*program, *task.seeds, f"--db={CRAWL_FILE}", *trust, *task.options]
 
 
 def _python_peer(program: str, task: Task) -> list[str]:
@@ -75,13 +89,18 @@ def _option(name: str, value: str | None) -> list[str]:
     return [f"{name}={value}"] if value else []
 
 
-def _install_from_pypi(package: str) -> str:
-    stamp, wanted = _VENV / "installed", " ".join((str(_VENV), *_REQUIREMENTS))
-    if not (Path(_PYTHON).exists() and stamp.exists() and stamp.read_text() == wanted):
-        print(f"Installing Scrapy and Crawlee into {_VENV}", file=sys.stderr)
-        _run(sys.executable, "-m", "venv", "--clear", str(_VENV))
-        _run(_PYTHON, "-m", "pip", "install", *_REQUIREMENTS)
+def _install(venv: Path, *requirements: str) -> None:
+    python, stamp = venv / "bin" / "python", venv / "installed"
+    wanted = " ".join((str(venv), *requirements))
+    if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
+        print(f"Installing {', '.join(requirements)} into {venv}", file=sys.stderr)
+        _run(sys.executable, "-m", "venv", "--clear", str(venv))
+        _run(*_ISOLATED, str(python), "-m", "pip", "install", *requirements)
         stamp.write_text(wanted)
+
+
+def _install_from_pypi(package: str) -> str:
+    _install(_VENV, *_REQUIREMENTS)
     return _run(_PYTHON, "-c", f"import importlib.metadata as m; print(m.version({package!r}))")
 
 
@@ -104,6 +123,11 @@ CONTENDERS = {
         lambda task: [*_pagecrawl(task), "--sequential"],
         lambda: VERSION,
         "pagecrawl --sequential; one request at a time",
+    ),
+    "release": Contender(
+        lambda task: pool_command(task, RELEASE_COMMAND),
+        install_release,
+        "pagecrawl's last release; its defaults",
     ),
     "scrapy": Contender(
         lambda task: _python_peer("scrapy_spider.py", task),

@@ -76,6 +76,7 @@ class Bench:
         peers: Sequence[str] = PEERS,
         threads: int = 1,
         https: bool = False,
+        options: Sequence[str] = (),
     ) -> Race:
         """Let pagecrawl and the peers take turns on `site`, and print what each cost."""
         names = [name for name in ("pagecrawl", *peers) if name in ("pagecrawl", *self.peers)]
@@ -83,8 +84,8 @@ class Bench:
             self._install(name)
         certificate, ca_bundle = sites.make_certificate(self.scratch) if https else (None, None)
         with serve(site, certificate=certificate) as server:
-            task = Task(seeds_of(site, server), threads, ca_bundle=ca_bundle)
-            pages = self._right_pages(site, server, task)
+            task = Task(seeds_of(site, server), threads, ca_bundle=ca_bundle, options=options)
+            pages = self._right_pages(site)
             rate = _server_rate(site, pages, certificate, ca_bundle)
             race = Race(len(pages), rate, {name: [] for name in names})
             self._take_turns(race, server, task, pages)
@@ -127,14 +128,15 @@ class Bench:
             self.versions[name] = CONTENDERS[name].install()
             print_note(f"{name} {self.versions[name]}: {CONTENDERS[name].set_up}")
 
-    def _right_pages(self, site: DemoSite | FolderSite, server: Server, task: Task) -> set[Page]:
+    def _right_pages(self, site: DemoSite | FolderSite) -> set[Page]:
         """Every generated page; of a folder, the HTML pages that a plain wget -r -l inf fetches."""
         if isinstance(site, DemoSite):
             return sites.generated_pages(site)
         self._install("wget")
-        with self.folder() as folder, Group(plain_wget_command(task), folder) as group:
-            group.wait(CONTENDERS["wget"].statuses)
-        return {(hit.host, hit.path) for hit in sites.page_hits(server.log())}
+        with serve(replace(site, latency=0.0)) as server, self.folder() as folder:
+            with Group(plain_wget_command(Task(seeds_of(site, server))), folder) as group:
+                group.wait(CONTENDERS["wget"].statuses)
+            return {(hit.host, hit.path) for hit in sites.page_hits(server.log())}
 
 
 def seeds_of(site: DemoSite | FolderSite, server: Server) -> list[str]:

@@ -47,6 +47,12 @@ class Race:
         ours, theirs = self.seconds("pagecrawl"), self.seconds(peer)
         return theirs / ours if ours and theirs else None
 
+    def share_of(self, peer: str, value: Callable[[Run], float] | None = None) -> float | None:
+        """pagecrawl's seconds, or another value, as a share of the peer's."""
+        value = value or (lambda run: run.usage.seconds)
+        ours, theirs = self.median("pagecrawl", value), self.median(peer, value)
+        return ours / theirs if ours and theirs else None
+
     def faults(self, name: str) -> int:
         """Pages that the contender missed, added or repeated; a run that failed missed all."""
         counted = sum(sum(run.coverage) for run in self.runs[name])

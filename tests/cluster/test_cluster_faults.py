@@ -10,7 +10,7 @@ from werkzeug import Response
 
 from pagecrawl.cli import main
 from pagecrawl.config import VERSION
-from pagecrawl.coordinator import retries
+from pagecrawl.coordinator import retries, rules
 from pagecrawl.errors import PagecrawlError
 from tests.cluster.crawling import crawl, fill, pages_of
 from tests.cluster.machines import free_port
@@ -29,13 +29,13 @@ Loader.load = lambda self, it: os._exit(9) if it.url.endswith("/deadly") else lo
 @pytest.fixture
 def blamed(monkeypatch):
     """The URLs that a loss was counted against."""
-    urls, after_loss = [], retries.Retries.after_loss
+    urls = []
 
-    def recording(self, batch, *rest):
-        urls.extend(job.url for job in batch.jobs)
-        return after_loss(self, batch, *rest)
+    def recording(target, from_cache):
+        urls.append(target.url)
+        return retries.retry_after_loss(target, from_cache)
 
-    monkeypatch.setattr(retries.Retries, "after_loss", recording)
+    monkeypatch.setattr(rules, "retry_after_loss", recording)
     return urls
 
 

@@ -1,4 +1,4 @@
-"""The real coordinator on a fake clock and a scripted pool: hours of crawling in milliseconds."""
+"""The real coordinator and Loader on a fake clock and network: hours of crawling in no time."""
 
 import math
 from hashlib import sha256
@@ -9,9 +9,14 @@ from pagecrawl.bodies import pack
 from pagecrawl.config import Config
 from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.coordinator.crawler import Coordinator
-from pagecrawl.coordinator.ledger import NoRecorder
+from pagecrawl.coordinator.ledger import Ledger
+from pagecrawl.coordinator.rules import Rules
+from pagecrawl.fetch.loader import Loader
 from pagecrawl.fetch.session import Session
-from pagecrawl.records import Failure, Job, Response
+from pagecrawl.recorder import Recorder
+from pagecrawl.records import Failure, Response, Target
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.writer import CrawlWriter
 from tests.sites import html
 
 A, B = "http://a.test", "http://b.test"
@@ -50,6 +55,7 @@ class Asked(NamedTuple):
     start: float
     end: float
     result: object
+    kind: str
 
 
 class Ticket(NamedTuple):
@@ -65,12 +71,16 @@ class Ticket(NamedTuple):
 
 
 class Simulation:
-    """Is the pool. `web` maps a URL to its result, or to a function of the time that gives it."""
+    """Is the pool and the network, and runs a crawl to its end or for `steps`.
 
-    def __init__(self, web, seeds=(A + "/",), **options):
+    `web` maps a URL to its result, or to a function of the time that gives it.
+    """
+
+    def __init__(self, web, seeds=(A + "/",), steps=math.inf, **options):
         self.web = web
         self.now = 0.0
         self.log = []
+        self.requests = {}  # the latest for each URL
         self.rebuilds = 0
         config = Config.from_options(**options)
         self.slots = max(1, config.processes * config.threads)
@@ -78,26 +88,37 @@ class Simulation:
         self._free_at = [0.0] * self.slots
         self._tickets = []
         self._broken_at = math.inf
-        self.coordinator = Coordinator(
+        self._worker_time = 0.0
+        loader = Loader(config, transport=self, clock=lambda: self._worker_time)
+        recorder = CrawlWriter(config.db, seeds, config) if config.db else Recorder()
+        ledger = Ledger(recorder, lambda: self.now)
+        rules = Rules(
             config,
             seeds,
-            pool=self,
-            load_page=None,
-            recorder=NoRecorder(),
+            recorder=recorder,
             session=Session(config, seeds),
             hooks=Hooks(),
             clock=lambda: self.now,
             random=Random(config.random_seed or 0),
         )
-        self.coordinator.start(map(Job, seeds))
+        coordinator = Coordinator(config, self, loader.load_page, rules, ledger)
+        coordinator.start(map(Target, seeds))
         self.visits = {}
-        while not (ending := self.coordinator.ending()):
-            self.visits.update((visit.url, visit) for visit in self.coordinator.step(60))
-            assert self.now < 10**6, "the crawl does not end"
-        tally = self.coordinator.ledger.tally
-        assert sum(tally.states.values()) == len(self.coordinator.all_links)
-        assert ending == "limit" or not tally.states["pending"]
-        self.summary = tally.summary(ending, self.now)
+        taken = 0
+        while not coordinator.ending() and taken < steps:
+            self.visits.update((visit.url, visit) for visit in coordinator.step(60))
+            taken += 1
+            assert self.now < 10**6 and taken < 500_000, "the crawl spins, or does not end"
+        self.state = coordinator.ending() or "interrupted"
+        self.summary = ledger.summary(self.state)
+        ledger.close(self.summary)
+        assert ledger.tally.states.total() == len(coordinator.all_links)
+        assert self.state != "interrupted" or taken == steps
+        if config.db:
+            with CrawlReader(config.db, "last") as reader:
+                assert reader.summary() == self.summary
+                self.visits = {visit.url: visit for visit in reader.visits()}
+            assert set(self.visits) == coordinator.all_links
 
     def pages(self):
         return {url for url, visit in self.visits.items() if visit.state == "page"}
@@ -108,7 +129,7 @@ class Simulation:
         )
 
     def tries(self, url):
-        return [each for each in self.asked() if each.url == url]
+        return [each for each in self.asked() if each.url == url and each.kind != "probe"]
 
     def most_at_once(self, prefix="", after=-1.0, before=math.inf):
         asked = self.asked(prefix)
@@ -119,25 +140,24 @@ class Simulation:
         )
 
     def apply_async(self, func, args):
-        requests, start_by = args
         slot = self._free_at.index(min(self._free_at))
-        now, results = max(self.now, self._free_at[slot]), []
-        for request in requests:
-            if now > start_by:
-                break
-            result = self.web.get(request.url, status(404))
-            result = result(now) if callable(result) else result
-            end = now + getattr(result, "seconds", 0.01)
-            self.log.append(Asked(request.url, now, end, result))
-            if result is KILLS_WORKER:
-                self._broken_at, end = min(self._broken_at, end), math.inf
-            now = end
-            results.append(result)
-            if not isinstance(result, Response) or result.status in (429, 503):
-                break
-        self._free_at[slot] = now
-        self._tickets.append(Ticket(self, now, results))
+        self._worker_time = max(self.now, self._free_at[slot])
+        results = func(*args)
+        self._free_at[slot] = self._worker_time
+        self._tickets.append(Ticket(self, self._worker_time, results))
         return self._tickets[-1]
+
+    def fetch(self, request):
+        self.requests[request.url] = request
+        start = self._worker_time
+        result = self.web.get(request.url, status(404))
+        result = result(start) if callable(result) else result
+        self._worker_time += getattr(result, "seconds", 0.01)
+        self.log.append(Asked(request.url, start, self._worker_time, result, request.kind))
+        if result is KILLS_WORKER:
+            self._broken_at, self._worker_time = min(self._broken_at, self._worker_time), math.inf
+            return REFUSED  # which never arrives
+        return result
 
     def wait(self, timeout):
         self._tickets = [ticket for ticket in self._tickets if not ticket.ready()]

@@ -6,13 +6,7 @@ from random import Random
 
 import pytest
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import Hooks
-from pagecrawl.coordinator.crawler import Coordinator
-from pagecrawl.fetch.session import Session
-from pagecrawl.records import Failure, Job
-from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.writer import CrawlWriter
+from pagecrawl.records import Failure
 from pagecrawl.urls import host_of
 from tests.coordinator.simulation import KILLS_WORKER, REFUSED, A, B, Simulation, page, status, text
 
@@ -27,7 +21,7 @@ class Web:
     def __init__(self, seed, lasting_faults=False):
         random = Random(seed)
         urls = [f"{origin}/{n}" for origin in (A, B) for n in range(random.randint(2, 20))]
-        self.answers, self.exits, self.requests = {}, {}, {}
+        self.answers, self.exits = {}, {}
         self.wants_cookie = set(random.sample(urls, 2))
         for url in urls:
             roll = 1 if url in SEEDS else random.random()
@@ -49,7 +43,9 @@ class Web:
         if url in self.passing:
             return self.passing.pop(url)
         name = "seen" + url.rpartition("/")[2]
-        if url in self.wants_cookie and f"{name}=" not in str(self.requests[url].headers):
+        if url in self.wants_cookie and f"{name}=" not in str(
+            self.simulation.requests[url].headers
+        ):
             return status(302, location=url, set_cookie=f"{name}=1")
         return self.answers.get(url, default)
 
@@ -65,44 +61,9 @@ class Web:
 
 
 class StoredCrawl(Simulation):
-    """A simulation with a crawl file, which is interrupted after `steps`."""
-
     def __init__(self, web, db, steps=math.inf, **options):
-        config = Config.from_options(db=db, scope="any", **options)
-        self.web, self.now, self.log, self.rebuilds = web, 0.0, [], 0
-        self.slots = max(1, config.processes * config.threads)
-        self.capacity = 2 * self.slots if config.processes else 1
-        self.rebuild()
-        writer = CrawlWriter(config.db, SEEDS, config)
-        coordinator = Coordinator(
-            config,
-            SEEDS,
-            pool=self,
-            load_page=None,
-            recorder=writer,
-            session=Session(config, SEEDS),
-            hooks=Hooks(),
-            clock=lambda: self.now,
-            random=Random(0),
-        )
-        coordinator.start(map(Job, SEEDS))
-        taken = 0
-        while not coordinator.ending() and taken < steps:
-            coordinator.step(60)
-            taken += 1
-            assert taken < 50_000, "the crawl spins, or does not end"
-        self.state = coordinator.ending() or "interrupted"
-        writer.close(self.now, self.state)
-        summary = coordinator.ledger.tally.summary(self.state, self.now)
-        with CrawlReader(db) as reader:
-            assert reader.summary() == summary
-            self.visits = {visit.url: visit for visit in reader.visits()}
-        assert set(self.visits) == coordinator.all_links
-        assert self.state != "finished" or not summary["pending"]
-
-    def apply_async(self, func, args):
-        self.web.requests.update((request.url, request) for request in args[0])
-        return super().apply_async(func, args)
+        web.simulation = self
+        super().__init__(web, SEEDS, steps, db=db, scope="any", **options)
 
 
 def random_options(random):
@@ -147,3 +108,12 @@ def test_limits_are_exact_and_resuming_past_them_finds_the_rest(seed, tmp_path):
     options["max_depth"] = options["max_depth"] and options["max_depth"] + 1
     rest = StoredCrawl(web, db, resume=True, **options)
     assert rest.pages() == web.pages_within(options["max_depth"] or math.inf)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_depth_limit_added_on_a_resume_misses_no_page(seed, tmp_path):
+    random, web, db = Random(seed), Web(seed), tmp_path / "a.crawl"
+    before = StoredCrawl(web, db, order="dfs", processes=0, max_pages=random.randint(2, 12)).pages()
+    depth = random.randint(1, 4)
+    after = StoredCrawl(web, db, resume=True, max_depth=depth).pages()
+    assert after == before | web.pages_within(depth)

@@ -87,7 +87,7 @@ def test_a_cut_body_is_retried_and_never_kept():
         raw.script("/cut", head("Content-Length: 100"), b"<a href=/never>", CLOSE)
         seed = raw.script("/", answer(b"<a href=/cut>"))
         summary = summary_of(seed, "--retries", 1, "--cache", "cache")
-        assert (summary["failures"], raw.targets().count("/cut")) == ({"truncated": 1}, 2)
+        assert (summary["failures"], raw.targets().count("/cut")) == ({"truncated": 1}, 3)
         offline = summary_of(seed, "--cache", "cache", "--offline")
     assert (offline["cached"], offline["failures"]) == (1, {"not-cached": 1})
 
@@ -276,3 +276,93 @@ def test_the_server_sees_the_pause_after_its_429(make_site):
     # The margin is for a loaded machine; the simulated tests hold the half second exactly.
     assert not [hit for hit in site.log if 1 < hit.time - refused[0] < 1.5]
     assert site.log[-1].time > refused[0] + 1.5
+
+
+def test_a_sitemap_on_another_host_is_read_for_the_urls_in_scope(site, make_site):
+    other = make_site()
+    site.robots(f"Sitemap: {other.url('/index.xml')}")
+    index = urlset(other.url("/part.xml"), kind="sitemap", root="sitemapindex")
+    other.serve("/index.xml", index, content_type="text/xml")
+    other.serve("/part.xml", urlset(site.page("/orphan"), other.page("/")), content_type="text/xml")
+    assert summary_of(site.page("/"), "--sitemap")["pages"] == 2
+    assert other.requested() == ["/index.xml", "/part.xml"]
+
+
+@pytest.mark.parametrize(("part", "pages"), [("0-9/100", 1), ("0-9/*", 1), ("0-9/10", 2)])
+def test_a_part_of_a_page_is_no_page(site, part, pages):
+    site.serve("/a", "0123456789", 206, {"Content-Range": f"bytes {part}"})
+    assert summary_of(site.page("/", "/a"), "--retries", 0)["pages"] == pages
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+def test_a_304_brings_its_headers_to_the_stored_page(site, mode):
+    site.serve("/", html(site.page("/a")), headers={"ETag": '"1"', "X-Kept": "yes"})
+    summary_of(site.url(), *mode)
+    site.serve("/", status=304)
+    assert summary_of(site.url(), "--refresh", *mode)["pages"] == 2
+    site.serve("/", status=304, headers={"X-Robots-Tag": "noindex, nofollow"})
+    summary = summary_of(site.url(), "--refresh", *mode)
+    assert (summary["pages"], summary["unchanged"]) == (1, 1)
+    with open_crawl("test.crawl") as crawl:
+        [page] = crawl.pages()
+    assert page.noindex
+    assert ("X-Kept", "yes") in page.headers
+
+
+def test_a_redirect_may_ask_for_a_pause(site):
+    site.serve("/", status=302, headers={"Location": site.page("/ready"), "Retry-After": "0.4"})
+    summary_of(site.url())
+    assert site.log[-1].time - site.log[-2].time >= 0.4
+
+
+def test_a_page_about_a_file_is_crawled(site):
+    about = ["/wiki/File:Map.jpg", "/wiki/Datei%3AKarte.png", "/repo/blob/main/logo.png"]
+    summary = summary_of(site.page("/", *map(site.page, about), "/images/Map.jpg"))
+    assert (summary["pages"], summary["skipped"]) == (4, {"binary-extension": 1})
+
+
+@pytest.mark.parametrize("mode", MODES[:2])
+@pytest.mark.parametrize(
+    ("types", "expected"),
+    [
+        ("pdf", "/a.pdf /download"),
+        ("json, .MD", "/data /notes.md"),
+        ("image/*", "/b.png"),
+        ("all", "/a.pdf /b.png /c.zip /data /download /notes.md"),
+    ],
+)
+def test_linked_files_are_stored_by_extension_or_type(site, mode, types, expected):
+    served = {"/a.pdf": "application/octet-stream", "/download": "application/pdf"}
+    served |= {"/b.png": "image/png", "/c.zip": "application/zip"}
+    served |= {"/data": "application/json", "/notes.md": "text/markdown"}
+    for path, content_type in served.items():
+        site.serve(path, path, content_type=content_type)
+    summary = summary_of(site.page("/", *served), "--files", types, *mode)
+    assert (summary["pages"], summary["files"]) == (1, len(expected.split()))
+    with open_crawl("test.crawl") as crawl:
+        assert [file.body.decode() for file in crawl.files()] == expected.split()
+    assert ("/c.zip" in site.requested()) == (types == "all")
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "option"),
+    [
+        (
+            html("/a", "/b", body="<meta name=robots content=nofollow>"),
+            "nofollow",
+            "--ignore-nofollow",
+        ),
+        ("<div id=root></div><script src=/app.js></script>", "needs-javascript", "--render"),
+    ],
+)
+def test_a_thin_crawl_names_its_cause_and_the_option_that_helps(site, body, code, option):
+    [warning] = summary_of(site.serve("/", body))["warnings"]
+    assert (warning["code"], option in warning["message"]) == (code, True)
+    assert option in pagecrawl("status", "test.crawl").out
+
+
+def test_an_ordinary_crawl_has_no_warning(site):
+    article = "<script src=/app.js></script><a rel=nofollow href=/login></a>" + "Words. " * 40
+    paths = [site.page(f"/{number}", body=article) for number in range(5)]
+    summary = summary_of(site.page("/", *paths, "/missing"))
+    assert (summary["complete"], summary["warnings"]) == (True, [])

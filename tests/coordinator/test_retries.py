@@ -18,7 +18,7 @@ def test_what_may_pass_is_tried_again_after_growing_pauses(fault):
     assert Simulation(hub(A, 1, in_turn(fault, fault, page()))).summary["pages"] == 2
     crawl = Simulation(hub(A, 30) | {A + "/0": fault})
     assert (crawl.summary["pages"], crawl.summary["failed"]) == (30, 1)
-    first, second = (after.start - one.end for one, after in pairwise(crawl.tries(A + "/0")))
+    first, second, _ = (after.start - one.end for one, after in pairwise(crawl.tries(A + "/0")))
     assert first >= 0.5
     assert second >= 1
 
@@ -111,7 +111,7 @@ def test_a_dead_host_is_given_up_and_its_urls_are_reported():
     assert crawl.summary["pages"] == 7
     assert crawl.summary["failed"] == 1000
     assert crawl.summary["failures"]["host-given-up"] > 990
-    assert len(crawl.asked(A)) <= 2 + 20 + MAX_STRIKES
+    assert len(crawl.asked(A)) <= 2 + 20 + 3 * MAX_STRIKES  # with the last round
 
 
 def test_robots_is_fetched_once_and_first():

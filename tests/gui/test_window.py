@@ -42,6 +42,12 @@ def saved():
         return crawl.summary()["state"], crawl.summary()["pages"], len(crawl.runs())
 
 
+def clock_stands_still(crawler):
+    before = crawler.summary()["seconds"]
+    time.sleep(0.005)
+    return crawler.summary()["seconds"] == before
+
+
 @pytest.mark.parametrize("processes", [0, 2])
 def test_read_search_and_pause_while_a_host_stalls(stalled, site, gate, processes):
     user = stalled(processes)
@@ -53,7 +59,8 @@ def test_read_search_and_pause_while_a_host_stalls(stalled, site, gate, processe
 
     user.controls.pause.invoke()
     assert (user.status, user.controls.pause["text"]) == ("Paused.", "Resume")
-    user.wait_for(lambda: user.crawler._run.coordinator.ledger.paused_at)
+    # The clock stops once the crawl's thread has seen the pause.
+    user.wait_for(lambda: clock_stands_still(user.crawler))
     gate.set()
     later = time.monotonic() + 0.3
     user.wait_for(lambda: time.monotonic() > later)

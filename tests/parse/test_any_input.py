@@ -64,15 +64,6 @@ def test_links(body, encoding, header):
 
 
 @seeded
-@given(pages, st.just("utf-8") | encodings)
-def test_a_page_that_is_read_ahead_has_the_same_links(body, encoding):
-    finder, response = LinkFinder(), Response(200, (), "text/html", encoding)
-    body = b"<p>" + body
-    found = finder.read_ahead(body, response)
-    assert finder.resolve(URL, found, response) == finder.find(URL, body, response)
-
-
-@seeded
 @given(st.lists(hrefs.map(lambda href: href.decode(errors="replace")), max_size=5))
 def test_the_memo_never_changes_an_answer(written):
     resolver = Resolver()

@@ -1,8 +1,10 @@
+import tracemalloc
+
 import pytest
 
 from pagecrawl.content.references import find_anchors, find_references
 from pagecrawl.content.tree import base_url, parse_html
-from pagecrawl.parse import links, resolver
+from pagecrawl.parse import links, resolver, tags
 from pagecrawl.parse.links import LinkFinder, PageLinks
 from pagecrawl.records import Response
 
@@ -76,7 +78,7 @@ def test_an_empty_body_is_an_empty_document():
 
 def test_invalid_links_do_not_cost_the_others():
     found = find(b'<a href="http://site.test]"><a href="http://"><a href=/ok>')
-    assert found == PageLinks([SITE + "/ok"], [], ["http://site.test]", "http://"])
+    assert found == PageLinks([SITE + "/ok"], invalid=["http://site.test]", "http://"])
 
 
 def test_the_query_is_in_the_encoding_of_the_page():
@@ -88,7 +90,7 @@ def test_nofollow_needs_every_link_to_say_so():
     found = find(body)
     assert (paths(found.urls), paths(found.nofollow)) == (["/2"], ["/1"])
     found = find(body, obey_nofollow=False)
-    assert (paths(found.urls), found.nofollow) == (["/1", "/2"], [])
+    assert (paths(found.urls), paths(found.nofollow)) == (["/1", "/2"], [])
 
 
 @pytest.mark.parametrize(
@@ -134,16 +136,27 @@ def test_bounds_are_reported(monkeypatch):
     assert find(b"<a href=1><a href=2><a href=3>").bound is None
     found = find(b"<a href=/1><a href=/2><a href=/3><a href=/4><a href=/5>")
     assert (paths(found.urls), found.bound) == (["/1", "/2", "/3"], "too-many-links")
-    assert find(TRAPS["stray-end-tags"]).bound == "too-deep"
+    assert find(TRAPS["stray-end-tags"]).bound is None
     assert find(b"<p><li>x<br>" * 20_000).bound is None
 
 
-def test_the_memo_is_bounded(monkeypatch):
-    monkeypatch.setattr(resolver, "MAX_REMEMBERED", 10)
-    memo = resolver.Resolver()
-    for number in range(100):
-        memo.resolve_all(f"{SITE}/{number}/", ["x", f"/{number}"], "utf-8")
-    assert sum(1 + len(each) for each in memo._memos.values()) < 20
+def test_pages_that_share_no_link_do_not_fill_the_memory(monkeypatch):
+    monkeypatch.setattr(resolver, "MAX_REMEMBERED", 100)
+    monkeypatch.setattr(tags, "MAX_REMEMBERED", 100)
+    finder, response = LinkFinder(), Response(200, (), "text/html", "utf-8")
+    finder.find(URL, b"<a href=x>", response)
+    tracemalloc.start()
+    for number in range(2000):
+        finder.find(f"{SITE}/{number}/", b"<a href=x><a href=/%d>" % number, response)
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < 150_000
+
+
+def test_the_next_page_may_be_named_by_a_link_tag_or_header():
+    header = ("Link", '</style.css>; rel=preload, </3>; title="x"; rel="last next"')
+    found = find(b"<link rel=Next href=/2><link rel=stylesheet href=/s>", (header,))
+    assert paths(found.urls) == ["/2", "/3"]
 
 
 def test_references_of_every_kind():

@@ -1,3 +1,4 @@
+import multiprocessing.connection
 import os
 import signal
 import threading
@@ -54,15 +55,16 @@ def test_closing_never_hangs_or_leaks_with_large_messages_under_way(start_method
 def test_a_crawl_outlives_its_workers(site, start_method):
     seed = site.page("/", *(site.page(f"/{number}") for number in range(150)))
     loaded = []
+    before = set(multiprocessing.active_children())
     with Run(seed, Config(processes=2, start_method=start_method)) as run:
-        pool = run.coordinator.pool
-        first = pool.pids()
+        first = set(multiprocessing.active_children()) - before
         for visit in run.visits():
             loaded.append(visit.url)
             if len(loaded) == 1:
-                os.kill(first[0], signal.SIGKILL)
-                wait_until(pool.broken)
-        assert not set(first) & set(pool.pids())
+                victim = next(iter(first))
+                os.kill(victim.pid, signal.SIGKILL)
+                multiprocessing.connection.wait([victim.sentinel])
+        assert first.isdisjoint(multiprocessing.active_children())
     assert len(loaded) == len(set(loaded)) == run.summary()["pages"] == 151
 
 

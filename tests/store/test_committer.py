@@ -31,7 +31,9 @@ def committed():
 
 
 def test_a_commit_ends_though_nobody_waits_for_it(db):
-    add(Committer(db), db, 1)
+    committer = Committer(db)
+    add(committer, db, 1)
+    committer.commit_meanwhile()
     for thread in threading.enumerate():
         if thread.name == "pagecrawl-commit":
             thread.join()

@@ -67,7 +67,7 @@ def test_a_large_file_passes_in_bounded_memory_and_goes_with_its_run():
         tracemalloc.stop()
     assert read.digest() == expected.digest()
     file = writer(keep_runs=1)
-    assert file.earlier(SEED, body=False).sha256 == expected.digest()
+    assert file.earlier(SEED).sha256 == expected.digest()
     file.record(visit._replace(response=answer(b"small")))
     file.close(1, "finished")
     with open_crawl(DB) as file:
@@ -85,13 +85,13 @@ def test_notes_warnings_and_imports_belong_to_their_run():
     file.warn([{"code": "b", "message": "B"}])
     file.close(1, "interrupted")
     file = writer()
-    assert list(file.notes()) == [("family", b"2")]
+    assert list(file.notes("fam")) == [("family", b"2")]
     file.close(1, "finished")
     with open_crawl(DB) as file:
         assert file.summary()["warnings"] == [{"code": "b", "message": "B"}]
         assert file.imported_from() == ["old.warc"]
     file = writer()
-    assert list(file.notes()) == []
+    assert list(file.notes("fam")) == []
     file.close(1, "finished")
 
 

@@ -25,8 +25,10 @@ from bench.workloads import (
 WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "latency": generated.latency,
     "python-docs": documentation.python,
+    "python-docs-0": documentation.python_at_once,
     "postgresql": documentation.postgresql,
     "throughput": generated.throughput,
+    "one-page": generated.one_page,
     "hosts": generated.hosts,
     "slow": slow.slow_answers,
     "https": generated.https,
@@ -34,6 +36,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "export": text.export_time,
     "cluster": cluster.nodes,
     "scale": scale.growth,
+    "scale-depth": scale.depth_limit,
     "relevance": relevance.known_items,
     "search": searching.small,
     "search-100k": searching.large,

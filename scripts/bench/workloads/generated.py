@@ -11,7 +11,7 @@ HOST_THREADS = 20
 def latency(bench: Bench) -> None:
     """1,000 pages at 50 ms, 10 processes."""
     race = bench.race(latency_site(bench))
-    bench.record("times sequential", race.speed_up("sequential"), "at least", 9.0, goal="9.8")
+    bench.record("times sequential", race.speed_up("sequential"), "at least", 9.3, goal="9.8")
     bench.record("times wget2", race.speed_up("wget2"), goal="1")
 
 
@@ -26,6 +26,16 @@ def throughput(bench: Bench) -> None:
     race = bench.race(DemoSite(pages=bench.size(5000), page_size=20_000, links=50 - MENU_LINKS))
     bench.record("times Scrapy", race.speed_up("scrapy"), "at least", 10, goal="25")
     bench.record("times sequential", race.speed_up("sequential"), "over", 1)
+    bench.record("times the release", race.speed_up("release"), "at least", 1.3, goal="2")
+    bench.record("times wget", race.speed_up("wget"), "over", 1)
+
+
+def one_page(bench: Bench) -> None:
+    """A site of one page, which is all start-up."""
+    race = bench.race(DemoSite(pages=1), ("sequential", "release"))
+    bench.record(
+        "share of the release's time", race.share_of("release"), "at most", 0.65, goal="0.5"
+    )
 
 
 def hosts(bench: Bench) -> None:
@@ -34,7 +44,8 @@ def hosts(bench: Bench) -> None:
     alone = site.pages * site.latency
     print_note(f"sequential and wget are left out: one request at a time takes {alone:,.0f} s.")
     print_note("Crawlee fetches robots.txt from one host at a time, which is part of its seconds.")
-    race = bench.race(site, ("scrapy", "crawlee", "wget2"), HOST_THREADS)
+    race = bench.race(site, ("release", "scrapy", "crawlee", "wget2"), HOST_THREADS)
+    bench.record("share of wget2's time", race.share_of("wget2"), "at most", 1.3, goal="1")
     bench.record("times Scrapy", race.speed_up("scrapy"), "at least", 10)
     seconds = race.seconds("pagecrawl")
     bench.record("pages a second", seconds and site.pages / seconds, goal="1,800")

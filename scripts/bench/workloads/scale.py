@@ -36,7 +36,17 @@ def growth(bench: Bench) -> None:
     bench.record("least growth", min(ratios))
     bench.record("most growth", max(ratios))
     memory = (median(peaks[1::2]) - median(peaks[::2])) / (many - few)
-    bench.record("coordinator bytes a known URL", memory, "at most", 400, goal="100")
+    bench.record("coordinator bytes a known URL", memory, "at most", 300, goal="100")
+
+
+def depth_limit(bench: Bench) -> None:
+    """The same with --max-depth 50, which keeps the link graph."""
+    few, many = bench.size(20_000), bench.size(200_000)
+    races = [
+        bench.race(_small_pages(pages), (), options=["--max-depth=50"]) for pages in (few, many)
+    ]
+    (_, low), (_, high) = map(_time_a_page_and_peak, races)
+    bench.record("coordinator bytes a known URL", (high - low) / (many - few), "at most", 600)
 
 
 def million(bench: Bench) -> None:

@@ -1,0 +1,177 @@
+"""The coordinator's way in: a URL joins `all_links`, and then `toload` or the skipped."""
+
+from collections.abc import Iterator
+
+from pagecrawl.bodies import unpack
+from pagecrawl.coordinator.admission import LINK_REASONS, Refusal
+from pagecrawl.coordinator.depths import Exits, ShortestPaths
+from pagecrawl.coordinator.ledger import Ledger
+from pagecrawl.coordinator.outcome import Outcome
+from pagecrawl.coordinator.resuming import Resumption
+from pagecrawl.coordinator.retries import Place
+from pagecrawl.coordinator.rules import Rules
+from pagecrawl.coordinator.toload import ToLoad
+from pagecrawl.parse.links import PageLinks
+from pagecrawl.records import Target
+from pagecrawl.urls import origin_of
+
+
+class Intake:
+    def __init__(self, all_links: set[str], toload: ToLoad, rules: Rules, ledger: Ledger) -> None:
+        # Skipped for the way that they were linked to, with the reason: another link may do.
+        self.held_back: dict[str, str] = {}
+        self._all_links = all_links
+        self._toload = toload
+        self._rules = rules
+        self._admission = rules.admission
+        self._ledger = ledger
+        self._paths = self._new_paths()
+
+    def add_seed(self, target: Target) -> None:
+        """A seed is taken on trust. A link to be checked is not: it may be an action."""
+        if target.url not in self._all_links:
+            is_action = target.kind == "check" and self._admission.is_action(target.url)
+            self._enter(target, Refusal("action") if is_action else None)
+
+    def admit(self, target: Target, delay: float = 0.0) -> None:
+        if target.url not in self._all_links or target.url in self.held_back:
+            self._enter(target, self._admission.refusal(target), delay)
+
+    def queue(self, target: Target, place: Place = "cache", delay: float = 0.0) -> None:
+        """Put a pending URL in `toload`, or first the robots.txt that it must wait for."""
+        robots = self._rules.robots
+        if target.in_last_round and place == "host":
+            robots.forget_failure(origin_of(target.url))
+        if not delay and robots.must_wait(target):
+            for request in robots.park(target):
+                self._toload.add(request)
+        else:
+            self._toload.add(target, place, delay)
+
+    def take_marked(self, page: Target, links: PageLinks) -> None:
+        """The rest of a page's links, once those that are simply to be followed are in."""
+        for url, refusal in self._admission.marked_links(links, self._all_links):
+            target = Target(url, page.depth + 1, page.url)
+            if refusal is None:
+                self.admit(target)
+            elif url not in self._all_links or (refusal.is_final and url in self.held_back):
+                self._enter(target, refusal)
+            elif refusal == Refusal("action"):
+                self._rules.gates.bar_action(url)  # an unmarked link may have queued it
+        self._shorten_paths(page, Exits(links.urls, 1))
+
+    def take_found(self, source: Target, outcome: Outcome) -> None:
+        """Sitemaps, and where a redirect leads."""
+        for target in outcome.found:
+            self.admit(target, outcome.delay)
+        if outcome.found and outcome.links is None:
+            self._shorten_paths(source, Exits([target.url for target in outcome.found], 0))
+
+    def take_again(self, source: Target, outcome: Outcome) -> None:
+        """What an outcome sends back to `toload`."""
+        for target in outcome.reopened:
+            self._ledger.reopen(target, "redirect", None)
+            self.queue(target, "host")
+        for target in outcome.again:
+            self.queue(target)
+        if not outcome.is_held:
+            loaded = outcome.visit is not None and outcome.visit.state == "page"
+            for target in self._rules.gates.settled(source, loaded):
+                self.queue(target)
+
+    def up_to_date(self, target: Target) -> Target:
+        return self._paths.up_to_date(target) if self._paths else target
+
+    def restore(self) -> Iterator[tuple[Target, Outcome]]:
+        """Refill `all_links` and `toload` from the recorder. Yields what is to be followed anew."""
+        recorder = self._rules.recorder
+        if not recorder.keeps_anything:
+            return
+        resumption = Resumption(
+            self._rules.config, recorder, self._rules.session.has_any_credentials()
+        )
+        self._ledger.warnings.add_source(resumption.warning)
+        to_reread, origins = [], set()
+        for url, state, depth, referrer, kind, reason, location, status in recorder.known_urls():
+            self._all_links.add(url)
+            if state == "page" and not (self._paths or resumption.looks_at_pages):
+                continue
+            target = Target(url, depth, referrer, kind)
+            if self._paths and reason != "nofollow":
+                self._paths.note(target)
+            if state == "pending":
+                self._dispatch(target, self._admission.refusal_on_resume(target))
+            elif state == "redirect" and location is not None:
+                self._rules.redirects.remember(target, location)
+            elif state in ("skipped", "failed") and resumption.reconsiders(target, reason, status):
+                self._ledger.reopen(target, state, reason, status)
+                self._dispatch(target, self._admission.refusal(target))
+            elif reason in LINK_REASONS:
+                self.held_back[url] = reason
+            if state in ("page", "redirect") and resumption.rereads_pages:
+                to_reread.append(target)
+            if state == "page" and resumption.wants_sitemaps:
+                origins.add(origin_of(url))
+        for origin in origins:
+            for request in self._rules.robots.ask(origin):
+                self._toload.add(request)
+        for target in sorted(to_reread, key=lambda target: target.depth):
+            yield self.up_to_date(target), self._stored_outcome(self.up_to_date(target))
+        resumption.done()
+
+    def forget(self) -> None:
+        self._all_links.clear()
+        self.held_back.clear()
+        self._rules.redirects.forget()
+        self._paths = self._new_paths()
+
+    def _enter(self, target: Target, refusal: Refusal | None, delay: float = 0.0) -> None:
+        earlier = self.held_back.get(target.url)
+        if earlier is None:
+            self._all_links.add(target.url)
+            self._ledger.open(target)
+        elif refusal == Refusal(earlier, is_final=False):
+            return
+        else:
+            del self.held_back[target.url]
+            self._ledger.reopen(target, "skipped", earlier)
+        if self._paths and (refusal is None or refusal.reason == "max-depth"):
+            self._paths.note(target)
+        self._dispatch(target, refusal, delay)
+
+    def _dispatch(self, target: Target, refusal: Refusal | None, delay: float = 0.0) -> None:
+        if refusal is None:
+            self.queue(target, delay=delay)
+            return
+        self._ledger.record(target.ends("skipped", refusal.reason))
+        if not refusal.is_final:
+            self.held_back[target.url] = refusal.reason
+
+    def _new_paths(self) -> ShortestPaths | None:
+        return None if self._rules.config.max_depth is None else ShortestPaths(self._stored_exits)
+
+    def _shorten_paths(self, source: Target, exits: Exits) -> None:
+        """Pass a shorter path on to all that lies behind it, which may now be in reach."""
+        for target in self._paths.follow(source.url, exits) if self._paths else ():
+            self._ledger.move(target)
+            if self.held_back.get(target.url) == "max-depth":
+                self.admit(target)
+
+    def _stored_exits(self, target: Target) -> Exits | None:
+        outcome = self._stored_outcome(target)
+        if outcome.links is not None:
+            return Exits(outcome.links.urls, 1)
+        return Exits([each.url for each in outcome.found], 0) if outcome.found else None
+
+    def _stored_outcome(self, target: Target) -> Outcome:
+        """Where a URL leads that was settled before this run was resumed."""
+        recorder = self._rules.recorder
+        visit = recorder.stored(target.url) if recorder.resumed else None
+        if visit and visit.state == "redirect" and visit.location:
+            found = [Target(visit.location, target.depth, target.url, visit.kind)]
+            return Outcome(found=found, is_held=True)
+        if visit and visit.state == "page" and visit.response and visit.response.packed:
+            body = unpack(visit.response.packed)
+            links = self._rules.link_finder.find(target.url, body, visit.response)
+            return Outcome(links=links, is_held=True)
+        return Outcome(is_held=True)

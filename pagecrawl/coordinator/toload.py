@@ -1,0 +1,114 @@
+"""`toload`: the queue of URLs to load. It is one randomized list for each host."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from pagecrawl.config import Config
+from pagecrawl.coordinator.hosts import Host, Hosts
+from pagecrawl.coordinator.order import Line
+from pagecrawl.coordinator.retries import LOSSES_TO_SUSPECT, Place
+from pagecrawl.coordinator.turns import Turns
+from pagecrawl.records import Target
+
+CACHE_JOB_SIZE = 16
+OVERDUE_SECONDS = 0.01
+
+
+class Job(NamedTuple):
+    """URLs for one worker to load, one after another."""
+
+    host: Host | None  # None if they are to be looked up in the cache
+    targets: list[Target]
+    sent_at: float
+
+
+class ToLoad:
+    def __init__(
+        self, config: Config, hosts: Hosts, clock: Callable[[], float], random: Random
+    ) -> None:
+        self._hosts = hosts
+        self._clock = clock
+        self._lines: dict[Host, Line] = defaultdict(lambda: Line(config.order, random))
+        self._turns = Turns(self._lines)
+        # A URL is looked up before it queues for its host, so a hit waits for no throttle.
+        self._lookups = Line(config.order, random)
+        self._has_cache = config.cache is not None and not config.refresh
+        self._offline = config.offline
+        self._delayed: list[tuple[float, int, Target, Place]] = []  # a heap, by not-before time
+        self._tie_breaker = count()
+        # Jobs of several URLs depend on timing, so an order that is to be exact cannot have them.
+        ordered = config.order != "random" or config.random_seed is not None
+        self._one_by_one = ordered and not config.processes
+        self._suspects: set[str] = set()
+
+    def __bool__(self) -> bool:
+        return bool(self._turns or self._delayed or self._lookups)
+
+    @property
+    def has_suspects(self) -> bool:
+        """Whether some URL may be killing workers. Each job then goes alone, to find out which."""
+        return bool(self._suspects)
+
+    def add(self, target: Target, place: Place = "cache", delay: float = 0.0) -> None:
+        if target.losses >= LOSSES_TO_SUSPECT and not delay:
+            self._suspects.add(target.url)
+        if delay:
+            entry = self._clock() + delay, next(self._tie_breaker), target, place
+            heapq.heappush(self._delayed, entry)
+        elif self._offline or (self._has_cache and place == "cache"):
+            self._lookups.add(target, place)
+        else:
+            host = self._hosts.of(target.url)
+            self._lines[host].add(target, place)
+            self._turns.offer(host)
+
+    def take(
+        self, most: int, slots: int, may_go: Callable[[Target, Host | None], bool]
+    ) -> Job | None:
+        """The next job that may start now. A target that `may_go` refuses leaves the queue."""
+        now = self._clock()
+        while self._delayed and self._delayed[0][0] <= now:
+            self.add(*heapq.heappop(self._delayed)[2:])
+        if self._suspects or self._one_by_one:
+            most = min(most, 1)
+        while most > 0:
+            if self._lookups:
+                host, line, size = None, self._lookups, CACHE_JOB_SIZE
+            elif host := self._turns.next(now, slots):
+                line = self._lines[host]
+                size = host.job_size(len(line))
+            else:
+                break
+            targets: list[Target] = []
+            while len(targets) < min(most, size) and line:
+                if may_go(target := line.take(host is not None and host.in_trouble), host):
+                    targets.append(target)
+                else:
+                    self._suspects.discard(target.url)
+            if host:
+                if targets:
+                    host.job_sent(targets[0].kind)
+                self._turns.offer(host)
+            if targets:
+                return Job(host, targets, now)
+        return None
+
+    def end(self, job: Job, started: int) -> None:
+        """The job is back. Its targets after the first `started` wait again."""
+        if self._suspects:
+            self._suspects.difference_update(target.url for target in job.targets)
+        for target in reversed(job.targets[started:]):
+            self.add(target, "first" if job.host else "cache")
+        if job.host:
+            job.host.job_ended(self._clock(), was_started=started > 0)
+            self._turns.offer(job.host)
+
+    def seconds_to_wake(self) -> float:
+        """Until a URL that must wait may go. One that is overdue waits for a slot, not the time."""
+        wake = min([self._turns.wake_time(), *(entry[0] for entry in self._delayed[:1])])
+        seconds = wake - self._clock()
+        return seconds if seconds > 0 else OVERDUE_SECONDS

@@ -1,0 +1,47 @@
+"""The warnings of a run that its counts alone do not show. summary.py has the others."""
+
+from collections.abc import Callable
+
+from pagecrawl.recorder import Recorder
+from pagecrawl.records import Visit
+from pagecrawl.summary import RunWarning, Tally
+
+SHARE_OF_SHELLS = 0.2  # a few nearly empty pages are normal on any site
+_SHELLS_NOTE = "shells"
+
+
+class Warnings:
+    def __init__(self, recorder: Recorder, tally: Tally) -> None:
+        self._recorder = recorder
+        self._tally = tally
+        self._shells = int(dict(recorder.notes(_SHELLS_NOTE)).get(_SHELLS_NOTE, 0))
+        self._sources: list[Callable[[], RunWarning | None]] = [self._of_shells]
+        self._saved: list[RunWarning] | None = None
+
+    def add_source(self, source: Callable[[], RunWarning | None]) -> None:
+        self._sources.append(source)
+
+    def hear(self, visit: Visit) -> None:
+        response = visit.response
+        if response and response.trimmed and response.trimmed.is_shell and visit.state == "page":
+            self._shells += 1
+            self._recorder.note(_SHELLS_NOTE, b"%d" % self._shells)
+
+    def current(self) -> list[RunWarning]:
+        warnings = filter(None, (source() for source in self._sources))
+        return sorted(warnings, key=lambda warning: warning["code"])
+
+    def save(self) -> None:
+        if (warnings := self.current()) != self._saved:
+            self._recorder.warn(warnings)
+            self._saved = warnings
+
+    def _of_shells(self) -> RunWarning | None:
+        pages = self._tally.states["page"]
+        if not self._shells or self._shells < SHARE_OF_SHELLS * pages:
+            return None
+        message = (
+            f"{min(self._shells, pages):,} of {pages:,} pages had a script and next to no text,"
+            " so the site may need JavaScript; --render auto runs it."
+        )
+        return RunWarning(code="needs-javascript", message=message)

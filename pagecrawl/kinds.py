@@ -1,0 +1,58 @@
+"""What each kind of request means: to a worker, to the rules of a crawl, and in the end."""
+
+from typing import Literal, NamedTuple
+
+from pagecrawl.config import Config
+from pagecrawl.filetypes import wanted_files
+from pagecrawl.records import PAGE_TYPES, Kind, Request, State
+
+MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
+
+# Reasons to skip a link that only narrow down which pages of a site are wanted.
+NARROWING_REASONS = frozenset({"outside-prefix", "not-included", "query"})
+_NOT_A_PAGE = NARROWING_REASONS | {"binary-extension"}
+
+
+class KindRules(NamedTuple):
+    # Which bodies a worker reads. "start" is as much as a robots.txt may have, and with "none"
+    # the request is a HEAD, and then a GET if that is refused.
+    body: Literal["pages", "any", "start", "none"]
+    loads_as: State | None  # the state after a success; None if the URL is no part of the run
+    has_links: bool = False  # if it turns out to be a page, it is trimmed and its links followed
+    is_page: bool = False  # limits, filters and the rules on traps apply
+    in_last_round: bool = False  # a fault that may pass earns it a try before the crawl ends
+    waived: frozenset[str] = frozenset()  # reasons to skip a page that do not apply to it
+
+
+KINDS: dict[Kind, KindRules] = {
+    "page": KindRules("pages", "page", has_links=True, is_page=True, in_last_round=True),
+    # A site may keep its sitemaps on another host. The URLs in them must still be in scope.
+    "sitemap": KindRules(
+        "any", "skipped", has_links=True, in_last_round=True, waived=_NOT_A_PAGE | {"off-site"}
+    ),
+    "robots": KindRules("start", None),
+    # The user asked for this very URL, whatever its type.
+    "document": KindRules("any", "page", waived=_NOT_A_PAGE),
+    # A link's target, of which only the status is wanted.
+    "check": KindRules("none", "page", waived=_NOT_A_PAGE),
+    # A page that has loaded, asked for again to see whether its host is up.
+    "probe": KindRules("none", None),
+    # What a page request turns out to be if --files wants it.
+    "file": KindRules("any", "file", in_last_round=True, waived=frozenset({"binary-extension"})),
+    "asset": KindRules("any", "file", in_last_round=True, waived=_NOT_A_PAGE | {"off-site"}),
+}
+
+
+def wants_body(request: Request, media_type: str, config: Config) -> bool:
+    """Of a successful answer."""
+    body = KINDS[request.kind].body
+    if body != "pages" or media_type in PAGE_TYPES:
+        return body != "none"
+    return bool(config.files) and wanted_files(config.files).wants(request.url, media_type)
+
+
+def size_limit(request: Request, config: Config) -> int:
+    """A sitemap may be as large as its protocol allows, unless the user has lowered --max-size."""
+    if request.kind == "sitemap" and config.max_size >= Config.max_size:
+        return max(config.max_size, MAX_SITEMAP_SIZE)
+    return config.max_size

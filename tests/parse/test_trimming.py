@@ -1,0 +1,150 @@
+"""Trimming is judged by lxml: the tags that are left must be those that it finds in the page."""
+
+from pathlib import Path
+from random import Random
+
+import pytest
+from lxml import etree
+
+from pagecrawl.parse import trimming
+from pagecrawl.parse.links import LinkFinder
+from pagecrawl.parse.trimming import link_tags, trim
+from pagecrawl.records import Response
+
+NAMES = {"a", "area", "frame", "iframe", "base", "meta", "link"}
+PIECES = [
+    "<a href=",
+    "<a href=x>",
+    "<A HREF='y'>",
+    "<a ",
+    "<area ",
+    "<base href=",
+    "<meta ",
+    "<link ",
+    "<frame ",
+    "<iframe",
+    "<iframe src=z>",
+    "</iframe>",
+    ">",
+    "/>",
+    "/",
+    "=",
+    "'",
+    '"',
+    " ",
+    "\n",
+    "\x0b",
+    "\r",
+    "</html>",
+    "</body>",
+    "<html>",
+    "<body>",
+    "<head>",
+    "<!--",
+    "-->",
+    "--!>",
+    "-",
+    "<!",
+    "<![CDATA[",
+    "]]>",
+    "<!doctype ",
+    "<?",
+    "<script>",
+    "<script",
+    "</script>",
+    "</script",
+    "<SCRIPT ",
+    "<style>",
+    "</style>",
+    "<title>",
+    "</title>",
+    "<textarea>",
+    "</textarea>",
+    "<xmp>",
+    "</xmp>",
+    "<noscript>",
+    "<noframes>",
+    "</noframes>",
+    "<noembed>",
+    "<plaintext>",
+    "<svg>",
+    "<p>",
+    "<p",
+    "<div",
+    ' a="',
+    '<span class="',
+    "</p ",
+    "</a>",
+    "</",
+    "<",
+    "<frameset>",
+    "<select>",
+    "<table>",
+    "<template>",
+    "é",
+    "x",
+]
+ENDINGS = ["", "<a href=end>", ">'\"><a href=end>"]
+
+
+class StartTags(list):
+    def start(self, tag, attributes):
+        if tag in NAMES:
+            self.append((tag, *attributes.items()))
+
+    def close(self):
+        return list(dict.fromkeys(self))
+
+
+def seen_by_lxml(html):
+    parser = etree.HTMLParser(target=StartTags(), encoding="utf-8", huge_tree=True)
+    return etree.fromstring(b"<p>" + html, parser)
+
+
+def assert_nothing_lost_or_gained(html):
+    trimmed = b"".join(tag + b"</iframe>" for tag in link_tags(html))
+    assert seen_by_lxml(trimmed) == seen_by_lxml(html), html[:300]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_messy_html(seed):
+    random = Random(seed)
+    for _ in range(5000):
+        html = "".join([*random.choices(PIECES, k=random.randint(1, 16)), random.choice(ENDINGS)])
+        assert_nothing_lost_or_gained(html.encode())
+
+
+@pytest.mark.parametrize("site", ["python3.11/html", "postgresql-doc-15/html"])
+def test_every_page_of_a_documentation_site(site):
+    pages = list(Path("/usr/share/doc", site).rglob("*.html"))
+    if not pages:
+        pytest.skip(f"Debian's package with /usr/share/doc/{site} is not installed")
+    for page in pages:
+        assert_nothing_lost_or_gained(page.read_bytes())
+
+
+@pytest.mark.parametrize("encoding", ["utf-16le", "utf-16be", "shift_jis", "iso-2022-jp"])
+def test_a_page_is_decoded_before_it_is_trimmed(encoding):
+    body = '<p title="表>"><!-- <a href=/no> -->ソ<a href=/表>\0<a href=/\0>'.encode(encoding)
+    response = Response(200, (), "text/html", encoding)
+    found = LinkFinder().find("http://a.test/", body, response)
+    assert found.urls == ["http://a.test/%E8%A1%A8", "http://a.test/%EF%BF%BD"]
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [b"<", b"<!--", b"<a ", b"<p a='", b"<p  ", b"<script><!--", b"<style></styl", b"<b/", b"x=y "],
+)
+def test_repetition_is_not_read_again_and_again(piece):
+    """Quadratic time would take hours here."""
+    for start in (b"", b"<p ", b"<script>"):
+        assert link_tags(b"<a href=first>" + start + piece * 200_000)[0] == b"<a href=first>"
+
+
+def test_the_parents_work_is_bounded_and_the_cut_is_reported(monkeypatch):
+    monkeypatch.setattr(trimming, "MAX_ATTRIBUTES", 100)
+    crowded = b"<a " + b" ".join(b"a%d" % number for number in range(200)) + b">"
+    assert trim(crowded + b"<a href=x>", is_html=True)[:2] == (b"<a href=x>", True)
+    monkeypatch.setattr(trimming, "MAX_TAGS", 2)
+    assert trim(b"<a 1><a 1><a 2>", is_html=True)[:2] == (b"<a 1>\0<a 2>", False)
+    assert trim(b"<a 1><a 2><a 3>", is_html=True)[:2] == (b"<a 1>\0<a 2>", True)
