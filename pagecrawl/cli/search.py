@@ -7,8 +7,9 @@ import re
 import sys
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.messages import say
+from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
+from pagecrawl.derived.metadata import unread_documents
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.index import count_entries
 from pagecrawl.search.query import parse_query
@@ -43,6 +44,11 @@ def run(args: argparse.Namespace) -> int:
         hits = search(reader, query, args.sort, args.limit, progress=True)
         if not hits:
             say(_why_no_hits(reader, query))
+            if unread := unread_documents(reader):
+                url, problem = unread[0]
+                say(
+                    f"{counted(len(unread), 'document')} gave no text, such as {url}: {problem}"
+                )
         elif not reader.run.ended:
             say("The run is unfinished, so pages may be missing or old.")
     if args.json:

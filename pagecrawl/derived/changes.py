@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pagecrawl.content.page import Page
 from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
 from pagecrawl.derived.presence import Presence
-from pagecrawl.derived.sources import sources_of
+from pagecrawl.derived.readables import readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import version_of, version_without
 from pagecrawl.derived.workspace import Workspace
@@ -78,7 +78,7 @@ def _differences(
 ) -> Iterator[tuple[str, Difference]]:
     reader = workspace.reader
     before, after = (
-        {each.url: each for each in sources_of(reader, run) if each.url in changed}
+        {each.url: each for each in readables_of(reader, run) if each.url in changed}
         for run in (old, reader.run)
     )
     urls = [url for url in after if url in before]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pagecrawl.bodies import unpack
 from pagecrawl.content.lines import Line
-from pagecrawl.derived.sources import Source, sources_of
+from pagecrawl.derived.readables import Readable, readables_of
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.records import Visit
 
@@ -47,14 +47,14 @@ class Documents:
         self._ids = document_ids(self._db)
         self.url_ids: dict[str, int] = dict(self._db.execute("SELECT url, id FROM derived_urls"))
 
-    def id_of(self, source: Source) -> int:
-        return self._ids[source.url, source.fingerprint]
+    def id_of(self, readable: Readable) -> int:
+        return self._ids[readable.url, readable.fingerprint]
 
-    def add_missing(self, sources: Iterable[Source]) -> None:
+    def add_missing(self, readables: Iterable[Readable]) -> None:
         copies = defaultdict(list)
-        for source in sources:
-            if (source.url, source.fingerprint) not in self._ids:
-                copies[source.fingerprint].append(source)
+        for readable in readables:
+            if (readable.url, readable.fingerprint) not in self._ids:
+                copies[readable.fingerprint].append(readable)
         jobs = [
             group[start : start + COPIES_A_JOB]
             for group in copies.values()
@@ -70,7 +70,7 @@ class Documents:
         unused -= {number for (number,) in self._db.execute("SELECT document FROM derived_pages")}
         for run in reader.runs():
             if unused:
-                unused -= {self._ids.get(source[:2]) for source in sources_of(reader, run)}
+                unused -= {self._ids.get(readable[:2]) for readable in readables_of(reader, run)}
         if not unused:
             return
         self._workspace.write(self._remove, sorted(unused), lambda _: 100 * BYTES_A_REFERENCE)
@@ -80,7 +80,7 @@ class Documents:
         ).fetchall()
         self._workspace.execute_for_each("DELETE FROM derived_urls WHERE id = ?", unnamed)
 
-    def _parse(self, jobs: list[list[Source]]) -> Iterator[tuple[Source, "Parsed"]]:
+    def _parse(self, jobs: list[list[Readable]]) -> Iterator[tuple[Readable, "Parsed"]]:
         # Imported late: tables that are up to date need neither lxml nor the Pool.
         from pagecrawl.derived.parsing import parse_copies
         from pagecrawl.pools.passes import map_on_pool
@@ -95,7 +95,7 @@ class Documents:
         for parsed, job in zip(results, jobs, strict=True):
             yield from zip(job, parsed, strict=True)
 
-    def _load(self, copies: list[Source]) -> list[Visit]:
+    def _load(self, copies: list[Readable]) -> list[Visit]:
         """Their visits, which share one body."""
         reader = self._workspace.reader
         first, *others = [visit for each in copies if (visit := reader.visit(each.url, each.run))]
@@ -103,15 +103,15 @@ class Documents:
         assert first.response
         return [first, *(visit._replace(response=first.response) for visit in others)]
 
-    def _add(self, batch: list[tuple[Source, "Parsed"]]) -> None:
+    def _add(self, batch: list[tuple[Readable, "Parsed"]]) -> None:
         db, url_id = self._db, self._url_id
-        for source, (facts, lines, references, anchors) in batch:
+        for readable, (facts, lines, references, anchors) in batch:
             document = db.execute(
                 f"INSERT INTO derived_documents VALUES (NULL,?,?{',?' * len(facts)})",
-                (url_id(source.url), source.fingerprint, *facts),
+                (url_id(readable.url), readable.fingerprint, *facts),
             ).lastrowid
             assert document
-            self._ids[source.url, source.fingerprint] = document
+            self._ids[readable.url, readable.fingerprint] = document
             db.execute("INSERT INTO derived_lines VALUES (?,?)", (document, lines))
             db.executemany(
                 "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
@@ -137,6 +137,6 @@ class Documents:
         return number
 
 
-def _size(row: tuple[Source, "Parsed"]) -> int:
+def _size(row: tuple[Readable, "Parsed"]) -> int:
     _, parsed = row
     return len(parsed.lines) + BYTES_A_REFERENCE * len(parsed.references)

@@ -43,10 +43,10 @@ class Version(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """`noise` holds what may be noise, by its kind; `items` holds the rest."""
-
     items: frozenset[Item]
-    noise: frozenset[str]
+    # What may be noise, numbered within its kind: where every page has one clock, a second time
+    # that differs on one page is an edit.
+    noise: frozenset[tuple[str, int]]
     is_own: bool  # an edit, whatever the other pages did
 
 
@@ -62,22 +62,25 @@ def difference(old: Version, new: Version) -> Difference:
     before, after = _texts(old.lines), _texts(new.lines)
     removed, added = _lacking(old.lines, after), _lacking(new.lines, before)
     is_reordered = not (removed or added) and before != after
-    is_replaced = bool(removed) and len(removed) == len(before) and len(added) == len(after)
-    noise: set[str] = set()
+    is_replaced = len(removed) == len(before) and len(added) == len(after)
+    noise: Counter[str] = Counter()
     removed, added = _without_noise(removed, added, noise)
     lost, gained = old.links - new.links, new.links - old.links
-    if shapes := set(map(_shape, lost)) & set(map(_shape, gained)):
-        noise.add("link")
+    shapes = set(map(_shape, lost)) & set(map(_shape, gained))
+    noise["link"] = len(shapes)
     items = chain(
         (("-", _kind(line), line.text) for line in removed),
         (("+", _kind(line), line.text) for line in added),
         (("-", "link", url) for url in lost if _shape(url) not in shapes),
         (("+", "link", url) for url in gained if _shape(url) not in shapes),
     )
-    # The same new price on every page is still an edit of each.
-    has_new_fact = any(line.is_fact for line in (*removed, *added))
-    is_own = old.title != new.title or is_reordered or has_new_fact or bool(is_replaced and removed)
-    return Difference(frozenset(items), frozenset(noise), is_own)
+    # The same new price on every page is still an edit of each, and so is a page's whole text.
+    has_own_line = any(
+        line.is_fact or (is_replaced and not line.is_link) for line in (*removed, *added)
+    )
+    numbered = frozenset((kind, number) for kind, count in noise.items() for number in range(count))
+    is_own = old.title != new.title or is_reordered or has_own_line
+    return Difference(frozenset(items), numbered, is_own)
 
 
 def judge(differences: Mapping[str, Difference], pages: int) -> tuple[list[str], SiteChange | None]:
@@ -132,9 +135,9 @@ def _lacking(lines: Sequence[Line], others: list[str]) -> list[Line]:
 
 
 def _without_noise(
-    removed: list[Line], added: list[Line], noise: set[str]
+    removed: list[Line], added: list[Line], noise: Counter[str]
 ) -> tuple[list[Line], list[Line]]:
-    """Take out the pairs of lines that differ by noise alone, and note its kinds."""
+    """Take out the pairs of lines that differ by noise alone, and count its kinds."""
     if len(removed) * len(added) > MOST_PAIRS:
         return removed, added
     rest, unpaired = [], list(added)

@@ -1,14 +1,14 @@
 """Where each link ends, and what the links say of each page."""
 
 from pagecrawl.derived.pagerank import pagerank
-from pagecrawl.derived.sources import Site
+from pagecrawl.derived.readables import RunPages
 from pagecrawl.derived.workspace import Workspace
 
 
-def update_destinations(workspace: Workspace, site: Site, url_ids: dict[str, int]) -> None:
+def update_destinations(workspace: Workspace, run_pages: RunPages, url_ids: dict[str, int]) -> None:
     changes = []
     for number, url, before in workspace.db.execute("SELECT id, url, leads_to FROM derived_urls"):
-        destination = site.destination(url)
+        destination = run_pages.destination(url)
         if (leads_to := destination and url_ids[destination]) != before:
             changes.append((leads_to, number))
     workspace.execute_for_each("UPDATE derived_urls SET leads_to = ? WHERE id = ?", changes)

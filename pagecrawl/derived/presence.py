@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pagecrawl.derived.sources import sources_of
+from pagecrawl.derived.readables import readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import link_targets
 from pagecrawl.derived.workspace import Workspace
@@ -101,13 +101,13 @@ class Presence:
     def _not_behind(self, blind_spots: list[str], unlinked: set[str]) -> set[str]:
         """The unlinked URLs to which no blind spot leads, by the base run's links."""
         involved = unlinked.union(blind_spots) if blind_spots else set()
-        in_base = sources_of(self._reader, self._base)
-        sources = {source.url: source for source in in_base if source.url in involved}
-        with parsed_documents(self._workspace, list(sources.values())) as ids:
+        in_base = readables_of(self._reader, self._base)
+        readables = {readable.url: readable for readable in in_base if readable.url in involved}
+        with parsed_documents(self._workspace, list(readables.values())) as ids:
             while blind_spots and unlinked:
                 url = blind_spots.pop()
-                if url in sources:
-                    exits: Iterable[str] = link_targets(self._workspace.db, ids[sources[url][:2]])
+                if url in readables:
+                    exits: Iterable[str] = link_targets(self._workspace.db, ids[readables[url][:2]])
                 else:
                     exits = self._exits_of_other_than_page(url)
                 behind = unlinked.intersection(exits)

@@ -2,12 +2,14 @@
 
 import os
 import sqlite3
+from importlib.util import find_spec
 
 from pagecrawl.content import RULES_VERSION
 from pagecrawl.store.database import transaction
 
 # Raise the first number with any change to the tables, or to what parsing.py puts in them.
-VERSION = f"2.{RULES_VERSION}"
+# Installing the PDF reader makes documents readable that were not.
+VERSION = f"2.{RULES_VERSION}{'+pdf' if find_spec('pypdfium2') else ''}"
 
 _DEFINITIONS = (
     """TABLE {}.derived_state (

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pagecrawl.derived import schema
 from pagecrawl.derived.documents import Documents, document_ids
 from pagecrawl.derived.graph import update_destinations, update_ranks
-from pagecrawl.derived.sources import Site, Source, stamp_of
+from pagecrawl.derived.readables import Readable, RunPages, stamp_of
 from pagecrawl.derived.workspace import Workspace
 
 # Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
@@ -26,20 +26,20 @@ def current_tables(workspace: Workspace) -> AbstractContextManager[sqlite3.Conne
 
 @contextmanager
 def parsed_documents(
-    workspace: Workspace, sources: Sequence[Source]
+    workspace: Workspace, readables: Sequence[Readable]
 ) -> Iterator[dict[tuple[str, str], int]]:
     """Parse these alone, of whichever runs. Gives the documents' ids by URL and fingerprint."""
 
     def has_all() -> bool:
         known = document_ids(workspace.db) if schema.is_this_version(workspace.db) else {}
-        return all(source[:2] in known for source in sources)
+        return all(readable[:2] in known for readable in readables)
 
     def add() -> None:
         documents = _open_documents(workspace)
-        documents.add_missing(sources)
+        documents.add_missing(readables)
         documents.forget_unused()
 
-    if not sources:
+    if not readables:
         yield {}
         return
     with workspace.holding(has_all, add) as db:
@@ -54,13 +54,13 @@ def is_current(workspace: Workspace, stamp: str) -> bool:
 
 def update(workspace: Workspace, stamp: str) -> None:
     db, reader = workspace.db, workspace.reader
-    documents, site = _open_documents(workspace), Site(reader)
+    documents, run_pages = _open_documents(workspace), RunPages(reader)
     db.execute("UPDATE derived_state SET stamp = NULL")
-    documents.add_missing(site.sources.values())
-    _update_pages(workspace, site, documents)
-    update_destinations(workspace, site, documents.url_ids)
+    documents.add_missing(run_pages.readables.values())
+    _update_pages(workspace, run_pages, documents)
+    update_destinations(workspace, run_pages, documents.url_ids)
     [(ranked_among,)] = db.execute("SELECT ranked_among FROM derived_state")
-    pages, is_crawling = len(site.sources), reader.state_of(reader.run) == "running"
+    pages, is_crawling = len(run_pages.readables), reader.state_of(reader.run) == "running"
     if not (is_crawling and LARGE_CRAWL <= pages < GROWTH_TO_RANK_AGAIN * ranked_among):
         update_ranks(workspace)
         documents.forget_unused()
@@ -74,11 +74,11 @@ def _open_documents(workspace: Workspace) -> Documents:
     return Documents(workspace)
 
 
-def _update_pages(workspace: Workspace, site: Site, documents: Documents) -> None:
+def _update_pages(workspace: Workspace, run_pages: RunPages, documents: Documents) -> None:
     run = workspace.reader.run.id
     wanted = {
-        (documents.url_ids[url], documents.id_of(source), source.noindex, source.run != run)
-        for url, source in site.sources.items()
+        (documents.url_ids[url], documents.id_of(readable), readable.noindex, readable.run != run)
+        for url, readable in run_pages.readables.items()
     }
     stored = set(workspace.db.execute("SELECT id, document, noindex, stands_in FROM derived_pages"))
     gone = {page for page, *_ in stored} - {page for page, *_ in wanted}

@@ -12,7 +12,7 @@ from pagecrawl.errors import UsageError
 from pagecrawl.search import candidates
 from pagecrawl.search.index import current_index
 from pagecrawl.search.query import Query, parse_query
-from pagecrawl.search.ranking import Document, Scorer, rarity
+from pagecrawl.search.ranking import Candidate, Scorer, rarity
 from pagecrawl.search.snippets import make_snippet
 from pagecrawl.store.reader import CrawlReader
 
@@ -42,9 +42,9 @@ def search(
         return []
     with current_index(reader, progress) as db:
         scorer = _scorer(db, query)
-        documents = (_document(db, page) for page in _candidates(db, query, sort, limit))
-        best = heapq.nsmallest(limit, documents, _order(scorer, sort))
-        return [_hit(db, query, scorer, document) for document in best]
+        matches = (_read(db, page) for page in _candidates(db, query, sort, limit))
+        best = heapq.nsmallest(limit, matches, _order(scorer, sort))
+        return [_hit(db, query, scorer, candidate) for candidate in best]
 
 
 def checked_limit(limit: int) -> int:
@@ -69,34 +69,34 @@ def _candidates(db: sqlite3.Connection, query: Query, sort: str, limit: int) -> 
     return candidates.all_matches(db, query)
 
 
-def _order(scorer: Scorer, sort: str) -> Callable[[Document], tuple[float, float, int]]:
+def _order(scorer: Scorer, sort: str) -> Callable[[Candidate], tuple[float, float, int]]:
     """A key under which the best come first; among equals, the higher ranked."""
-    criteria: dict[str, Callable[[Document], float]] = {
-        "relevance": lambda document: -sum(scorer.parts(document).values()),
-        "count": lambda document: -scorer.count(document.text),
-        "position": lambda document: scorer.position(document.text) or math.inf,
-        "pagerank": lambda document: -document.rank,
+    criteria: dict[str, Callable[[Candidate], float]] = {
+        "relevance": lambda candidate: -sum(scorer.parts(candidate).values()),
+        "count": lambda candidate: -scorer.count(candidate.text),
+        "position": lambda candidate: scorer.position(candidate.text) or math.inf,
+        "pagerank": lambda candidate: -candidate.rank,
     }
-    return lambda document: (criteria[sort](document), -document.rank, document.page)
+    return lambda candidate: (criteria[sort](candidate), -candidate.rank, candidate.page)
 
 
-def _document(db: sqlite3.Connection, page: int) -> Document:
+def _read(db: sqlite3.Connection, page: int) -> Candidate:
     [(rank, length, title, links, headings, packed)] = db.execute(
         "SELECT entries.rank, length, title_words, link_words, heading_words, text_words"
         " FROM search_entries AS entries JOIN search_documents ON search_documents.id = page"
         " JOIN search_fields USING (id) WHERE page = ?",
         (page,),
     )
-    return Document(page, rank, length, title, links, headings, unpack(packed))
+    return Candidate(page, rank, length, title, links, headings, unpack(packed))
 
 
-def _hit(db: sqlite3.Connection, query: Query, scorer: Scorer, document: Document) -> Hit:
+def _hit(db: sqlite3.Connection, query: Query, scorer: Scorer, candidate: Candidate) -> Hit:
     [(url, title, landmarks, packed)] = db.execute(
         "SELECT url, title, landmarks, text FROM search_texts JOIN derived_urls USING (id)"
         " WHERE id = ?",
-        (document.page,),
+        (candidate.page,),
     )
-    words, parts = document.text, scorer.parts(document)
+    words, parts = candidate.text, scorer.parts(candidate)
     snippet = make_snippet(unpack(packed).decode(), words, json.loads(landmarks), query.wanted)
     score = sum(parts.values())
     return Hit(url, title, score, scorer.count(words), scorer.position(words), *snippet, parts)

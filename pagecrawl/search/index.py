@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import AbstractContextManager
 
 from pagecrawl.derived import update as derived
-from pagecrawl.derived.sources import stamp_of
+from pagecrawl.derived.readables import stamp_of
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.search import tables
 from pagecrawl.search.entries import add_unranked_entries, update_entries

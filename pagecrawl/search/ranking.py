@@ -18,16 +18,13 @@ WEIGHTS = {
     "pagerank": 0.5,
 }
 K1, B = 2.0, 0.75  # BM25's saturation and length normalisation
-TITLE_BOOST, LINK_BOOST, HEADING_BOOST = (
-    4,
-    2,
-    2,
-)  # one occurrence there is worth so many in the text
+# One occurrence in such a field is worth this many in the text.
+TITLE_BOOST, LINK_BOOST, HEADING_BOOST = 4, 2, 2
 EARLY_WORDS = 50  # a first occurrence here earns half of "position"
 PLACES_A_TERM = 100  # closeness is judged by a term's first occurrences
 
 
-class Document(NamedTuple):
+class Candidate(NamedTuple):
     """A page's words, each field as tokens.spaced gives it."""
 
     page: int
@@ -57,26 +54,28 @@ class Scorer:
         found = [offset for offset in map(text.find, self._needles) if offset >= 0]
         return word_count(text, 0, min(found)) + 1 if found else None
 
-    def parts(self, document: Document) -> dict[str, float]:
-        position = self.position(document.text)
+    def parts(self, candidate: Candidate) -> dict[str, float]:
+        position = self.position(candidate.text)
         parts = {
-            "bm25": self._bm25(document),
-            "title": self._title(document.title),
-            "links": self._links(document.links),
-            "closeness": self._closeness(document),
+            "bm25": self._bm25(candidate),
+            "title": self._title(candidate.title),
+            "links": self._links(candidate.links),
+            "closeness": self._closeness(candidate),
             "position": EARLY_WORDS / (EARLY_WORDS + position - 1) if position else 0.0,
-            "pagerank": _saturated(document.rank, 1),
+            "pagerank": _saturated(candidate.rank, 1),
         }
         return {name: WEIGHTS[name] * part for name, part in parts.items()}
 
-    def _bm25(self, document: Document) -> float:
+    def _bm25(self, candidate: Candidate) -> float:
         """BM25F, as a share of the most that the query can score."""
-        relative_length = 1 - B + B * document.length / self._mean_length
+        relative_length = 1 - B + B * candidate.length / self._mean_length
         score = 0.0
         for needle, share in zip(self._needles, self._shares, strict=True):
-            in_text = document.text.count(needle) + HEADING_BOOST * document.headings.count(needle)
-            in_title = TITLE_BOOST * document.title.count(needle)
-            in_links = LINK_BOOST * document.links.count(needle)
+            in_text = candidate.text.count(needle) + HEADING_BOOST * candidate.headings.count(
+                needle
+            )
+            in_title = TITLE_BOOST * candidate.title.count(needle)
+            in_links = LINK_BOOST * candidate.links.count(needle)
             score += share * _saturated(in_text / relative_length + in_title + in_links, K1)
         return score
 
@@ -98,11 +97,11 @@ class Scorer:
         )
         return (2 * _saturated(whole, 1) + held) / 3
 
-    def _closeness(self, document: Document) -> float:
+    def _closeness(self, candidate: Candidate) -> float:
         """1 if each term stands right before the next somewhere, and less the further apart."""
         pairs = list(pairwise(self._needles))
         return sum(
-            max(_nearness(words, *pair) for words in (document.title, document.text))
+            max(_nearness(words, *pair) for words in (candidate.title, candidate.text))
             for pair in pairs
         ) / (len(pairs) or 1)
 

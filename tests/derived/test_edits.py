@@ -102,3 +102,11 @@ def test_dropped_elements_are_no_edit(shop):
     assert shop.edited("--drop", ".quote") == ["plum"]
     assert "Saying" not in pagecrawl("changes", DB, "--drop", ".quote", "--diff").out
     assert pagecrawl("changes", DB, "--drop", "p[").status == 2
+
+
+def test_a_clock_on_every_page_does_not_hide_a_time_that_was_edited(shop):
+    opening = dict.fromkeys(NAMES, "9:00")
+    shop.extra = lambda name: f"<p>The {name} stall opens at {opening[name]}</p>{NOISE['clock']()}"
+    shop.crawl()
+    opening["kiwi"] = "10:30"
+    assert shop.edited() == ["kiwi"]

@@ -76,3 +76,11 @@ def test_a_disk_cache_serves_a_whole_crawl(site, crawl):
     options = "--cache", "cache", "--offline", "--no-store", "--json"
     assert pagecrawl(*crawl, *options).json["cached"] == len(PAGES)
     assert site.log == []
+
+
+def test_a_search_index_is_not_taken_for_damage(crawl):
+    """SQLite 3.44 cannot check an FTS5 table in a file that is opened read-only for its log."""
+    with closing(sqlite3.connect("finished.crawl")) as db:
+        with db:
+            db.execute("UPDATE runs SET seconds = 2")
+        assert pagecrawl(*crawl, "--db", "finished.crawl", "--resume").status == 0

@@ -13,7 +13,7 @@ from pagecrawl.store.runs import StoredRun
 _READABLE = ("text/", "application/pdf", "application/json")
 
 
-class Source(NamedTuple):
+class Readable(NamedTuple):
     """A stored page or file that can be read."""
 
     url: str
@@ -23,13 +23,13 @@ class Source(NamedTuple):
     text_links: bool  # whether its run took URLs in prose for links
 
 
-def sources_of(reader: CrawlReader, run: StoredRun) -> Iterator[Source]:
+def readables_of(reader: CrawlReader, run: StoredRun) -> Iterator[Readable]:
     text_links = bool(run.settings["text_links"])
     for each in listings.documents(reader, run.id):
         if each.is_page or each.content_type.startswith(_READABLE):
             how = f"{each.content_type} {each.encoding} {text_links:d} {each.link_headers}"
             fingerprint = f"{each.digest} {how}"
-            yield Source(each.url, fingerprint, run.id, each.noindex, text_links)
+            yield Readable(each.url, fingerprint, run.id, each.noindex, text_links)
 
 
 def stamp_of(reader: CrawlReader) -> str:
@@ -38,21 +38,21 @@ def stamp_of(reader: CrawlReader) -> str:
     return json.dumps([reader.run.id, runs, listings.last_response(reader)])
 
 
-class Site:
+class RunPages:
     """The documents and redirects of the reader's run.
 
     Until a run ends, a page that it has not reached is not gone: an earlier run's stands in.
     """
 
     def __init__(self, reader: CrawlReader) -> None:
-        self.sources: dict[str, Source] = {}
+        self.readables: dict[str, Readable] = {}
         self._redirects: dict[str, str] = {}
         run = reader.run
         earlier = None if run.ended else reader.history.baseline(run)
         if earlier and set(earlier.seeds) == set(run.seeds):
             self._add(reader, earlier)
             for url in listings.settled_urls(reader, run.id):
-                self.sources.pop(url, None)
+                self.readables.pop(url, None)
                 self._redirects.pop(url, None)
         self._add(reader, run)
 
@@ -60,10 +60,10 @@ class Site:
         """The document at which a link to `url` ends, if there is one."""
         if url in self._redirects:
             url = follow(self._visit(url), self._visit)[-1].url
-        return url if url in self.sources else None
+        return url if url in self.readables else None
 
     def _add(self, reader: CrawlReader, run: StoredRun) -> None:
-        self.sources.update((source.url, source) for source in sources_of(reader, run))
+        self.readables.update((readable.url, readable) for readable in readables_of(reader, run))
         self._redirects.update(listings.redirects(reader, run.id))
 
     def _visit(self, url: str) -> Visit:
