@@ -1,14 +1,13 @@
 """Asking for the link targets that a crawl did not load, through the crawl's own coordinator."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from pagecrawl.api.run import STEP_SECONDS, Run
 from pagecrawl.config import Config
-from pagecrawl.coordinator.frontier import OTHER_HOST_LIMIT
+from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.derived.links import LinkIndex
-from pagecrawl.records import Job, Visit
+from pagecrawl.records import Target, Visit
 from pagecrawl.reports.links.chains import Chains
 from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
@@ -26,29 +25,48 @@ def inherited_options(run: StoredRun, external: bool) -> dict[str, Any]:
     if external:
         # Liberties taken with one's own site do not extend to the sites that it links to.
         options["ignore_robots"] = False
-        options["per_host"] = options["per_host"] and min(options["per_host"], OTHER_HOST_LIMIT)
+        options["per_host"] = options["per_host"] and min(
+            options["per_host"], OTHER_HOST_CONCURRENCY
+        )
     return {**options, "scope": "any" if external else "site"}
 
 
-def unanswered(
-    reader: CrawlReader, index: LinkIndex, config: Config, checks: Checks | None
-) -> Iterator[Job]:
-    """A job for each URL that a link ends at and that neither the crawl nor `checks` asked."""
-    # The coordinator takes its first jobs on trust, so the scope applies here.
+def plan_checks(
+    reader: CrawlReader, index: LinkIndex, config: Config, checks: Checks, again: bool = False
+) -> list[Target]:
+    """The URLs at which links end, and that nobody has asked. `again` disregards earlier checks.
+
+    One that might change something on the site is saved as skipped instead.
+    """
+    # The coordinator takes its first targets on trust, so the scope applies here.
     scope = Scope(config, reader.run.seeds)
-    chains = Chains(reader, checks)
-    for target in index.targets():
-        chain = chains.follow(target)
-        is_open = chain.verdict == "unchecked" and chain.end.kind != "check"
-        if is_open and scope.refusal(chain.end.url) in (None, "binary-extension"):
-            yield Job(chain.end.url, depth=1, kind="check")
+    chains = Chains(reader, None if again else checks)
+    ends = (
+        chain.end for chain in map(chains.follow, index.targets()) if chain.verdict == "unchecked"
+    )
+    urls = dict.fromkeys(
+        end.url
+        for end in ends
+        if end.kind != "check" or end.reason == "action"
+        if scope.refusal(end.url) in (None, "binary-extension")
+    )
+    actions = set() if config.follow_actions else _known_actions(reader, index, config)
+    checks.save(Visit(url, "skipped", reason="action") for url in urls if url in actions)
+    return [Target(url, depth=1, kind="check") for url in urls if url not in actions]
+
+
+def _known_actions(reader: CrawlReader, index: LinkIndex, config: Config) -> set[str]:
+    """The actions that the coordinator cannot tell by their URLs."""
+    skipped = {visit.url for visit in reader.visits("skipped") if visit.reason == "action"}
+    has_credentials = config.auth or config.header or config.cookies or config.login
+    return skipped | index.marked_as_actions() if has_credentials else skipped
 
 
 class CheckRun(Run):
     """A run that keeps each answer in the crawl file as it arrives."""
 
     def __init__(
-        self, reader: CrawlReader, config: Config, jobs: list[Job], checks: Checks
+        self, reader: CrawlReader, config: Config, jobs: list[Target], checks: Checks
     ) -> None:
         super().__init__(reader.run.seeds, config, jobs=jobs)
         self._checks = checks

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _check(reader: CrawlReader, index: LinkIndex, checks: Checks, args: argparse.Namespace) -> int:
     """The exit status for the signal that stopped the check, or 0."""
-    from pagecrawl.api.checking import CheckRun, inherited_options, unanswered
+    from pagecrawl.api.checking import CheckRun, inherited_options, plan_checks
     from pagecrawl.cli.running import run_in_foreground
 
     inherited = inherited_options(reader.run, args.external)
@@ -70,7 +70,7 @@ def _check(reader: CrawlReader, index: LinkIndex, checks: Checks, args: argparse
         given.add("processes")
     kept = {name: value for name, value in inherited.items() if name not in given}
     config = options.config_from(args, **kept, db=None)
-    jobs = list(unanswered(reader, index, config, None if args.recheck else checks))
+    jobs = plan_checks(reader, index, config, checks, again=args.recheck)
     if not jobs:
         return 0
     with CheckRun(reader, config, jobs, checks) as check:
@@ -104,5 +104,7 @@ def _sum_up(survey: Survey) -> None:
     say(f"{sum(survey.unchecked.values()):,} unchecked" + (f": {reasons}." if reasons else "."))
     if _CHECKABLE & survey.unchecked.keys():
         say("--check asks for the images, scripts, downloads and pages that the crawl left out.")
+    if "action" in survey.unchecked:
+        say("Links that might change something on the site are checked only with --follow-actions.")
     if "off-site" in survey.unchecked:
         say("--external asks other hosts too.")

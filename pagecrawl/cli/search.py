@@ -46,9 +46,7 @@ def run(args: argparse.Namespace) -> int:
             say(_why_no_hits(reader, query))
             if unread := unread_documents(reader):
                 url, problem = unread[0]
-                say(
-                    f"{counted(len(unread), 'document')} gave no text, such as {url}: {problem}"
-                )
+                say(f"{counted(len(unread), 'document')} gave no text, such as {url}: {problem}")
         elif not reader.run.ended:
             say("The run is unfinished, so pages may be missing or old.")
     if args.json:

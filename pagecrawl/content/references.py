@@ -56,10 +56,13 @@ def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
 
 
 def header_references(url: str, response: Response) -> Iterator[Link]:
-    """Where a Refresh header leads."""
+    """Where a Refresh header leads, and a Link header's next and previous pages."""
+    for value in response.header_values("link"):
+        for href in linkrules.sequence_links(value):
+            yield Link(href, redirect_target(url, href), "", "", "link", True, False)
     for value in response.header_values("refresh"):
-        if href := linkrules.refresh_target(value):
-            yield Link(href, redirect_target(url, href), "", "", "refresh", True, False)
+        if moved := linkrules.refresh_target(value):
+            yield Link(moved, redirect_target(url, moved), "", "", "refresh", True, False)
 
 
 def text_references(texts: Iterable[str]) -> Iterator[Link]:
@@ -68,6 +71,17 @@ def text_references(texts: Iterable[str]) -> Iterator[Link]:
         for href in linkrules.urls_in_text(text):
             if url := resolve(None, href):
                 yield Link(href, canonical(url), "", "", "text", True, False)
+
+
+def find_actions(tree: HtmlElement, url: str, encoding: str) -> Iterator[tuple[str, bool]]:
+    """Each link that acts and does not just lead somewhere: its URL, and whether it asks first."""
+    base = base_url(tree, url)
+    for link in tree.iter("a", "area"):
+        if not linkrules.HARMLESS_ATTRIBUTES.issuperset(link.keys()):
+            asks = linkrules.asks_to_confirm(link)
+            href = link.get("href") if asks or linkrules.sends_other_method(link) else None
+            if href is not None and (target := resolve(base, href, encoding)):
+                yield canonical(target), asks
 
 
 def find_anchors(tree: HtmlElement) -> set[str]:
@@ -95,9 +109,8 @@ def _text_of(element: HtmlElement, tag: str) -> str:
         words = _inner_text(element).split()
         words = words or " ".join(image.get("alt", "") for image in element.iter("img")).split()
     if not words:
-        words = (
-            element.get("alt") or element.get("aria-label") or element.get("title") or ""
-        ).split()
+        label = element.get("alt") or element.get("aria-label") or element.get("title") or ""
+        words = label.split()
     return " ".join(words)[:MAX_TEXT_LENGTH]
 
 

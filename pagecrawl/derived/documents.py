@@ -105,7 +105,7 @@ class Documents:
 
     def _add(self, batch: list[tuple[Readable, "Parsed"]]) -> None:
         db, url_id = self._db, self._url_id
-        for readable, (facts, lines, references, anchors) in batch:
+        for readable, (facts, lines, references, anchors, actions) in batch:
             document = db.execute(
                 f"INSERT INTO derived_documents VALUES (NULL,?,?{',?' * len(facts)})",
                 (url_id(readable.url), readable.fingerprint, *facts),
@@ -122,11 +122,13 @@ class Documents:
             )
             rows = [(document, name) for name in anchors]
             db.executemany("INSERT INTO derived_anchors VALUES (?,?)", rows)
+            for action in actions:
+                db.execute("INSERT INTO derived_actions VALUES (?,?,?)", (document, *action))
 
     def _remove(self, documents: list[int]) -> None:
         rows = [(document,) for document in documents]
         self._db.executemany("DELETE FROM derived_documents WHERE id = ?", rows)
-        for table in ("derived_lines", "derived_references", "derived_anchors"):
+        for table in ("derived_lines", "derived_references", "derived_anchors", "derived_actions"):
             self._db.executemany(f"DELETE FROM {table} WHERE document = ?", rows)
 
     def _url_id(self, url: str) -> int:

@@ -50,6 +50,18 @@ class LinkIndex:
     def invalid_hrefs(self) -> list[str]:
         return sorted(self._invalid_ids)
 
+    def marked_as_actions(self) -> set[str]:
+        """The URLs that any link asks about first, or that all links send another method to."""
+        marked = self._db.execute(
+            "SELECT url, max(asks), count(*) FROM derived_pages"
+            " JOIN derived_actions USING (document) GROUP BY url"
+        ).fetchall()
+        query = f"SELECT target, sum(count) FROM {_REFERENCES} GROUP BY target"
+        links = dict(self._db.execute(query)) if marked else {}
+        return {
+            url for url, asks, count in marked if asks or count >= links.get(self._id_of(url), 0)
+        }
+
     def doubtful_anchors(self, target: str) -> list[str]:
         """The anchors that links want at a URL, less those plainly found in its own page."""
         return self._doubtful_anchors.get(self._ids.get(target, 0), [])

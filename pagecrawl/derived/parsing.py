@@ -10,7 +10,12 @@ from typing import NamedTuple
 from pagecrawl.bodies import pack
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.page import Page
-from pagecrawl.content.references import find_anchors, header_references, text_references
+from pagecrawl.content.references import (
+    find_actions,
+    find_anchors,
+    header_references,
+    text_references,
+)
 from pagecrawl.content.tree import base_url
 from pagecrawl.derived.anchors import anchor_of, spellings
 from pagecrawl.records import Link, Visit
@@ -54,6 +59,7 @@ class Parsed(NamedTuple):
     lines: bytes  # JSON, packed
     references: list[Reference]
     anchors: list[str]
+    actions: list[tuple[str, bool]]  # as `find_actions` gives them
 
 
 def parse_copies(job: tuple[Sequence[Visit], bool]) -> list[Parsed]:
@@ -81,7 +87,8 @@ def _parse(page: Page, lines: list[Line], text_links: bool) -> Parsed:
     anchors = find_anchors(page.tree)
     packed = pack(_to_json(lines).encode())
     references = references_of(page, anchors, text_links)
-    return Parsed(_facts(page, lines), packed, references, sorted(anchors))
+    actions = list(find_actions(page.tree, page.url, page.document.encoding))
+    return Parsed(_facts(page, lines), packed, references, sorted(anchors), actions)
 
 
 def _wanted(

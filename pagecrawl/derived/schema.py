@@ -9,7 +9,7 @@ from pagecrawl.store.database import transaction
 
 # Raise the first number with any change to the tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
-VERSION = f"2.{RULES_VERSION}{'+pdf' if find_spec('pypdfium2') else ''}"
+VERSION = f"3.{RULES_VERSION}{'+pdf' if find_spec('pypdfium2') else ''}"
 
 _DEFINITIONS = (
     """TABLE {}.derived_state (
@@ -67,6 +67,13 @@ _DEFINITIONS = (
         name     TEXT NOT NULL,
         PRIMARY KEY (document, name)
     ) WITHOUT ROWID""",
+    # A row for each link that would send another method than GET, or ask "Are you sure?".
+    """TABLE {}.derived_actions (
+        document INTEGER NOT NULL,
+        url      TEXT NOT NULL,
+        asks     INTEGER NOT NULL
+    )""",
+    "INDEX {}.derived_actions_by_document ON derived_actions (document)",
     # The documents of the run that was read last, by the id of their URL.
     """TABLE {}.derived_pages (
         id          INTEGER PRIMARY KEY,

@@ -33,7 +33,7 @@ def documents(reader: CrawlReader, run: int) -> Iterator[StoredDocument]:
     rows = reader.rows(
         f"""SELECT url, state = 'page', noindex, content_type, substr(hex({_BODY}), 1, 32),
             iif(renderings.sha256 NOT NULL, 'utf-8', encoding),
-            iif(headers LIKE '%"refresh"%' OR headers LIKE '%canonical%', headers, NULL)
+            iif(headers LIKE '%"refresh"%' OR headers LIKE '%"link"%', headers, NULL)
         FROM {_JOINED} WHERE urls.run = ? AND {_IS_DOCUMENT} ORDER BY url""",
         run,
     )

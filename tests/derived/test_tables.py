@@ -78,7 +78,7 @@ def test_what_no_run_has_is_forgotten(site, command):
 
 
 def test_the_commands_agree_with_the_crawl_on_what_a_link_is(site):
-    site.serve("/", html("/b"), headers={"Refresh": "5; url=/a"})
+    site.serve("/", html(), headers={"Refresh": "5; url=/a", "Link": '</b>; rel="next"'})
     site.serve("/a", html(), headers={"Refresh": "0; url=/dead"})
     site.page("/b", body=f"<p>See {site.url('/lost')}.</p>")
     assert summary_of(site.url(), "--text-links")["failed"] == 2

@@ -133,3 +133,25 @@ def test_a_host_that_is_down_is_broken(site, make_site, capsys):
     other.stop()
     assert links(capsys, "--external")[0] == 3
     assert found(site) == {("broken", other.url("/page"), None)}
+
+
+ACTIONS = """<a href=/posts/1 data-method=delete rel=nofollow></a><a href=/posts/1 rel=nofollow></a>
+    <a href=/posts/2 data-method=delete rel=nofollow></a><a href=/posts/3/trash rel=nofollow></a>
+    <a href=/tidy data-confirm="Sure?" rel=nofollow></a><a href=/tidy rel=nofollow></a>"""
+
+
+def test_a_check_with_credentials_asks_for_no_action_unless_told_to(site, capsys):
+    crawl(site.page("/", body=ACTIONS))
+    site.log.clear()
+    assert "3 action" in links(capsys, "--check", "--auth", "me:pw")[2]
+    assert set(site.requested()) == {"/posts/1"}
+    links(capsys, "--check", "--auth", "me:pw", "--follow-actions")
+    assert set(site.requested()) == {"/posts/1", "/posts/2", "/posts/3/trash", "/tidy"}
+
+
+def test_what_the_crawl_skipped_as_an_action_is_never_checked(site, capsys):
+    crawl(site.page("/", body=ACTIONS), "--auth", "me:pw")
+    site.log.clear()
+    links(capsys, "--check")
+    links(capsys, "--recheck")
+    assert set(site.requested()) <= {"/posts/1"}
