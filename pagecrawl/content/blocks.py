@@ -1,15 +1,18 @@
-"""An HTML tree as a flat list of blocks: paragraphs, headings, list items, cells and code.
+"""A visible tree as a flat list of blocks: paragraphs, headings, list items, cells and code.
 
 Touching an element from Python costs more than parsing it, so the walk enters only the elements
-that hold blocks, and leaves the markup inside a block to libxml2. The tree is never changed.
+that hold blocks, and leaves the markup inside a block to libxml2.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
-from lxml import etree
 from lxml.html import HtmlElement
+
+from pagecrawl.content.editing import LINE_BREAK, all_text
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 BLOCK_TAGS = HEADINGS | {
@@ -19,130 +22,152 @@ BLOCK_TAGS = HEADINGS | {
     *("p", "pre", "search", "section", "summary", "table", "tbody", "td", "textarea", "tfoot"),
     *("th", "thead", "tr", "ul"),
 }
-UNREAD_TAGS = {
-    *("annotation", "audio", "canvas", "datalist", "iframe", "noembed", "noframes", "rp"),
-    *("script", "select", "style", "svg", "template", "title", "video"),
-}
-LINE_BREAK = "\0"  # stands for <br> until white space is collapsed; no parsed text holds it
 MAX_PATH = 64
 
 _TAG_OF_ROLE = {
+    "alertdialog": "dialog",
     "article": "article",
     "banner": "header",
     "complementary": "aside",
     "contentinfo": "footer",
+    "dialog": "dialog",
     "main": "main",
     "menubar": "nav",
     "navigation": "nav",
     "search": "search",
 }
-# Two searches, because libxml2 takes quadratic time over a union.
-_HIDING_ATTRIBUTES = etree.XPath("descendant::*/@hidden"), etree.XPath("descendant::*/@style")
-_NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
-_PERMALINKS = etree.XPath("descendant::a[string-length() = 1][contains('¶#§🔗', .)]")
+# Hints on where a word may be broken. They do not show, and would split it for a search.
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 
 Path = tuple[str, ...]
 Part = str | HtmlElement
 
 
+@dataclass(slots=True, eq=False)
+class Box:
+    """An element around blocks, or one that is a block."""
+
+    element: HtmlElement
+    parent: "Box | None"
+    path: Path  # the tags down to it, outermost first; a role counts as its tag
+    number: int  # its place in Layout.boxes
+    start: int  # it holds Layout.blocks[start:end]
+    end: int = 0
+
+
 class Block(NamedTuple):
-    text: str
-    path: Path  # the blocks and links around it, outermost first; a role counts as its tag
-    element: HtmlElement  # the innermost of them
+    text: str  # empty if it is only images, or a rule
+    box: Box  # the innermost
     parts: Sequence[Part]  # the text and the inline elements that it is made of
+    links: Sequence[HtmlElement]
+    linked_length: int  # of the text that can be clicked
+    heading: int  # the level, or 0
 
     @property
-    def is_heading(self) -> bool:
-        return not HEADINGS.isdisjoint(self.path[-3:])
-
-    def links(self) -> list[HtmlElement]:
-        elements = (part for part in self.parts if not isinstance(part, str))
-        return [link for each in elements for link in each.iter("a") if "href" in link.attrib]
-
     def is_link(self) -> bool:
-        """Whether at least half of it can be clicked."""
-        if "a" in self.path:
-            return True
-        linked = sum(len("".join(_all_text(link).split())) for link in self.links())
-        return 2 * linked >= len("".join(self.text.split()))
+        return 2 * self.linked_length >= len(self.text) > 0
 
 
-class BlockReader:
-    """Reads what is visible below `root`, less the elements in `dropped`."""
+class Layout(NamedTuple):
+    blocks: list[Block]
+    boxes: list[Box]  # each before those inside it; only those that hold a block
+    pictures: list[tuple[int, Block]]  # the blocks with no text, each with the next one's index
 
-    def __init__(self, root: HtmlElement, dropped: Iterable[HtmlElement] = ()) -> None:
+
+def read_layout(roots: Iterable[HtmlElement]) -> Layout:
+    layout = Layout([], [], [])
+    for root in roots:
+        _Reader(root, layout).read()
+    return layout
+
+
+class _Reader:
+    def __init__(self, root: HtmlElement, layout: Layout) -> None:
         self._root = root
-        self.unread = {*root.iterdescendants(*UNREAD_TAGS), *_unseen(root), *dropped}
+        self._layout = layout
         self._hold_blocks = _ancestors(root.iterdescendants(*BLOCK_TAGS))
-        self._need_care = _ancestors([*self.unread, *root.iterdescendants("br")])
+        self._links = {link for link in root.iter("a") if link.get("href") is not None}
+        self._hold_links = _ancestors(self._links) | self._links
+        pictures = set(root.iter("img", "hr"))
+        self._hold_pictures = _ancestors(pictures) | pictures
 
-    def blocks(self) -> list[Block]:
-        found: list[Block] = []
+    def read(self) -> None:
         parts: list[Part] = []
         # Not recursive: a page may be nested deeper than Python's stack.
-        stack: list[tuple[Iterator[Part], Path, HtmlElement]]
-        stack = [(iter([self._root]), (), self._root)]
+        stack = [(iter(contents(self._root)), self._open(self._root, None))]
         while stack:
-            children, path, owner = stack[-1]
+            children, box = stack[-1]
             for child in children:
                 if isinstance(child, str):
-                    if parts or not child.isspace() or "pre" in path:
+                    if parts or not child.isspace():
                         parts.append(child)
-                elif child in self.unread:
-                    continue
-                elif child.tag in BLOCK_TAGS or child in self._hold_blocks:
-                    parts = self._end_block(found, parts, path, owner)
-                    inner = (*path[: MAX_PATH - 1], _name(child))
-                    if child in self._hold_blocks:
-                        stack.append((contents(child), inner, child))
+                elif (is_wrapper := child in self._hold_blocks) or child.tag in BLOCK_TAGS:
+                    if parts:
+                        self._add_block(parts, box)
+                        parts = []
+                    inner = self._open(child, box)
+                    if is_wrapper:
+                        stack.append((iter(contents(child)), inner))
                         break
-                    self._end_block(found, [child], inner, child)
+                    self._add_block([child], inner)
+                    self._close(inner)
                 else:
                     parts.append(child)
             else:
-                parts = self._end_block(found, parts, path, owner)
+                if parts:
+                    self._add_block(parts, box)
+                    parts = []
+                self._close(box)
                 stack.pop()
-        return found
 
-    def inline_text(self, element: HtmlElement) -> str:
-        """The text of an element that holds no blocks, with its white space as written."""
-        pieces = []
-        waiting: list[Part] = [element]
-        while waiting:
-            part = waiting.pop()
-            if isinstance(part, str):
-                pieces.append(part)
-            elif part in self.unread:
-                continue
-            elif part in self._need_care:
-                waiting.extend(reversed(list(contents(part))))
-            else:
-                pieces.append(LINE_BREAK if part.tag == "br" else _all_text(part))
-        return "".join(pieces)
+    def _open(self, element: HtmlElement, parent: Box | None) -> Box:
+        name = _TAG_OF_ROLE.get(element.get("role", "")) or str(element.tag)
+        if name == "a" and element not in self._links:
+            name = "span"
+        path = (*parent.path[: MAX_PATH - 1], name) if parent else (name,)
+        box = Box(element, parent, path, len(self._layout.boxes), len(self._layout.blocks))
+        self._layout.boxes.append(box)
+        return box
 
-    def _end_block(
-        self, found: list[Block], parts: list[Part], path: Path, owner: HtmlElement
-    ) -> list[Part]:
-        """Add the block that `parts` make, if they hold any text. Returns the next one's parts."""
-        if parts:
-            text = "".join([p if isinstance(p, str) else self.inline_text(p) for p in parts])
-            if text := _as_code(text) if "pre" in path else collapse(text):
-                found.append(Block(text, path, owner, parts))
-        return []
+    def _close(self, box: Box) -> None:
+        box.end = len(self._layout.blocks)
+        if box.end == box.start:
+            self._layout.boxes.pop()
+
+    def _add_block(self, parts: list[Part], box: Box) -> None:
+        blocks, path = self._layout.blocks, box.path
+        text = "".join([part if isinstance(part, str) else all_text(part) for part in parts])
+        text = _as_code(text) if path[-1] == "pre" else collapse(text)
+        if not text:
+            if not self._hold_pictures.isdisjoint(parts):
+                self._layout.pictures.append((len(blocks), Block("", box, parts, (), 0, 0)))
+            return
+        links, linked = [], 0
+        if not self._hold_links.isdisjoint(parts):
+            elements = [part for part in parts if not isinstance(part, str)]
+            links = [a for each in elements for a in each.iter("a") if a in self._links]
+            linked = len(" ".join(" ".join(map(all_text, links)).split()))
+        linked = len(text) if "a" in path else min(linked, len(text))
+        blocks.append(Block(text, box, parts, links, linked, _heading_level(path[-3:])))
+
+
+@lru_cache(maxsize=4096)
+def _heading_level(path: Path) -> int:
+    return next((int(tag[1]) for tag in path if tag in HEADINGS), 0)
 
 
 def collapse(text: str) -> str:
     """White space as a browser shows it."""
-    if LINE_BREAK not in text:
-        return " ".join(text.split())
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(LINE_BREAK))))
+    if not text.isascii():
+        text = without_break_hints(text)
+        if LINE_BREAK in text:
+            lines = (" ".join(line.split()) for line in text.split(LINE_BREAK))
+            return "\n".join(filter(None, lines))
+    return " ".join(text.split())
 
 
-def is_hidden(element: HtmlElement) -> bool:
-    if element.tag in ("html", "body"):  # only until a script has run
-        return False
-    hidden = element.get("hidden") not in (None, "until-found")
-    return hidden or bool(_NOT_DISPLAYED.search(element.get("style", "")))
+def without_break_hints(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def whole_text(element: HtmlElement) -> str:
@@ -159,11 +184,15 @@ def whole_text(element: HtmlElement) -> str:
     return " ".join("".join(pieces).split())
 
 
-def _unseen(root: HtmlElement) -> Iterator[HtmlElement]:
-    for search in _HIDING_ATTRIBUTES:
-        yield from filter(is_hidden, (value.getparent() for value in search(root)))
-    # The sign beside a heading that appears when the mouse is over it.
-    yield from (a for a in _PERMALINKS(root) if "#" in a.get("href", ""))
+def contents(element: HtmlElement) -> list[Part]:
+    """An element's text and children, in order."""
+    parts: list[Part] = [text] if (text := element.text) else []
+    for child in element:
+        if isinstance(child.tag, str):  # not a comment
+            parts.append(child)
+        if text := child.tail:
+            parts.append(text)
+    return parts
 
 
 def _ancestors(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
@@ -176,26 +205,5 @@ def _ancestors(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
     return found
 
 
-def contents(element: HtmlElement) -> Iterator[Part]:
-    """An element's text and children, in order."""
-    if text := element.text:
-        yield text
-    for child in element:
-        if isinstance(child.tag, str):  # not a comment
-            yield child
-        if text := child.tail:
-            yield text
-
-
-def _name(element: HtmlElement) -> str:
-    return _TAG_OF_ROLE.get(element.get("role", "")) or str(element.tag)
-
-
-def _all_text(element: HtmlElement) -> str:
-    if len(element) == 0:
-        return element.text or ""
-    return etree.tostring(element, method="text", encoding=str, with_tail=False)
-
-
 def _as_code(text: str) -> str:
-    return text.replace(LINE_BREAK, "\n").replace("\r\n", "\n").lstrip("\n").rstrip()
+    return re.sub(r"\r\n?", "\n", text).lstrip("\n").rstrip()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.content.lines import Line, TextOptions, text_of
 from pagecrawl.records import Link
 
 if TYPE_CHECKING:
@@ -43,6 +43,9 @@ class Document:
 
     def lines(self, options: TextOptions) -> list[Line]:
         return []
+
+    def text(self) -> str:
+        return text_of(self.lines(TextOptions()))
 
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
         return ""

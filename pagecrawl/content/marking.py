@@ -1,59 +1,80 @@
 """Blocks as lines: what the site-wide step needs to know of each, without the tree."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
-from lxml.html import HtmlElement
-
-from pagecrawl.content.blocks import HEADINGS, Block, Path, whole_text
+from pagecrawl.content.blocks import Block, Layout, Path, whole_text
 from pagecrawl.content.lines import Line, mark_of
+from pagecrawl.content.main.names import Name, name_of, words_in
 
 MAX_TRAIL_LENGTH = 150
+MAX_FACT_LENGTH = 60
 
 _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
 _TRAIL_SIGNS = (">", "›", "»", "→", "/")
+_FACT_NAMES = frozenset({"stock", "availability", "price", "sku", "condition", "spec", "specs"})
+_FACT_TEXT = re.compile(r"\b(?:(?:in|out of) stock|sold out)\b|^\W?[$€£¥] ?\d[\d.,]*$", re.I)
 
 
-def lines_of(blocks: Sequence[Block]) -> list[Line]:
-    uses = Counter(block.path for block in blocks)
-    numbers: dict[HtmlElement | None, int] = {None: 0}
-    return [
-        Line(
-            block.text,
-            block.path[-1],
-            next((int(name[1]) for name in block.path[-3:] if name in HEADINGS), 0),
-            is_link=block.is_link(),
-            mark=mark_of(
-                block.path, block.text.split()[0] if _is_trail(block, uses) else block.text
-            ),
-            in_menu=numbers.setdefault(_menu_of(block), len(numbers)),
-            in_list=numbers.setdefault(_list_of(block), len(numbers)),
+def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
+    """`chosen` says of each block whether it is content."""
+    uses = Counter(block.box.path for block in layout.blocks)
+    menus: list[int] = []  # for each box, the number of the nearest list or table
+    for box in layout.boxes:
+        outer = menus[box.parent.number] if box.parent else 0
+        menus.append(box.number if box.path[-1] in _MENU_TAGS else outer)
+    lines = []
+    for block, is_content in zip(layout.blocks, chosen, strict=True):
+        box, text = block.box, block.text
+        lines.append(
+            Line(
+                text if is_content else text[: MAX_TRAIL_LENGTH + 1],
+                box.path[-1],
+                block.heading,
+                is_content,
+                block.is_link,
+                is_content and _is_fact(block),
+                mark_of(box.path, text.split()[0] if _is_trail(block, uses) else text),
+                menus[box.number],
+                box.parent.number if box.parent and box.path[-1] == "li" else 0,
+            )
         )
-        for block in blocks
-    ]
+    return lines
+
+
+def _is_fact(block: Block) -> bool:
+    path = block.box.path
+    if path[-1] == "pre":
+        return True
+    if len(block.text) > MAX_FACT_LENGTH or block.links or block.heading:
+        return False
+    if _names_a_fact(name_of(block.box)) or _FACT_TEXT.search(block.text):
+        return True
+    element = block.box.element
+    only = element[0] if len(element) == 1 and not (element.text or "").strip() else None
+    return only is not None and (only.tag == "code" or "itemprop" in only.attrib)
+
+
+@lru_cache(maxsize=4096)
+def _names_a_fact(name: Name) -> bool:
+    return not _FACT_NAMES.isdisjoint(words_in(name))
 
 
 def _is_trail(block: Block, uses: Counter[Path]) -> bool:
     """Breadcrumbs and "Previous: ... Next: ..." differ on each page, but start alike."""
-    is_row_of_links = uses[block.path] <= 2 and len(block.links()) >= 2 and block.is_link()
+    if not block.links:
+        return False
+    is_row_of_links = uses[block.box.path] <= 2 and len(block.links) >= 2 and block.is_link
     return is_row_of_links or _is_breadcrumb(block)
 
 
 def _is_breadcrumb(block: Block) -> bool:
     """As "Home > Plum jam", where the page's own name is no link and may be the longer part."""
-    if len(block.text) > MAX_TRAIL_LENGTH or block.is_heading:
+    if len(block.text) > MAX_TRAIL_LENGTH or block.heading:
         return False
-    if not any(f" {sign} " in block.text for sign in _TRAIL_SIGNS) or not (links := block.links()):
+    if not any(f" {sign} " in block.text for sign in _TRAIL_SIGNS):
         return False
-    home = whole_text(links[0])
+    home = whole_text(block.links[0])
     return block.text.startswith(tuple(f"{home} {sign} " for sign in _TRAIL_SIGNS))
-
-
-def _menu_of(block: Block) -> HtmlElement | None:
-    if _MENU_TAGS.isdisjoint(block.path):
-        return None
-    return next(block.element.iterancestors(*_MENU_TAGS), None)
-
-
-def _list_of(block: Block) -> HtmlElement | None:
-    return block.element.getparent() if block.path[-1] == "li" else None

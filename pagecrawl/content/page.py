@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagecrawl.bodies import unpack
 from pagecrawl.content.document import Document, Metadata
-from pagecrawl.content.lines import TextOptions, text_of
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.readers import open_document
 from pagecrawl.parse.charset import decode
 from pagecrawl.records import HTML_TYPES, Link, Response, Visit
@@ -88,7 +88,7 @@ class Page:
     @cached_property
     def text(self) -> str:
         """The main text, as far as the page by itself shows it; a line for each block."""
-        return text_of([line for line in self.document.lines(TextOptions()) if line.is_content])
+        return self.document.text()
 
     @cached_property
     def markdown(self) -> str:
@@ -120,6 +120,9 @@ class Page:
         """The http(s) URLs that the page links to, in scope or not, each once."""
         from pagecrawl.parse.links import LinkFinder
 
+        if not self.is_html and self.references:
+            urls = (link.url for link in self.references if link.navigates)
+            return [url for url in dict.fromkeys(urls) if url and is_web(url)]
         response = self.response._replace(encoding=self.document.encoding)
         found = LinkFinder(obey_nofollow=False).find(self.url, self.document.body, response)
         return [url for url in found.urls if is_web(url)]

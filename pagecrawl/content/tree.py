@@ -4,10 +4,10 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from pagecrawl.parse.attributes import without_excess_attributes
+from pagecrawl.content.attributes import without_excess_attributes
+from pagecrawl.content.nesting import flatten, without_document_end
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.linkrules import effective_base
-from pagecrawl.parse.nesting import flatten, without_document_end
 
 
 def _element_classes() -> etree.ElementClassLookup:

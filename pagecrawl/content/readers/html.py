@@ -1,26 +1,34 @@
 """An HTML page."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import compress
 
 from lxml.html import HtmlElement
 
-from pagecrawl.content.blocks import Block, BlockReader
+from pagecrawl.content.blocks import Layout, read_layout
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.jsonld import JsonLd, read_json_ld
-from pagecrawl.content.landmarks import articles_of, main_elements, without_furniture
 from pagecrawl.content.lines import Line, TextOptions
-from pagecrawl.content.markdown import to_markdown
+from pagecrawl.content.main.choice import choose_content
+from pagecrawl.content.main.features import Evidence, prose_length
+from pagecrawl.content.main.genre import genre_of
 from pagecrawl.content.marking import lines_of
 from pagecrawl.content.metadata import read_metadata
 from pagecrawl.content.references import find_references
-from pagecrawl.content.selectors import select
 from pagecrawl.content.tree import base_url, parse_html
+from pagecrawl.content.visible import kept_elements, visible_copy
 from pagecrawl.records import Link
+
+# A page that shows little prose, and hides this many times as much, waits for a script to show it.
+HIDDEN_STORY_RATIO = 3
+MIN_STORY_LENGTH = 200
 
 
 class HtmlDocument(Document):
+    def __init__(self, url: str, body: bytes, encoding: str) -> None:
+        super().__init__(url, body, encoding)
+        self._contents: dict[TextOptions, tuple[Layout, list[bool]]] = {}
+
     @cached_property
     def tree(self) -> HtmlElement:
         return parse_html(self.body, self.encoding)
@@ -35,13 +43,21 @@ class HtmlDocument(Document):
         return ""
 
     def lines(self, options: TextOptions) -> list[Line]:
-        return lines_of(self._content(options)[0])
+        return lines_of(*self._content(options))
+
+    def text(self) -> str:
+        layout, chosen = self._content(TextOptions())
+        return "\n".join([block.text for block in compress(layout.blocks, chosen)])
 
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
-        blocks, unread = self._content(options)
+        from pagecrawl.content.main.pictures import with_pictures
+        from pagecrawl.content.markdown import to_markdown
+
+        layout, chosen = self._content(options)
         if stays:
-            blocks = list(compress(blocks, stays(lines_of(blocks))))
-        return to_markdown(blocks, base_url(self.tree, self.url), self.encoding, unread)
+            chosen = stays(lines_of(layout, chosen))
+        blocks = with_pictures(layout, chosen, every=not options.finds_content)
+        return to_markdown(blocks, base_url(self.tree, self.url), self.encoding)
 
     def references(self) -> list[Link]:
         return find_references(self.tree, self.url, self.encoding)
@@ -52,31 +68,37 @@ class HtmlDocument(Document):
     def json_ld_errors(self) -> list[str]:
         return self._json_ld.errors
 
+    def layout(self, options: TextOptions) -> Layout:
+        """The blocks among which the content is sought."""
+        root, hidden_length = visible_copy(self.tree, options)
+        layout = read_layout(kept_elements(root) if options.keep else [root])
+        if options.finds_content:
+            needed = HIDDEN_STORY_RATIO * _prose(layout) + MIN_STORY_LENGTH
+            if hidden_length > needed:
+                whole = read_layout([visible_copy(self.tree, options, unhide=True)[0]])
+                layout = whole if _prose(whole) > needed else layout
+            if not layout.blocks:  # what looked like a menu is all that there is
+                return self.layout(options._replace(full_text=True))
+        return layout
+
+    def evidence(self, layout: Layout) -> Evidence:
+        title = self.title()
+        return Evidence(layout, title, genre_of(self.tree, self.body, title))
+
     @cached_property
     def _json_ld(self) -> JsonLd:
         return read_json_ld(self.tree)
 
-    def _content(self, options: TextOptions) -> tuple[list[Block], set[HtmlElement]]:
-        tree = self.tree
-        dropped = set(select(tree, options.drop))
-        if not options.finds_content:
-            return _read(select(tree, options.keep) if options.keep else [tree], dropped)
-        blocks, unread = _read(main_elements(tree), dropped)
-        if blocks := without_furniture(blocks):
-            return blocks, unread
-        blocks, unread = _read([tree], dropped)
-        return articles_of(without_furniture(blocks)), unread
+    def _content(self, options: TextOptions) -> tuple[Layout, list[bool]]:
+        """A layout, and whether each of its blocks is content."""
+        if options not in self._contents:
+            layout = self.layout(options)
+            chosen = [True] * len(layout.blocks)
+            if options.finds_content:
+                chosen = choose_content(self.evidence(layout), options.comments)
+            self._contents[options] = layout, chosen
+        return self._contents[options]
 
 
-def _read(
-    roots: Sequence[HtmlElement], dropped: set[HtmlElement]
-) -> tuple[list[Block], set[HtmlElement]]:
-    blocks: list[Block] = []
-    unread: set[HtmlElement] = set()
-    covered = dropped.union(roots)
-    for root in roots:
-        if root not in dropped and covered.isdisjoint(root.iterancestors()):
-            reader = BlockReader(root, [e for e in root.iter() if e in dropped] if dropped else ())
-            blocks.extend(reader.blocks())
-            unread.update(reader.unread)
-    return blocks, unread
+def _prose(layout: Layout) -> int:
+    return sum(map(prose_length, layout.blocks))

@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from bench import sites
 from bench.harness import Bench, seeds_of
 from bench.report import print_note
+from bench.workloads.maintext import public_pages
 from pagecrawl.demo import serve
 from pagecrawl.store.reader import CrawlReader
 
@@ -38,7 +39,8 @@ KINDS = {"paragraphs": "p", "headings": "h1, h2, h3, h4, h5, h6"}
 
 
 def quality(bench: Bench) -> None:
-    """Navigation removed from, and content kept in, the text of both documentation sites."""
+    """The main text of public pages beside trafilatura's, and of both documentation sites."""
+    public_pages(bench)
     for package in MARKUP:
         counts = _judge_export(bench, package, KINDS)
         print_note(f"{package}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items()))

@@ -6,8 +6,8 @@ Building an element costs it time by the square of the number of attributes: sec
 import re
 from itertools import islice
 
+from pagecrawl.content.nesting import rewrite_tags
 from pagecrawl.parse.charset import TAG_ATTRIBUTES
-from pagecrawl.parse.nesting import rewrite_tags
 
 MAX_ATTRIBUTES = 1000
 _STRETCH = 32 * 1024
@@ -17,6 +17,8 @@ _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\
 _CROWDED_TAG = re.compile(
     rb"(<[a-zA-Z][^\s/>]*+(?:%b){%d})%b" % (_ATTRIBUTE, MAX_ATTRIBUTES, TAG_ATTRIBUTES)
 )
+# Any start tag but a short one with plainly quoted values, which is quick to step over.
+_MAYBE_CROWDED = rb"""<[a-zA-Z](?!(?:[^>="']{1,40}+|="[^"]*+"){0,24}+>)"""
 
 
 def may_have_a_huge_tag(html: bytes) -> bool:
@@ -29,7 +31,9 @@ def may_have_a_huge_tag(html: bytes) -> bool:
 
 
 def without_excess_attributes(html: bytes) -> bytes:
-    return rewrite_tags(html, _with_first_attributes) if may_have_a_huge_tag(html) else html
+    if not may_have_a_huge_tag(html):
+        return html
+    return rewrite_tags(html, _with_first_attributes, only=_MAYBE_CROWDED)
 
 
 def _with_first_attributes(token: re.Match[bytes]) -> bytes:

@@ -1,7 +1,7 @@
 import pytest
 
+from pagecrawl.content.attributes import MAX_ATTRIBUTES, may_have_a_huge_tag
 from pagecrawl.content.tree import parse_html
-from pagecrawl.parse.attributes import MAX_ATTRIBUTES, may_have_a_huge_tag
 
 VALUES = ["", "=1", '=">"', "='>'", "='x\">'", '= "x\'>"', "=" + " " * 40 + "'>'"]
 

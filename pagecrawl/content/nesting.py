@@ -7,31 +7,35 @@ the depth.
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 
 from pagecrawl.parse.charset import TAG_ATTRIBUTES
 
 MAX_DEPTH = 2048
 _FLATTENED_DEPTH = 256
 
+_RAW_TAGS = b"script style textarea title xmp iframe noembed noframes".split()
+_RAW_ELEMENT = b"|".join(
+    rb"<%b(?=[\s/>])%b(?:(?<=/)>|(?:[^<]++|<(?!/%b[\s/>]))*+[^>]*+>?)" % (tag, TAG_ATTRIBUTES, tag)
+    for tag in _RAW_TAGS
+)
+_NOT_A_TAG = rb"<!(?=--).*?(?:--!?>|\Z)|" + _RAW_ELEMENT
 _TOKEN = re.compile(
-    rb"<!(?=--).*?(?:--!?>|\Z)"
-    rb"|<(?P<raw>script|style|textarea|title|xmp|iframe|noembed|noframes)(?=[\s/>])%b"
-    rb"(?:(?<=/)>|.*?(?:</(?P=raw)(?=[\s/>])[^>]*+>?|\Z))"
-    rb"|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)%b>?" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),
-    re.I | re.S,
+    rb"%b|<(?P<slash>/?)(?P<name>[a-z][^\s/>]*+)%b>?" % (_NOT_A_TAG, TAG_ATTRIBUTES), re.I | re.S
 )
 _NEVER_NESTED = frozenset(
     b"area base basefont body br col frame head hr html img input link meta param".split()
 )
 _DOCUMENT_END = re.compile(rb"</(?:body|html)(?:\s[^<>]*+)?>", re.I)
+_NOTHING_TO_SHOW = re.compile(rb"(?:\s++|<!--[^>]*+(?<=--)>|%b)*+" % _DOCUMENT_END.pattern, re.I)
 
 
 def without_document_end(html: bytes) -> bytes:
     """A browser reads on into the body after </body> and </html>; libxml2 leaves the tree."""
     first = _DOCUMENT_END.search(html)
-    if not first or not _DOCUMENT_END.sub(b"", html[first.start() :]).strip():
+    if not first or _NOTHING_TO_SHOW.fullmatch(html, first.start()):
         return html
-    return rewrite_tags(html, lambda tag: b"<!---->" if _DOCUMENT_END.fullmatch(tag[0]) else tag[0])
+    return rewrite_tags(html, lambda tag: b"<!---->", only=_DOCUMENT_END.pattern)
 
 
 def flatten(html: bytes) -> bytes:
@@ -69,11 +73,21 @@ class _OpenElements:
         return b"</%b>" % name
 
 
-def rewrite_tags(html: bytes, replace: Callable[[re.Match[bytes]], bytes]) -> bytes:
-    """Like re.sub, which would hold an object for each of millions of tags."""
+def rewrite_tags(
+    html: bytes, replace: Callable[[re.Match[bytes]], bytes], only: bytes = b""
+) -> bytes:
+    """Replace each tag, comment and raw-text element, or only those whose start matches `only`."""
     result = bytearray()
     done = 0
-    for token in _TOKEN.finditer(html):
+    skip = _all_before(only)
+    while (skipped := skip.match(html, done)) and (token := _TOKEN.search(html, skipped.end())):
         result += html[done : token.start()] + replace(token)
         done = token.end()
     return bytes(result + html[done:])
+
+
+@cache
+def _all_before(wanted: bytes) -> re.Pattern[bytes]:
+    """One match steps over all other tags, where a loop in Python would take ten times as long."""
+    other = rb"%b|</?[a-z][^\s/>]*+%b>?|<" % (_NOT_A_TAG, TAG_ATTRIBUTES)
+    return re.compile(rb"(?:[^<]++|(?!%b)(?:%b))*+" % (wanted, other), re.I | re.S)

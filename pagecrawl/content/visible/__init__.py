@@ -1,0 +1,158 @@
+"""A copy of a page's tree that holds what a reader sees, in the order in which it is read.
+
+Whatever takes a style sheet or a script to make sense of is settled here, so that text and
+Markdown agree, and need to know only plain elements.
+"""
+
+import re
+from collections import defaultdict
+from copy import deepcopy
+from functools import lru_cache
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from pagecrawl.content.editing import GONE, discard
+from pagecrawl.content.lines import TextOptions
+from pagecrawl.content.selectors import select
+from pagecrawl.content.visible import code, folds, formulas, inline
+
+_KEPT = "data-pagecrawl-kept"  # marks the elements that `keep` matched
+
+_UNREAD_TAGS = (
+    *("audio", "canvas", "datalist", "iframe", "link", "meta", "noembed", "noframes", "rp", "rt"),
+    *("rtc", "script", "select", "style", "svg", "template", "title", "video"),
+)
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
+_STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")  # React sends late content hidden, and then moves it
+_KIND_OF_CLASS = re.compile(
+    r"(?<!\S)(?:"
+    r"(?P<unseen>sr-only|visually-?hidden|screen-reader-(?:text|only)|material-(?:icons|symbols)\S*"
+    r"|mw-editsection)"
+    rf"|(?P<formula>{formulas.CLASSES})|(?P<gutter>{code.GUTTER_CLASSES})"
+    rf"|(?P<tabs>{folds.TAB_STRIP_CLASSES})"
+    r")(?!\S)"
+)
+_MENU_CLASS = re.compile(r"(?:menu|nav)(?![a-z])", re.I)
+_IS_ALL_LINKS = etree.XPath("count(li[descendant::a]) > 0.7 * count(li)")
+_IS_IN_TEXT = etree.XPath("boolean(ancestor::article or ancestor::main or ancestor::blockquote)")
+_HAS_PROSE = etree.XPath(
+    "boolean(descendant::h1 or descendant::main or descendant::article"
+    " or descendant::p[not(ancestor::a or a)][string-length() > 200]"
+    " or descendant::p[not(ancestor::a or a)][string-length() > 80][3])"
+)
+_TELLING_ATTRIBUTES = frozenset({"hidden", "style", "role"})
+
+
+def visible_copy(
+    tree: HtmlElement, options: TextOptions, unhide: bool = False
+) -> tuple[HtmlElement, int]:
+    """The copy, and the length of the hidden text that it lacks. `unhide` leaves that in."""
+    root = deepcopy(tree)
+    dropped = select(root, options.drop)
+    for element in select(root, options.keep):
+        element.set(_KEPT, "")
+    for element in dropped:
+        discard(element)
+    if root.tag == GONE:
+        root.clear()
+    has_typesetter = formulas.read_scripts(root)
+    _open_templates(root)
+    if options.finds_content:
+        _discard_menus(root)
+    etree.strip_elements(root, GONE, etree.Comment, *_UNREAD_TAGS, with_tail=False)
+
+    found = _find_special(root)
+    formulas.replace(root, found["formula"], has_typesetter)
+    shown = folds.unfold(root, found["tabs"])
+    hidden = [each for each in found["hidden"] if each not in shown and not unhide]
+    hidden_length = sum(len(each.text_content().strip()) for each in hidden)
+    for element in (*hidden, *found["unseen"]):
+        discard(element)
+    etree.strip_elements(root, GONE, with_tail=False)
+    code.simplify(root, found["gutter"])
+    inline.simplify(root)
+    etree.strip_elements(root, GONE, with_tail=False)
+    return root, hidden_length
+
+
+def kept_elements(root: HtmlElement) -> list[HtmlElement]:
+    """What `keep` matched, less what lies inside another match."""
+    return list(root.xpath(f"descendant-or-self::*[@{_KEPT}][not(ancestor::*[@{_KEPT}])]"))
+
+
+def _discard_menus(root: HtmlElement) -> None:
+    """Menus are often half of a page's elements, so they go before any work is spent on them."""
+    for element in list(root.iter("nav", "footer", "ul")):
+        if element.tag == "ul":
+            is_menu = _is_menu_class(element.get("class", "")) and _IS_ALL_LINKS(element)
+        else:
+            is_menu = element.tag == "nav" or not _IS_IN_TEXT(element)
+        # One that was left unclosed has swallowed the page.
+        if is_menu and not _HAS_PROSE(element):
+            discard(element)
+
+
+@lru_cache(maxsize=4096)
+def _is_menu_class(names: str) -> bool:
+    return bool(_MENU_CLASS.search(names)) and "tab" not in names
+
+
+def _open_templates(root: HtmlElement) -> None:
+    """Shadow DOM is shown; so is streamed content, in the place of its "Loading..."."""
+    templates = list(root.iter("template"))
+    waiting = {re.sub("[BP]:", "S:", each.get("id", "")): each for each in templates}
+    for template in templates:
+        if template.get("shadowrootmode") or template.get("shadowroot"):
+            template.tag = "span"
+    if any(map(_STREAMED_ID.fullmatch, waiting)):
+        for late in root.xpath("descendant::*[@hidden][@id]"):
+            slot = waiting.get(late.get("id"))
+            if slot is not None and slot is not late and late not in slot.iterancestors():
+                _fill_slot(slot, late)
+
+
+def _fill_slot(slot: HtmlElement, late: HtmlElement) -> None:
+    """The stand-in runs from the slot to the comment "/$"."""
+    stand_in: list[HtmlElement] = []
+    for sibling in slot.itersiblings() if "B:" in slot.get("id", "") else ():
+        if not isinstance(sibling.tag, str) and sibling.text == "/$":
+            slot.tail = None
+            for each in stand_in:
+                discard(each)
+                each.tail = None
+            break
+        if isinstance(sibling.tag, str) and sibling is not late:
+            stand_in.append(sibling)
+    slot.tag = late.tag = "span"
+    del late.attrib["hidden"]
+    slot.append(late)
+
+
+def _find_special(root: HtmlElement) -> dict[str, list[HtmlElement]]:
+    """The elements whose attributes call for work, by kind. One walk finds them all."""
+    found: dict[str, list[HtmlElement]] = defaultdict(list)
+    for element in root.iterdescendants(etree.Element):
+        attributes = element.keys()
+        if "class" in attributes and (kind := _kind_of_class(element.get("class", ""))):
+            found[kind].append(element)
+        if not _TELLING_ATTRIBUTES.isdisjoint(attributes):
+            if element.get("role") == "tablist":
+                found["tabs"].append(element)
+            if _is_hidden(element) and element.tag != "body":  # only until a script has run
+                found["hidden"].append(element)
+    return found
+
+
+@lru_cache(maxsize=8192)
+def _kind_of_class(names: str) -> str | None:
+    match = _KIND_OF_CLASS.search(names)
+    return match.lastgroup if match else None
+
+
+def _is_hidden(element: HtmlElement) -> bool:
+    if element.get("role") == "tabpanel":
+        return False
+    if element.get("hidden") not in (None, "until-found"):
+        return not _STREAMED_ID.fullmatch(element.get("id", ""))
+    return bool(_NOT_DISPLAYED.search(element.get("style", "")))
