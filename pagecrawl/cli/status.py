@@ -88,6 +88,8 @@ def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
         print(json.dumps({**_as_row(path[-1]), "path": [visit.url for visit in path]}))
         return
     print(printable(describe(path[-1])))
+    if _is_rendered(path[-1]):
+        print("Rendered in a browser.")
     print("Reached by:")
     for visit in path:
         print(printable(f"  {visit.depth:3}  {visit.url}"))
@@ -96,4 +98,9 @@ def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
 def _as_row(visit: Visit) -> dict[str, Any]:
     names = ("url", "state", "reason", "message", "location", "depth", "referrer")
     status = visit.response.status if visit.response else None
-    return {**{name: getattr(visit, name) for name in names}, "status": status}
+    rendered = {"rendered": True} if _is_rendered(visit) else {}
+    return {**{name: getattr(visit, name) for name in names}, "status": status, **rendered}
+
+
+def _is_rendered(visit: Visit) -> bool:
+    return bool(visit.response and visit.response.rendering)

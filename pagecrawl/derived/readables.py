@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pagecrawl.content.readers import is_readable
 from pagecrawl.records import Visit
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow
 from pagecrawl.store.runs import StoredRun
-
-_READABLE = ("text/", "application/pdf", "application/json")
 
 
 class Readable(NamedTuple):
@@ -26,7 +25,7 @@ class Readable(NamedTuple):
 def readables_of(reader: CrawlReader, run: StoredRun) -> Iterator[Readable]:
     text_links = bool(run.settings["text_links"])
     for each in listings.documents(reader, run.id):
-        if each.is_page or each.content_type.startswith(_READABLE):
+        if each.is_page or is_readable(each.url, each.content_type):
             how = f"{each.content_type} {each.encoding} {text_links:d} {each.link_headers}"
             fingerprint = f"{each.digest} {how}"
             yield Readable(each.url, fingerprint, run.id, each.noindex, text_links)

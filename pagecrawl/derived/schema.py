@@ -2,14 +2,14 @@
 
 import os
 import sqlite3
-from importlib.util import find_spec
 
 from pagecrawl.content import RULES_VERSION
+from pagecrawl.content.readers import reads_pdf
 from pagecrawl.store.database import transaction
 
 # Raise the first number with any change to the tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
-VERSION = f"3.{RULES_VERSION}{'+pdf' if find_spec('pypdfium2') else ''}"
+VERSION = f"3.{RULES_VERSION}{'+pdf' if reads_pdf() else ''}"
 
 _DEFINITIONS = (
     """TABLE {}.derived_state (

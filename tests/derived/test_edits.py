@@ -79,6 +79,7 @@ def test_a_changed_menu_is_one_change_of_the_site(shop):
 @pytest.mark.parametrize(
     ("before", "after", "names"),
     [
+        ("<p>Price: $12.50</p>", "<p>Price: $13.50</p>", NAMES),
         ("<p>{} costs 4</p>", "<p>{} costs 5</p>", NAMES),
         ("<p>Boil it for 30 s</p>", "<p>Boil it for 45 s</p>", ["fig"]),
         ('<p>See <a href="/lime">this</a></p>', '<p>See <a href="/gone">this</a></p>', ["fig"]),
