@@ -30,6 +30,7 @@ _ABOUT_THE_REQUEST = re.compile(
     r"|nonce|request[- ]id|(?:response|load|execution) time|queries)\b",
     re.I,
 )
+_PRICE = re.compile(r"(?:\S+ )?(?:[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?(?:[$€£¥]|[A-Z]{3}))")
 _HOST_OR_TOKEN = re.compile(r"(?<=://)[^/]*|(?<==)(?=[\w%.-]*\d)[\w%.-]{8,}(?=[&;]|$)")
 
 # One difference: "+" or "-", then "text", "menu" (a line of links) or "link", then the value.
@@ -76,7 +77,8 @@ def difference(old: Version, new: Version) -> Difference:
     )
     # The same new price on every page is still an edit of each, and so is a page's whole text.
     has_own_line = any(
-        line.is_fact or (is_replaced and not line.is_link) for line in (*removed, *added)
+        line.is_fact or _PRICE.fullmatch(line.text) or (is_replaced and not line.is_link)
+        for line in (*removed, *added)
     )
     numbered = frozenset((kind, number) for kind, count in noise.items() for number in range(count))
     is_own = old.title != new.title or is_reordered or has_own_line

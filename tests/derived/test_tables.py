@@ -2,15 +2,21 @@ import json
 import os
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
 from pagecrawl import open_crawl
+from pagecrawl.bodies import pack
+from pagecrawl.config import Config
 from pagecrawl.content.readers import html as html_reader
 from pagecrawl.derived import schema, workspace
 from pagecrawl.derived.canonicals import canonical_urls
 from pagecrawl.pools import passes
+from pagecrawl.records import Rendering, Response, Visit
+from pagecrawl.store.writer import CrawlWriter
 from tests.commands import pagecrawl, summary_of
+from tests.content.pdfs import SCAN, pdf, printed
 from tests.sites import html
 
 DB = "test.crawl"
@@ -155,3 +161,37 @@ def test_a_copy_is_shown_under_its_canonical_url(site):
         assert canonical_urls(file) == {pages[1]: pages[0], pages[2]: pages[0]}
         assert [hit.url for hit in file.search("red")] == [pages[0]]
         assert [hit.url for hit in file.search("blue")] == [pages[3]]
+
+
+def test_documents_reach_search_links_and_changes(site):
+    pytest.importorskip("pypdfium2")
+
+    def publish(fruit):
+        document = pdf(printed(f"All about the {fruit}"), link=site.url("/gone"))
+        site.serve("/a.pdf", document, content_type="application/pdf")
+        summary_of(site.page("/", "/a.pdf", "/scan.pdf", "/b.md"), "--files", "pdf,md")
+
+    site.serve("/scan.pdf", pdf(SCAN), content_type="application/pdf")
+    site.serve("/b.md", "# Medlars\n\nEat them late.", content_type="text/markdown")
+    publish("quince")
+    assert pagecrawl("search", DB, "quince", "--json").json[0]["url"] == site.url("/a.pdf")
+    assert pagecrawl("search", DB, "late", "--json").json[0]["title"] == "Medlars"
+    assert site.url("/scan.pdf") in pagecrawl("search", DB, "nothing").err
+    assert sql("SELECT source FROM links WHERE target LIKE '%/gone'") == [(site.url("/a.pdf"),)]
+    publish("damson")
+    assert pagecrawl("changes", DB, "--json").json["edited"] == [site.url("/a.pdf")]
+
+
+def test_a_rendered_page_is_read_as_rendered():
+    def body(text):
+        return pack(text), sha256(text).digest(), len(text)
+
+    for word in (b"first", b"second"):
+        rendering = Rendering(*body(b"<p>The %s text</p>" % word), settled=True)
+        response = Response(200, (), "text/html", "utf-8", *body(b"<p>shell"), rendering=rendering)
+        writer = CrawlWriter(DB, ["http://site.test/"], Config())
+        writer.record(Visit("http://site.test/", "page", response=response))
+        writer.close(1, "finished")
+        assert pagecrawl("search", DB, word.decode(), "--json").json
+    assert not pagecrawl("search", DB, "shell", "--json").json
+    assert pagecrawl("changes", DB, "--json").json["edited"] == ["http://site.test/"]
