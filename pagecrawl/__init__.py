@@ -14,10 +14,10 @@ from pagecrawl.errors import (
 )
 
 if TYPE_CHECKING:
+    from pagecrawl.api.crawlfile import open_crawl
     from pagecrawl.api.documents import Downloader, Throttle, UserAgent, load_page
     from pagecrawl.api.iterate import crawl, link_crawler
     from pagecrawl.api.links import get_links
-    from pagecrawl.api.reading import open_crawl
     from pagecrawl.api.stepwise import Crawler
     from pagecrawl.cache.disk import DiskCache
     from pagecrawl.cache.mongo import MongoCache
@@ -50,7 +50,7 @@ _HOMES = {
     **dict.fromkeys(("Downloader", "Throttle", "UserAgent", "load_page"), "api.documents"),
     **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
     "get_links": "api.links",
-    "open_crawl": "api.reading",
+    "open_crawl": "api.crawlfile",
     "Crawler": "api.stepwise",
     "DiskCache": "cache.disk",
     "MongoCache": "cache.mongo",

@@ -40,9 +40,13 @@ class Config:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     no_query: bool = False
+    strip_param: tuple[str, ...] = ()
     sitemap: bool = False
     text_links: bool = False
     files: tuple[str, ...] = ()  # see filetypes.py
+    assets: bool = False
+    folder: str | None = None  # set from the seeds; see api/seeds.py
+    base_url: str | None = None
     follow_actions: bool = False
 
     max_pages: int | None = None
@@ -214,7 +218,7 @@ def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
-    **dict.fromkeys(("include", "exclude"), _texts),
+    **dict.fromkeys(("include", "exclude", "strip_param"), _texts),
     "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
     "max_size": parse_size,
     "files": _file_types,

@@ -11,6 +11,8 @@ MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
 # Reasons to skip a link that only narrow down which pages of a site are wanted.
 NARROWING_REASONS = frozenset({"outside-prefix", "not-included", "query"})
 _NOT_A_PAGE = NARROWING_REASONS | {"binary-extension"}
+_ANYWHERE = _NOT_A_PAGE | {"off-site"}
+_ASSET_TYPES = ("image/", "font/", "audio/", "video/", "text/css", "text/javascript")
 
 
 class KindRules(NamedTuple):
@@ -27,9 +29,7 @@ class KindRules(NamedTuple):
 KINDS: dict[Kind, KindRules] = {
     "page": KindRules("pages", "page", has_links=True, is_page=True, in_last_round=True),
     # A site may keep its sitemaps on another host. The URLs in them must still be in scope.
-    "sitemap": KindRules(
-        "any", "skipped", has_links=True, in_last_round=True, waived=_NOT_A_PAGE | {"off-site"}
-    ),
+    "sitemap": KindRules("any", "skipped", has_links=True, in_last_round=True, waived=_ANYWHERE),
     "robots": KindRules("start", None),
     # The user asked for this very URL, whatever its type.
     "document": KindRules("any", "page", waived=_NOT_A_PAGE),
@@ -39,7 +39,8 @@ KINDS: dict[Kind, KindRules] = {
     "probe": KindRules("none", None),
     # What a page request turns out to be if --files wants it.
     "file": KindRules("any", "file", in_last_round=True, waived=frozenset({"binary-extension"})),
-    "asset": KindRules("any", "file", in_last_round=True, waived=_NOT_A_PAGE | {"off-site"}),
+    # What a page needs in order to be shown, wherever that lies.
+    "asset": KindRules("any", "file", has_links=True, in_last_round=True, waived=_ANYWHERE),
 }
 
 
@@ -48,6 +49,9 @@ def wants_body(request: Request, media_type: str, config: Config) -> bool:
     body = KINDS[request.kind].body
     if body != "pages" or media_type in PAGE_TYPES:
         return body != "none"
+    # A link may lead to it first, and a page then turn out to need it.
+    if config.assets and media_type.startswith(_ASSET_TYPES):
+        return True
     return bool(config.files) and wanted_files(config.files).wants(request.url, media_type)
 
 

@@ -11,6 +11,7 @@ Source = Literal["network", "cache", "unchanged"]
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PAGE_TYPES = HTML_TYPES | {"text/plain"}
+TYPES_WITH_ASSETS = HTML_TYPES | {"text/css", "image/svg+xml"}
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN_STATUSES = frozenset({429, 503})
 PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
@@ -60,9 +61,6 @@ class Target(NamedTuple):
         return Visit(self.url, state, self.depth, self.referrer, self.kind, reason, **details)
 
 
-Job = Target
-
-
 class Request(NamedTuple):
     """What a worker needs to load one URL. Workers keep no cookies and no credentials."""
 
@@ -72,6 +70,16 @@ class Request(NamedTuple):
     from_cache: bool = False  # ask the cache and never the network
     form: bytes | None = None  # POST this urlencoded body
     stored: "Response | None" = None  # the earlier answer that a 304 would stand for
+    wants_survey: bool = False
+
+
+class Survey(NamedTuple):
+    """CRC-32s of what a page says; see parse/survey.py."""
+
+    words: bytes  # an array, of its words, sentences and pictures
+    labels: bytes  # the same for its numbers, and the words that it repeats from its own URL
+    variant: int  # of how it puts those together
+    text: int  # of all its text and pictures
 
 
 class Trimmed(NamedTuple):
@@ -80,6 +88,7 @@ class Trimmed(NamedTuple):
     link_tags: bytes  # see parse/trimming.py
     is_cut: bool = False  # the page has more tags than the parent may be given
     is_shell: bool = False  # it has a script and next to no text
+    survey: Survey | None = None
 
 
 class Rendering(NamedTuple):
@@ -105,7 +114,10 @@ class Response(NamedTuple):
     seconds: float = 0.0
     source: Source = "network"
     rendering: Rendering | None = None
-    trimmed: Trimmed | None = None  # only on its way from a worker to the coordinator
+    # These exist only on the way from a worker to the coordinator.
+    trimmed: Trimmed | None = None
+    assets: tuple[str, ...] = ()  # the URLs of what the body needs in order to be shown
+    spool: str | None = None  # the file that holds a body too large for `packed`
 
     def header(self, name: str) -> str | None:
         """The first value of a header, whose name is given in lower case."""

@@ -1,6 +1,7 @@
 """URL rules: resolving as a browser does, and the form under which a crawl knows a URL."""
 
 import re
+from collections.abc import Callable, Sequence
 from urllib.parse import quote_from_bytes
 
 import webencodings
@@ -13,6 +14,7 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UTF8_QUERIES = frozenset({"", "utf-8", "utf-16le", "utf-16be", "replacement"})
 _SCHEMES_WITH_ENCODED_QUERY = ("http:", "https:", "ftp:", "file:")
+_PARAMETER_END = re.compile("[&;]")
 _USERINFO = re.compile(r"^([^:/?]+://)[^/?]*@")
 
 # Only names that never choose content: "sid", "s" and "sessionid" do on some sites.
@@ -101,6 +103,27 @@ def hostname_of(url: str) -> str:
 def path_of(url: str) -> str:
     """The path of a canonical http(s) URL, without its query."""
     return url[url.find("/", 8) :].partition("?")[0]
+
+
+def parameters_of(url: str) -> list[tuple[str, str]]:
+    """The names and values of the query, as written. ";" parts them as "&" does."""
+    parts = _PARAMETER_END.split(url.partition("?")[2])
+    return [part.partition("=")[::2] for part in parts if part]
+
+
+def parameter_stripper(patterns: Sequence[str]) -> Callable[[str], str]:
+    """A function that takes the parameters with such names out of a URL. "*" matches anything."""
+    names = "|".join(re.escape(pattern).replace(r"\*", "[^=&;]*") for pattern in patterns)
+    unwanted = re.compile(f"[&;](?:{names})(?:=[^&;]*)?(?=[&;]|$)")
+
+    def strip(url: str) -> str:
+        address, _, query = url.partition("?")
+        kept, count = unwanted.subn("", "&" + query) if query and patterns else ("", 0)
+        if not (count and is_web(url)):
+            return url
+        return f"{address}?{kept[1:]}" if kept else address
+
+    return strip
 
 
 def directory_of(url: str) -> str:

@@ -23,6 +23,8 @@ _ONE_DOCUMENT: dict[str, Any] = {
     **dict.fromkeys(("resume", "refresh", "sitemap"), False),
     "processes": 0,
     "files": (),
+    "assets": False,
+    "ignore_traps": True,
     "scope": "any",
     "max_depth": 0,
 }

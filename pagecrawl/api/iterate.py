@@ -9,13 +9,14 @@ from typing import Any
 
 from pagecrawl.api.documents import classic_options
 from pagecrawl.api.run import Run, is_seed_problem, problem_of
+from pagecrawl.api.seeds import Seed, resolve_seeds
 from pagecrawl.cache import is_shareable
 from pagecrawl.config import Config
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.errors import UsageError
 from pagecrawl.records import Visit
-from pagecrawl.urls import origin_of, seed_url
+from pagecrawl.urls import origin_of
 
 ScrapeCallback = Callable[[str, str], Iterable[str] | None]
 
@@ -23,7 +24,7 @@ _unfinished: weakref.WeakSet[Generator[Page, None, None]] = weakref.WeakSet()
 
 
 def crawl(
-    seed: str | Iterable[str],
+    seed: Seed | Iterable[Seed],
     *,
     should_visit: Callable[[str, str], object] | None = None,
     visit: Callable[[Page], object] | None = None,
@@ -38,8 +39,7 @@ def crawl(
     `visit(page)` sees each page, `on_error(url, message)` and `on_redirect(url, target)` hear of
     the rest, and `scrape_callback(url, html)` may return more links to follow.
     """
-    config = Config.from_options(**options)
-    seeds = [seed_url(each) for each in ([seed] if isinstance(seed, str) else seed)]
+    seeds, config = resolve_seeds(seed, Config.from_options(**options))
     hooks = Hooks(should_visit, _more_links(scrape_callback) if scrape_callback else None)
 
     def pages() -> Generator[Page, None, None]:

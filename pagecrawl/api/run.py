@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 from typing import Self
 
+from pagecrawl.api.seeds import Seed, resolve_seeds
 from pagecrawl.config import Config
 from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.coordinator.crawler import Coordinator, LoadPage
@@ -24,7 +25,7 @@ from pagecrawl.pools.sequential import NoPool
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Target, Visit
 from pagecrawl.summary import Summary
-from pagecrawl.urls import canonical, seed_url
+from pagecrawl.urls import canonical, parameter_stripper
 
 STEP_SECONDS = 0.1
 MAX_SEED_PROBLEMS = 10
@@ -46,13 +47,17 @@ class Run:
 
     def __init__(
         self,
-        seeds: str | Iterable[str],
+        seeds: Seed | Iterable[Seed],
         config: Config,
         hooks: Hooks = NO_HOOKS,
         jobs: Iterable[Target] | None = None,
     ) -> None:
-        with_passwords = [seed_url(seed) for seed in ([seeds] if isinstance(seeds, str) else seeds)]
+        with_passwords, config = resolve_seeds(seeds, config)
         self.seeds = list(dict.fromkeys(map(canonical, with_passwords)))
+        if config.strip_param:
+            self.seeds = list(
+                dict.fromkeys(map(parameter_stripper(config.strip_param), self.seeds))
+            )
         self.config = config = _checked(config, self.seeds)
         self.seed_problems: list[Visit] = []  # the first few
         self._final: Summary | None = None
@@ -216,7 +221,8 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
                 " give a folder or a mongodb:// URI, or use processes=0"
             )
         check_cache(config)
-    if not (config.allow_private or config.offline) and any_private(seeds):
+    remote = [seed for seed in seeds if seed != config.base_url]
+    if not (config.allow_private or config.offline) and any_private(remote):
         return replace(config, allow_private=True)
     return config
 

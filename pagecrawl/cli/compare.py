@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from pagecrawl.api.seeds import resolve_seeds
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
-    config = options.config_from(args)
+    seeds, config = resolve_seeds(seeds, options.config_from(args))
     trials = []
     for processes in (0, *_pool_sizes(args.sizes)):
         # A new file each, so that no run profits from another.

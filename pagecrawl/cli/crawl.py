@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import os
 import re
 import time
 from dataclasses import replace
 
+from pagecrawl.api.seeds import is_local, resolve_seeds
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
@@ -13,7 +15,7 @@ from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.config import Config, parse_duration
 from pagecrawl.errors import UsageError
-from pagecrawl.urls import canonical, hostname_of
+from pagecrawl.urls import canonical, hostname_of, seed_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "also store linked files: pdf,md,json or image/* or all",
         action="append",
     )
+    switch(group, "--assets", "also store what pages need to be shown: images, styles, scripts")
     switch(group, "--no-store", "write no crawl file")
     switch(group, "--resume", "carry the last run on past its limit, and retry network faults")
     switch(group, "--restart", "drop an interrupted run instead of resuming it")
@@ -45,10 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    seeds = options.seeds_from(args)
     if args.no_store and (args.db or args.every or args.resume or args.refresh):
         raise UsageError("--no-store excludes --db, --every, --refresh and --resume")
-    config = options.config_from(args, db=args.db or default_db(seeds[0]))
+    given = options.seeds_from(args)
+    config = options.config_from(args, db=args.db or default_db(given[0]))
+    seeds, config = resolve_seeds(given, config)
     if args.every:
         return _crawl_forever(seeds, config, args)
     ending = run_to_end(seeds, config, args.verbose, args.quiet)
@@ -59,7 +63,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def default_db(seed: str) -> str:
-    return re.sub(r"[^\w.-]", "_", hostname_of(canonical(seed)))[:200] + ".crawl"
+    if is_local(seed):
+        name = os.path.basename(os.path.abspath(seed.removeprefix("file://"))) or "site"
+    else:
+        name = hostname_of(canonical(seed_url(seed)))
+    return re.sub(r"[^\w.-]", "_", name)[:200] + ".crawl"
 
 
 def _say_what_next(db: str, ending: Ending) -> None:

@@ -25,9 +25,10 @@ def option(group: Group, name: str, metavar: str, help: str, **details: Any) -> 
 
 def add_seed_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "seed", nargs="*", metavar="SEED", help="a URL; http:// if it has no scheme"
+        "seed", nargs="*", metavar="SEED", help="a URL or a host name; or a folder, as ./public"
     )
     option(parser, "--seeds", "FILE", "more seeds, a line each or a CSV; - is standard input")
+    option(parser, "--base-url", "URL", "the address at which a folder will be published")
 
 
 def add_pool_options(parser: argparse.ArgumentParser, curve: bool = False) -> None:
@@ -53,10 +54,13 @@ def add_scope_options(parser: argparse.ArgumentParser) -> None:
     option(group, "--include", "RE", "only URLs that match; may repeat", action="append")
     option(group, "--exclude", "RE", "no URLs that match; may repeat", action="append")
     switch(group, "--no-query", "no URLs that have a query")
+    option(
+        group, "--strip-param", "NAME", "drop this from queries: utm_*; may repeat", action="append"
+    )
     switch(group, "--sitemap", "also take URLs from the site's sitemaps")
     switch(group, "--text-links", "also take URLs that are written in plain text")
     switch(group, "--ignore-nofollow", "follow links that are marked nofollow")
-    switch(group, "--ignore-traps", "follow URLs that look as if they grew without end")
+    switch(group, "--ignore-traps", "load URLs that seem to be copies, or to have no end")
     group.add_argument("--order", choices=ORDERS, help="which URL goes next (default: random)")
     option(group, "--random-seed", "N", "makes the order of a sequential crawl repeatable")
     option(group, "--max-pages", "N", "stop when this many pages are loaded")
@@ -108,9 +112,7 @@ def config_from(args: argparse.Namespace, **overrides: Any) -> Config:
 
 
 def seeds_from(args: argparse.Namespace) -> list[str]:
-    from pagecrawl.urls import seed_url
-
-    seeds = [seed_url(seed) for seed in args.seed]
+    seeds = list(args.seed)
     if args.seeds:
         seeds += _read_seeds(args.seeds)
     if not seeds:

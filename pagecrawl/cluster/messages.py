@@ -7,7 +7,7 @@ from typing import Any, get_args
 import msgpack  # type: ignore[import-untyped]
 
 from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.records import Failure, Kind, Rendering, Request, Response, Result, Trimmed
+from pagecrawl.records import Failure, Kind, Rendering, Request, Response, Result, Survey, Trimmed
 
 _KINDS = get_args(Kind)
 
@@ -26,32 +26,34 @@ def unpack(packed: bytes) -> Any:
 
 def pack_requests(requests: Sequence[Request]) -> bytes:
     """No form travels: the coordinator itself logs in."""
-    return pack([(*each[:4], each.stored) for each in requests])
+    return pack([each._replace(form=None) for each in requests])
 
 
 def unpack_requests(packed: bytes) -> list[Request]:
     rows = unpack(packed)
     if isinstance(rows, tuple) and all(map(_is_request, rows)):
         with suppress(TypeError, ValueError):
+            requests = [Request(*row) for row in rows]
             return [
-                Request(url, kind, headers, from_cache, stored=stored and _response(stored))
-                for url, kind, headers, from_cache, stored in rows
+                each._replace(stored=each.stored and _response(each.stored)) for each in requests
             ]
     raise UsageError("the message holds no valid requests")
 
 
 def _is_request(row: object) -> bool:
     match row:
-        case (str(), kind, tuple(headers), bool(), tuple() | None) if kind in _KINDS:
+        case (str(), kind, tuple(headers), bool(), None, tuple() | None, bool()) if kind in _KINDS:
             return all(are_texts(header) and len(header) == 2 for header in headers)
     return False
 
 
 def _response(row: Sequence[Any]) -> Response:
+    """msgpack gives plain tuples."""
     response = Response(*row)
+    trimmed = response.trimmed and Trimmed(*response.trimmed)
     return response._replace(
         rendering=response.rendering and Rendering(*response.rendering),
-        trimmed=response.trimmed and Trimmed(*response.trimmed),
+        trimmed=trimmed and trimmed._replace(survey=trimmed.survey and Survey(*trimmed.survey)),
     )
 
 

@@ -28,7 +28,7 @@ def _is_duration(value: object) -> bool:
 _TRAVELLING: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(("timeout", "cache_expires"), _is_duration),
     **dict.fromkeys(
-        ("insecure", "allow_private", "refresh", "offline", "text_links"), _of_type(int)
+        ("insecure", "allow_private", "refresh", "offline", "text_links", "assets"), _of_type(int)
     ),
     **dict.fromkeys(("encoding", "cache"), _of_type(str | None)),
     "max_size": _of_type(int),

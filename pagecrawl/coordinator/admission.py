@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.scope import Scope
-from pagecrawl.coordinator.traps import Traps
+from pagecrawl.coordinator.traps.shapes import is_overgrown
 from pagecrawl.kinds import KINDS, NARROWING_REASONS
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.records import Target, Visit
@@ -40,9 +40,11 @@ class Admission:
     ) -> None:
         self._max_depth = config.max_depth
         self._scope = scope
+        # What is no page of this crawl may yet be an asset of one.
+        self._link_reasons = LINK_REASONS | KINDS["asset"].waived if config.assets else LINK_REASONS
         self._should_visit = should_visit
         self._is_guarded = is_guarded
-        self._traps = None if config.ignore_traps else Traps()
+        self._ignore_traps = config.ignore_traps
 
     def refusal(self, target: Target) -> Refusal | None:
         kind = KINDS[target.kind]
@@ -53,7 +55,10 @@ class Admission:
             reason = "action"
         if reason is None and kind.is_page:
             reason = self._page_refusal(target)
-        return Refusal(reason, reason not in LINK_REASONS) if reason else None
+        return self.refusal_for(reason) if reason else None
+
+    def refusal_for(self, reason: str) -> Refusal:
+        return Refusal(reason, is_final=reason not in self._link_reasons)
 
     def refusal_on_resume(self, pending: Target) -> Refusal | None:
         """A URL was admitted before, but the limit on depth and the credentials may be new."""
@@ -64,7 +69,7 @@ class Admission:
     def is_action(self, url: str) -> bool:
         if not (self._is_guarded and self._is_guarded(url)):
             return False
-        from pagecrawl.coordinator.actions import looks_like_an_action
+        from pagecrawl.parse.actions import looks_like_an_action
 
         return looks_like_an_action(url)
 
@@ -79,11 +84,11 @@ class Admission:
             yield href, Refusal("invalid")
         for url in [url for url in links.nofollow if url not in known]:
             reason = self._scope.refusal(url) or ("action" if self.is_action(url) else "nofollow")
-            yield url, Refusal(reason, is_final=reason != "nofollow")
+            yield url, self.refusal_for(reason)
         for urls, is_final in ((links.confirming, True), (links.posting, False)):
             for url in urls:
                 if scope_reason := self._scope.refusal(url):
-                    yield url, Refusal(scope_reason)
+                    yield url, self.refusal_for(scope_reason)
                 elif self._is_guarded and self._is_guarded(url):
                     yield url, Refusal("action", is_final)
                 else:
@@ -94,4 +99,4 @@ class Admission:
             return "max-depth"
         if self._should_visit and not self._should_visit(target.referrer or "", target.url):
             return "filtered"
-        return "trap" if self._traps and self._traps.is_trap(target.url, target.referrer) else None
+        return "trap" if not self._ignore_traps and is_overgrown(target.url) else None

@@ -70,7 +70,7 @@ class Coordinator:
         if self.arrived:
             self.settle(self.next_arrival())
         elif not (self.in_flight or self.toload):
-            self.carry_out(self.rules.last_round.begin())
+            self.turn_to_what_waits()
         elif not self.at_limit():
             self.pool.wait(min(wait, self.toload.seconds_to_wake()))
         if self.rules.last_round and self.at_limit():
@@ -118,6 +118,8 @@ class Coordinator:
         visit = outcome.visit
         # The links come first: whatever stops the crawl here, the page is then loaded again.
         if outcome.links is not None:
+            for doubted in self.rules.judge(visit, outcome.links, self.all_links):
+                self.intake.queue(doubted)
             self.follow(target, outcome.links)
             if self.stopped:
                 return
@@ -168,6 +170,18 @@ class Coordinator:
             self.apply(target, stop)
         return stop is None
 
+    def turn_to_what_waits(self) -> None:
+        """With nothing else to do: the last round, then samples of likely traps, then their cut."""
+        watch = self.rules.watch
+        if self.rules.last_round or watch is None:
+            self.carry_out(self.rules.last_round.begin())
+        elif samples := watch.sample():
+            for target in samples:
+                self.intake.queue(target)
+        else:
+            for visit in watch.cut():
+                self.ledger.record(visit)
+
     def carry_out(self, plan: Plan) -> None:
         for retry in plan.retries:
             self.intake.queue(*retry)
@@ -189,7 +203,7 @@ class Coordinator:
 
     def pages_wanted(self) -> int:
         """--max-pages is exact, because every URL that is out counts as a page until it is back."""
-        if self.config.max_pages is None:
+        if self.config.max_pages is None or self.config.assets:  # see Gates
             return sys.maxsize
         out = sum(len(each.requests) for each in self.in_flight) + sum(map(len, self.arrived))
         return self.config.max_pages - self.ledger.tally.states["page"] - out
@@ -197,17 +211,18 @@ class Coordinator:
     def at_limit(self) -> bool:
         max_pages, max_time = self.config.max_pages, self.config.max_time
         if max_pages and self.ledger.tally.states["page"] >= max_pages:
-            return True
+            return not (self.config.assets and (self.in_flight or self.arrived or self.toload))
         return bool(max_time and self.ledger.seconds_this_time() >= max_time)
 
     def ending(self) -> str | None:
         """Why the crawl is over, or None while it is not."""
-        has_work = self.in_flight or self.arrived or self.toload or self.rules.last_round
+        rules = self.rules
+        has_work = self.in_flight or self.arrived or self.toload or rules.last_round or rules.watch
         if has_work and not self.at_limit():
             return None
         if not self.ledger.tally.states["pending"]:
             return "finished"
-        return "limit" if has_work and self.at_limit() else "interrupted"
+        return "limit" if self.at_limit() else "interrupted"
 
     def start(self, targets: Iterable[Target]) -> None:
         """Take up where the recorder's run left off, if it did, and add the first URLs."""

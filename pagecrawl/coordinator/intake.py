@@ -1,9 +1,9 @@
 """The coordinator's way in: a URL joins `all_links`, and then `toload` or the skipped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pagecrawl.bodies import unpack
-from pagecrawl.coordinator.admission import LINK_REASONS, Refusal
+from pagecrawl.coordinator.admission import Refusal
 from pagecrawl.coordinator.depths import Exits, ShortestPaths
 from pagecrawl.coordinator.ledger import Ledger
 from pagecrawl.coordinator.outcome import Outcome
@@ -26,6 +26,8 @@ class Intake:
         self._admission = rules.admission
         self._ledger = ledger
         self._paths = self._new_paths()
+        if rules.watch is not None:
+            ledger.warnings.add_source(rules.watch.warnings)
 
     def add_seed(self, target: Target) -> None:
         """A seed is taken on trust. A link to be checked is not: it may be an action."""
@@ -61,7 +63,9 @@ class Intake:
         self._shorten_paths(page, Exits(links.urls, 1))
 
     def take_found(self, source: Target, outcome: Outcome) -> None:
-        """Sitemaps, and where a redirect leads."""
+        """Sitemaps, where a redirect leads, and assets."""
+        for url in outcome.assets:
+            self.admit(Target(url, source.depth, source.url, "asset"))
         for target in outcome.found:
             self.admit(target, outcome.delay)
         if outcome.found and outcome.links is None:
@@ -90,7 +94,7 @@ class Intake:
         resumption = Resumption(
             self._rules.config, recorder, self._rules.session.has_any_credentials()
         )
-        self._ledger.warnings.add_source(resumption.warning)
+        self._ledger.warnings.add_source(resumption.warnings)
         to_reread, origins = [], set()
         for url, state, depth, referrer, kind, reason, location, status in recorder.known_urls():
             self._all_links.add(url)
@@ -106,7 +110,7 @@ class Intake:
             elif state in ("skipped", "failed") and resumption.reconsiders(target, reason, status):
                 self._ledger.reopen(target, state, reason, status)
                 self._dispatch(target, self._admission.refusal(target))
-            elif reason in LINK_REASONS:
+            elif reason and not self._admission.refusal_for(reason).is_final:
                 self.held_back[url] = reason
             if state in ("page", "redirect") and resumption.rereads_pages:
                 to_reread.append(target)
@@ -170,8 +174,16 @@ class Intake:
         if visit and visit.state == "redirect" and visit.location:
             found = [Target(visit.location, target.depth, target.url, visit.kind)]
             return Outcome(found=found, is_held=True)
-        if visit and visit.state == "page" and visit.response and visit.response.packed:
-            body = unpack(visit.response.packed)
-            links = self._rules.link_finder.find(target.url, body, visit.response)
-            return Outcome(links=links, is_held=True)
-        return Outcome(is_held=True)
+        if not (visit and visit.state == "page" and visit.response):
+            return Outcome(is_held=True)
+        response = visit.response
+        assets: Sequence[str] = ()
+        body = unpack(response.packed) if response.packed else b""
+        links = self._rules.outcomes.stripped(
+            self._rules.link_finder.find(target.url, body, response)
+        )
+        if self._rules.config.assets:
+            from pagecrawl.content.assets import assets_of
+
+            assets = assets_of(target.url, body, response.content_type, response.encoding)
+        return Outcome(links=links, assets=assets, is_held=True)

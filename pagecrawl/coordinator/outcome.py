@@ -20,6 +20,7 @@ class Outcome(NamedTuple):
     visit: Visit | None = None  # None if the URL stays pending, or is no part of the run
     links: PageLinks | None = None  # one step further from the seed
     found: Sequence[Target] = ()  # no further: sitemaps, and where a redirect leads
+    assets: Sequence[str] = ()
     delay: float = 0.0  # before those are loaded
     again: Sequence[Target] = ()  # for `toload`, with no check: they are known already
     reopened: Sequence[Target] = ()  # settled as redirects, and to be asked again

@@ -1,6 +1,7 @@
 """What a final result means: a page, a file, a redirect, rules, a sitemap, or a failure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
@@ -15,6 +16,7 @@ from pagecrawl.kinds import KINDS
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import (
+    HTML_TYPES,
     REDIRECT_STATUSES,
     Failure,
     Request,
@@ -33,11 +35,17 @@ MAX_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
 
 class Outcomes:
     def __init__(
-        self, config: Config, scope: Scope, redirects: Redirects, more_links: MoreLinks | None
+        self,
+        config: Config,
+        scope: Scope,
+        redirects: Redirects,
+        strip: Callable[[str], str] | None,
+        more_links: MoreLinks | None,
     ) -> None:
         self._config = config
         self._scope = scope
         self._redirects = redirects
+        self._strip = strip
         self._more_links = more_links
 
     def decide(
@@ -56,11 +64,23 @@ class Outcomes:
             return _of_error(target, result)
         if target.kind == "sitemap":
             return self._of_sitemap(target, result, links)
+        if target.kind == "asset":
+            return self._of_asset(target, result)
         if links is not None:
             return self._of_page(target, result, links)
         if KINDS[target.kind].body == "pages":
             return self._of_other_type(target, result)
         return Outcome(target.ends(KINDS[target.kind].loads_as or "skipped", response=result))
+
+    def stripped(self, links: PageLinks) -> PageLinks:
+        """Without the parameters of --strip-param."""
+        if self._strip is None:
+            return links
+        lists = ("urls", "nofollow", "posting", "confirming")
+        stripped: dict[str, Any] = {
+            name: list(dict.fromkeys(map(self._strip, getattr(links, name)))) for name in lists
+        }
+        return links._replace(**stripped)
 
     def _of_page(self, target: Target, response: Response, links: PageLinks) -> Outcome:
         visit = Visit(
@@ -68,7 +88,17 @@ class Outcomes:
         )
         if self._more_links:
             links = _with_hrefs(links, target.url, self._more_links(visit))
-        return Outcome(visit, links)
+        return Outcome(visit, self.stripped(links), assets=response.assets)
+
+    def _of_asset(self, target: Target, response: Response) -> Outcome:
+        if response.content_type not in HTML_TYPES:
+            return Outcome(target.ends("file", response=response), assets=response.assets)
+        # Links to this page will find it known, and not load it.
+        page = target._replace(kind="page", depth=target.depth + 1)
+        max_depth = self._config.max_depth
+        if not self._scope.refusal(page.url) and (max_depth is None or page.depth <= max_depth):
+            return Outcome(again=[page])
+        return _skipped(target, response, "a page, where an image or the like was expected")
 
     def _of_other_type(self, target: Target, response: Response) -> Outcome:
         may_be_sitemap = target.depth == 0 and response.content_type.endswith(("xml", "gzip"))
@@ -86,7 +116,7 @@ class Outcomes:
         if count := len(sitemap.pages) + len(sitemap.sitemaps):
             message = f"read as a sitemap of {count} URLs"
             return _skipped(target, response, message, sitemap.bound or "sitemap")._replace(
-                links=PageLinks(sitemap.pages, invalid=sitemap.invalid),
+                links=self.stripped(PageLinks(sitemap.pages, invalid=sitemap.invalid)),
                 found=[
                     Target(url, target.depth, target.url, "sitemap") for url in sitemap.sitemaps
                 ],
@@ -129,7 +159,9 @@ def _with_hrefs(links: PageLinks, base: str, hrefs: Iterable[str]) -> PageLinks:
 
 
 def _as_file(target: Target, response: Response) -> Outcome:
-    return Outcome(target._replace(kind="file").ends("file", response=response))
+    return Outcome(
+        target._replace(kind="file").ends("file", response=response), assets=response.assets
+    )
 
 
 def _of_error(target: Target, response: Response) -> Outcome:

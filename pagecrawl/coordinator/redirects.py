@@ -20,7 +20,10 @@ class _Hop(NamedTuple):
 
 
 class Redirects:
-    def __init__(self, headers_for: Callable[[str], Headers]) -> None:
+    def __init__(
+        self, headers_for: Callable[[str], Headers], strip: Callable[[str], str] | None
+    ) -> None:
+        self._strip = strip
         self._headers_for = headers_for
         self.forget()
 
@@ -45,6 +48,12 @@ class Redirects:
             message = f"more than {MAX_REDIRECTS} redirects in a row"
             reason = "too-many-redirects"
             return Outcome(target.ends("failed", reason, message=message, response=response))
+        # A site may insist on a parameter that --strip-param takes out, and is then given it.
+        if self._strip and self._strip(location) not in (
+            target.url,
+            *self._sources.get(target.url, ()),
+        ):
+            location = self._strip(location)
         self.remember(target, location, _cookie_in(request.headers))
         outcome = self._take_hop(target, location, response)
         reopened = list(outcome.reopened)

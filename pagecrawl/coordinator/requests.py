@@ -4,7 +4,8 @@ from typing import Protocol
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.toload import Job
-from pagecrawl.kinds import KINDS
+from pagecrawl.coordinator.traps.watch import Watch
+from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Headers, Request, Response, Target
 
@@ -22,8 +23,11 @@ class Session(Protocol):
 
 
 class Requests:
-    def __init__(self, config: Config, session: Session, recorder: Recorder) -> None:
-        self._refresh = config.refresh
+    def __init__(
+        self, config: Config, session: Session, recorder: Recorder, watch: Watch | None
+    ) -> None:
+        self._watch = watch
+        self._config = config
         self._session = session
         self._recorder = recorder
 
@@ -32,14 +36,18 @@ class Requests:
 
     def _for_target(self, target: Target, from_cache: bool) -> Request:
         headers = self._session.headers_for(target.url)
-        request = Request(target.url, target.kind, headers, from_cache)
-        if not (self._refresh and KINDS[target.kind].loads_as):
+        watch = self._watch if KINDS[target.kind].is_page else None
+        wants_survey = watch is not None and watch.wants_survey(target.url)
+        request = Request(target.url, target.kind, headers, from_cache, None, None, wants_survey)
+        if not (self._config.refresh and KINDS[target.kind].loads_as):
             return request
         earlier = self._recorder.earlier(target.url)
+        if not (earlier and wants_body(request, earlier.content_type, self._config)):
+            return request
         conditions = tuple(
             (condition, value)
             for validator, condition in _CONDITIONS
-            if earlier and (value := earlier.header(validator)) and value.isprintable()
+            if (value := earlier.header(validator)) and value.isprintable()
         )
         return (
             request._replace(headers=headers + conditions, stored=earlier)

@@ -1,6 +1,7 @@
 """What a resumed run takes up again: what is pending, and what its options newly allow."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from pagecrawl.config import Config
@@ -44,7 +45,9 @@ class Resumption:
         )
         # Stored pages may have links, or lie on shorter paths, that nobody looked for.
         depth_is_new = self._before["max_depth"] is None and config.max_depth is not None
-        self.rereads_pages = depth_is_new or self._added("text_links") or self._added("credentials")
+        self.rereads_pages = depth_is_new or any(
+            map(self._added, ("text_links", "assets", "credentials"))
+        )
         self.wants_sitemaps = self._added("sitemap")
         self.looks_at_pages = self.rereads_pages or self.wants_sitemaps
 
@@ -58,14 +61,14 @@ class Resumption:
             return self._changed("user_agent") or bool(self._now["credentials"])
         return self._config.resume and may_pass(reason, status)
 
-    def warning(self) -> RunWarning | None:
+    def warnings(self) -> Iterator[RunWarning]:
         if not self._added("credentials"):
-            return None
+            return
         message = (
             "Some pages were loaded before credentials were given, and may show more with them;"
             " that needs a new run (leave out --resume, or add --restart)."
         )
-        return RunWarning(code="needs-new-run", message=message)
+        yield RunWarning(code="needs-new-run", message=message)
 
     def done(self) -> None:
         """All that the options open is pending now, and commits with this note."""

@@ -1,6 +1,6 @@
 """The parts that decide for a coordinator, put together. None of them changes another's state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from random import Random
 
 from pagecrawl.config import Config
@@ -15,10 +15,12 @@ from pagecrawl.coordinator.retries import Retry, retry_after_fault, retry_after_
 from pagecrawl.coordinator.robots import RobotsGate
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.coordinator.toload import Job
-from pagecrawl.parse.links import LinkFinder
+from pagecrawl.coordinator.traps.watch import Watch
+from pagecrawl.parse.links import LinkFinder, PageLinks
 from pagecrawl.parse.robots import Robots, product_token
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import Failure, Result, Target
+from pagecrawl.records import Failure, Result, Target, Visit
+from pagecrawl.urls import origin_of, parameter_stripper
 
 
 class Rules:
@@ -39,6 +41,7 @@ class Rules:
         self.clock = clock
         self.random = random
         scope = Scope(config, seeds)
+        strip = parameter_stripper(config.strip_param) if config.strip_param else None
         has_credentials = session.has_credentials if session.has_any_credentials() else None
         guard = None if config.follow_actions else has_credentials
         agent = product_token(config.user_agent)
@@ -48,14 +51,25 @@ class Rules:
         self.admission = Admission(config, scope, hooks.should_visit, guard)
         self.hosts = Hosts(config, seeds, random)
         self.robots = RobotsGate(config, clock)
-        self.gates = Gates(config, self.robots, recorder.pages_by_host)
-        self.requests = Requests(config, session, recorder)
-        self.redirects = Redirects(session.headers_for)
-        self.outcomes = Outcomes(config, scope, self.redirects, hooks.more_links)
+        self.watch = None if config.ignore_traps else Watch(scope, recorder)
+        self.gates = Gates(config, self.robots, self.watch, recorder.pages_by_host)
+        self.requests = Requests(config, session, recorder, self.watch)
+        self.redirects = Redirects(session.headers_for, strip)
+        self.outcomes = Outcomes(config, scope, self.redirects, strip, hooks.more_links)
         self.last_round = LastRound(config, self.hosts, clock)
+
+    def judge(self, visit: Visit | None, links: PageLinks, known: Container[str]) -> list[Target]:
+        """Let the watch for traps see a page. Returns the URLs that it no longer holds back."""
+        trimmed = visit and visit.response and visit.response.trimmed
+        if visit and trimmed and trimmed.survey and self.watch is not None:
+            return self.watch.hear(visit.url, trimmed.survey, links.urls, known)
+        return []
 
     def learn_robots(self, origin: str, rules: Robots | Failure) -> list[Target]:
         """Returns the targets that waited for the origin's robots.txt."""
+        if self.config.base_url and origin == origin_of(self.config.base_url):
+            # A build folder's rules are for its visitors, and not for its owner.
+            rules = Robots(b"", self.config.user_agent)
         if isinstance(rules, Robots) and rules.crawl_delay and not self.config.ignore_robots:
             self.hosts.of(origin + "/").obey_crawl_delay(rules.crawl_delay)
         return self.robots.learn(origin, rules)

@@ -1,6 +1,6 @@
 """The warnings of a run that its counts alone do not show. summary.py has the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Visit
@@ -15,10 +15,10 @@ class Warnings:
         self._recorder = recorder
         self._tally = tally
         self._shells = int(dict(recorder.notes(_SHELLS_NOTE)).get(_SHELLS_NOTE, 0))
-        self._sources: list[Callable[[], RunWarning | None]] = [self._of_shells]
+        self._sources: list[Callable[[], Iterable[RunWarning]]] = [self._of_shells]
         self._saved: list[RunWarning] | None = None
 
-    def add_source(self, source: Callable[[], RunWarning | None]) -> None:
+    def add_source(self, source: Callable[[], Iterable[RunWarning]]) -> None:
         self._sources.append(source)
 
     def hear(self, visit: Visit) -> None:
@@ -28,7 +28,7 @@ class Warnings:
             self._recorder.note(_SHELLS_NOTE, b"%d" % self._shells)
 
     def current(self) -> list[RunWarning]:
-        warnings = filter(None, (source() for source in self._sources))
+        warnings = (warning for source in self._sources for warning in source())
         return sorted(warnings, key=lambda warning: warning["code"])
 
     def save(self) -> None:
@@ -36,12 +36,12 @@ class Warnings:
             self._recorder.warn(warnings)
             self._saved = warnings
 
-    def _of_shells(self) -> RunWarning | None:
+    def _of_shells(self) -> Iterator[RunWarning]:
         pages = self._tally.states["page"]
         if not self._shells or self._shells < SHARE_OF_SHELLS * pages:
-            return None
+            return
         message = (
             f"{min(self._shells, pages):,} of {pages:,} pages had a script and next to no text,"
             " so the site may need JavaScript; --render auto runs it."
         )
-        return RunWarning(code="needs-javascript", message=message)
+        yield RunWarning(code="needs-javascript", message=message)

@@ -40,14 +40,13 @@ class Loader:
         transport: Fetches | None = None,
         clock: Callable[[], float] = monotonic,
     ) -> None:
-        # Not at the top: a coordinator names load_page, but has no use for urllib3.
+        # Not at the top: a coordinator names load_page, but has no use for what it runs.
         from pagecrawl.fetch.preparing import prepare
-        from pagecrawl.fetch.transport import Transport
 
         self._prepare = prepare
         self._config = config
         self._clock = clock
-        self._transport = transport or Transport(config)
+        self._transport = transport or _transport_for(config)
         self._cache = None
         if config.cache is not None:
             from pagecrawl.cache.responses import ResponseCache
@@ -98,6 +97,16 @@ class Loader:
         if request.stored and isinstance(result, Response) and result.status == 304:
             return _unchanged(request.stored, result)
         return result
+
+
+def _transport_for(config: Config) -> Fetches:
+    if config.folder:
+        from pagecrawl.fetch.folder import FolderTransport
+
+        return FolderTransport(config)
+    from pagecrawl.fetch.transport import Transport
+
+    return Transport(config)
 
 
 def _unchanged(stored: Response, not_modified: Response) -> Response:

@@ -4,6 +4,7 @@ import re
 import time
 from hashlib import sha256
 from itertools import chain
+from typing import NamedTuple
 
 from pagecrawl.bodies import pack
 from pagecrawl.config import Config
@@ -18,54 +19,57 @@ from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
 from pagecrawl.records import Request, Response
 
 
+class Body(NamedTuple):
+    pieces: Pieces  # decoded
+    announced_size: int
+
+
 def read_response(
-    answer: IncomingResponse, request: Request, config: Config, deadline: Deadline
+    incoming: IncomingResponse, request: Request, config: Config, deadline: Deadline
 ) -> Response:
-    header = answer.fields.get("content-type", "")
-    media_type, body = declared_type(header), None
-    if answer.status < 300 and KINDS[request.kind].body != "none":
-        _refuse_a_part(answer)
-        media_type, body = _read_wanted_body(answer, media_type, request, config, deadline)
-    has_text = body is not None and is_text(media_type)
-    return Response(
-        answer.status,
-        answer.header_pairs,
-        media_type,
-        encoding=detect_encoding(body or b"", header, config.encoding) if has_text else "",
-        packed=None if body is None else pack(body),
-        sha256=None if body is None else sha256(body).digest(),
-        size=len(body or b""),
-        fetched_at=time.time(),
-        seconds=deadline.elapsed(),
-    )
+    media_type = declared_type(incoming.fields.get("content-type", ""))
+    response = Response(incoming.status, incoming.header_pairs, media_type)
+    if incoming.status < 300 and KINDS[request.kind].body != "none":
+        _refuse_a_part(incoming)
+        size = incoming.length or 0
+        pieces = incoming.pieces() if media_type else incoming.pieces(first_size=SNIFF_SIZE)
+        if codings := incoming.fields.get("content-encoding"):
+            pieces = decode(pieces, codings, deadline)
+        if not media_type:
+            head = next(pieces, b"")
+            response, pieces = (
+                response._replace(content_type=sniffed_type(head)),
+                chain([head], pieces),
+            )
+        response = response_with_body(response, Body(pieces, size), request, config)
+    return response._replace(fetched_at=time.time(), seconds=deadline.elapsed())
 
 
-def _refuse_a_part(answer: IncomingResponse) -> None:
-    if answer.status == 206:
-        part = answer.fields.get("content-range", "")
+def response_with_body(head: Response, body: Body, request: Request, config: Config) -> Response:
+    """The body is read only if the request wants one of that type."""
+    if not wants_body(request, head.content_type, config):
+        return head
+    if KINDS[request.kind].body == "start":
+        data = _read_start(body.pieces, MAX_ROBOTS_SIZE)
+    else:
+        max_size = size_limit(request, config)
+        if body.announced_size > max_size:
+            raise _too_large(max_size)
+        data = _read_whole(body.pieces, max_size)
+    encoding = ""
+    if is_text(head.content_type):
+        declared = ", ".join(head.header_values("content-type"))
+        encoding = detect_encoding(data, declared, config.encoding)
+    digest = sha256(data).digest()
+    return head._replace(encoding=encoding, packed=pack(data), sha256=digest, size=len(data))
+
+
+def _refuse_a_part(incoming: IncomingResponse) -> None:
+    if incoming.status == 206:
+        part = incoming.fields.get("content-range", "")
         whole = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", part)
         if not whole or int(whole[1]) + 1 != int(whole[2]):
             raise FetchError("truncated", "the server sent only a part of the body (HTTP 206)")
-
-
-def _read_wanted_body(
-    answer: IncomingResponse, media_type: str, request: Request, config: Config, deadline: Deadline
-) -> tuple[str, bytes | None]:
-    announced_size = answer.length or 0
-    pieces = answer.pieces() if media_type else answer.pieces(first_size=SNIFF_SIZE)
-    if codings := answer.fields.get("content-encoding"):
-        pieces = decode(pieces, codings, deadline)
-    if not media_type:
-        head = next(pieces, b"")
-        media_type, pieces = sniffed_type(head), chain([head], pieces)
-    if not wants_body(request, media_type, config):
-        return media_type, None
-    if KINDS[request.kind].body == "start":
-        return media_type, _read_start(pieces, MAX_ROBOTS_SIZE)
-    max_size = size_limit(request, config)
-    if announced_size > max_size:
-        raise _too_large(max_size)
-    return media_type, _read_whole(pieces, max_size)
 
 
 def _read_whole(pieces: Pieces, max_size: int) -> bytes:

@@ -7,7 +7,7 @@ import time
 import weakref
 from typing import NamedTuple, Protocol
 
-from pagecrawl.api.reading import CrawlFile
+from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.ledger import COMMIT_SECONDS

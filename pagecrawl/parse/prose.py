@@ -12,12 +12,12 @@ from pagecrawl.parse.linkrules import urls_in_text
 
 SHELL_CHARACTERS = 200
 
-_UNSEEN = (
+UNSEEN = (
     rb"<!(?=--).*?(?:-->|\Z)"
     rb"|<(?P<raw>script|style|template)(?=[\s/>])%b(?:(?<=/)>|.*?(?:</(?P=raw)[^>]*+>?|\Z))"
 ) % TAG_ATTRIBUTES
-_TAG = rb"<[!?/]?[a-z]%b>?" % TAG_ATTRIBUTES
-_MARKUP = re.compile(rb"%b|%b" % (_UNSEEN, _TAG), re.I | re.S)
+TAG = rb"<[!?/]?[a-z]%b>?" % TAG_ATTRIBUTES
+_MARKUP = re.compile(rb"%b|%b" % (UNSEEN, TAG), re.I | re.S)
 _SCRIPT = re.compile(rb"<script\b(?![^<>]{0,200}json)", re.I)
 # Such a link often has its own URL as its text.
 _NOFOLLOW_LINK = re.compile(

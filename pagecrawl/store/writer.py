@@ -10,7 +10,7 @@ from typing import Any
 from pagecrawl.config import Config
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import KnownUrl, Response, Visit
+from pagecrawl.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
 from pagecrawl.store import schema
 from pagecrawl.store.bodies import write_in_parts
 from pagecrawl.store.committer import Committer
@@ -157,7 +157,12 @@ class CrawlWriter(Recorder):
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
             if visit and visit.state in ("page", "file"):
-                return (self._reader.with_body(visit) if visit.state == "page" else visit).response
+                # A worker reads these again for their links, also after a 304.
+                is_read = (
+                    visit.state == "page"
+                    or (visit.response and visit.response.content_type) in TYPES_WITH_ASSETS
+                )
+                return (self._reader.with_body(visit) if is_read else visit).response
         return None
 
     def _wait(self) -> None:

@@ -50,6 +50,7 @@ def _parse_arguments() -> argparse.Namespace:
     )
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all; may be empty")
     add("--quick", action="store_true", help="one run, and generated sites a twentieth the size")
+    add("--wcxb", type=Path, metavar="FOLDER", help="the dev split of WCXB, for `text`")
     add("--list", action="store_true", help="list the workloads")
     add("--json", type=Path, metavar="FILE", help="also write every run and figure to FILE")
     options = parser.parse_args()
@@ -63,6 +64,7 @@ def _parse_arguments() -> argparse.Namespace:
 
 def _benchmark(options: argparse.Namespace, scratch: Path) -> bool:
     bench = Bench(scratch, options.peers, options.runs, options.quick)
+    bench.wcxb = options.wcxb
     results: dict[str, Any] = {}
     report = {"machine": _machine(), "quick": bench.quick, "versions": bench.versions}
     figures: list[Figure] = []

@@ -26,6 +26,7 @@ class Bench:
         self.scratch = scratch  # lasts as long as the whole benchmark
         self.peers = peers
         self.quick = quick
+        self.wcxb: Path | None = None
         self.figures: list[Figure] = []
         self.races: list[Race] = []
         self.versions: dict[str, str] = {}

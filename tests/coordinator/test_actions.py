@@ -1,6 +1,6 @@
 import pytest
 
-from pagecrawl.coordinator.actions import looks_like_an_action
+from pagecrawl.parse.actions import looks_like_an_action
 from tests.commands import fate_of, summary_of
 
 ACTIONS = """

@@ -10,7 +10,7 @@ from bench import sites
 from bench.harness import Bench
 from bench.report import print_note
 from pagecrawl import open_crawl
-from pagecrawl.api.reading import CrawlFile
+from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import serve
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.urls import canonical, resolve

@@ -7,7 +7,7 @@ import time
 from bench.harness import Bench
 from bench.report import print_note
 from pagecrawl import open_crawl
-from pagecrawl.api.reading import CrawlFile
+from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import DemoSite, prose
 from pagecrawl.derived.pagerank import pagerank
 

@@ -1,3 +1,0 @@
-from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
-
-OTHER_HOST_LIMIT = OTHER_HOST_CONCURRENCY

@@ -1,0 +1,105 @@
+"""A worker's survey of a page: hashes by which the coordinator tells news from repetition."""
+
+import re
+from array import array
+from collections.abc import Iterable
+from urllib.parse import unquote_to_bytes
+from zlib import crc32
+
+from pagecrawl.parse.prose import TAG, UNSEEN
+from pagecrawl.records import Survey
+from pagecrawl.urls import host_of
+
+MAX_HASHES = 4000  # of each sort; the lowest are kept, which is the same sample on every page
+SENTENCE_WORDS = 12  # a longer run of old words is new text; a shorter one may be a list of filters
+
+_UNSEEN = re.compile(UNSEEN, re.I | re.S)
+_TAG = re.compile(TAG, re.I)
+_LINK = re.compile(rb"(<a\s(?:[^<]++|<(?!/?a[\s>])|)++)", re.I)
+_MEDIA = re.compile(
+    rb"""<(?:img|source|video|audio|embed)\s[^<>]{0,2000}?src=["']?([^"'\s>]*)""", re.I
+)
+# Times of day and durations, as in "generated at 12:30:05 in 0.04 s", differ with every request.
+_TIMES = re.compile(
+    rb"\b\d\d?:\d\d(?::\d\d)?\b|\b\d{1,9}(?:[.,]\d{1,20})? ?(?:ms|s|secs?|seconds?)\b"
+)
+# Bytes above 127 are parts of letters, for all that is known here.
+_PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or byte == 0))
+_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_DATE_WORDS = r"date|day|week|month|year|cal|calendar|ym|ymd"
+_MONTHS = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_DATED = re.compile(
+    rf"(?<![a-z])(?:{_DATE_WORDS})(?![a-z])|(?:date|calendar)=|(?:^|[/=])(?:19|2\d)\d\d[-/_]\d\d?(?!\d)"
+    rf"|(?<![a-z])y=\d+[&;]m=|(?<![a-z])m=\d+[&;]y=|(?<![a-z])(?:{_MONTHS})[a-z]*[-/_]\d{{4}}"
+)
+_NAMES_IN_DATES = re.compile(rf"(?:{_MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}".encode())
+_NUMBERS_IN_DATES = re.compile(rb"[0-5]?\d(?:st|nd|rd|th)?|[12]\d\d\d")
+
+
+def is_dated(url: str) -> bool:
+    return _DATED.search(url.split("/", 3)[3].lower()) is not None
+
+
+def survey(source: bytes, is_html: bool, url: str) -> Survey:
+    """Of a page in UTF-8."""
+    if is_html:
+        source = _UNSEEN.sub(b"", source)
+        parts = _LINK.split(source)
+        prose, link_texts = (_lines(_TAG.sub(b"\0", b"\0".join(parts[n::2]))) for n in (0, 1))
+        media = [src.partition(b"?") for src in _MEDIA.findall(source)]
+    else:
+        prose, link_texts, media = _lines(source.replace(b"\n", b"\0")), [], []
+    host = host_of(url)
+    salt = crc32(host.encode())
+    in_url = set(_words(unquote_to_bytes(url.partition(host)[2])))
+
+    # A picture's query may be a time stamp, and counts only where it repeats the page's own.
+    pictures = {path for path, _, _ in media}
+    picture_labels = {word for _, _, query in media for word in _words(query) if word in in_url}
+    text_digest = _digest([*map(b" ".join, prose + link_texts), *pictures, *picture_labels], salt)
+    if is_dated(url):  # a calendar's next page always shows a new date
+        prose, link_texts = _without_dates(prose, in_url), _without_dates(link_texts, in_url)
+
+    def is_label(word: bytes) -> bool:
+        return word in in_url or word.isdigit()
+
+    prose_words = {word for line in prose for word in line}
+    labels = picture_labels.union(filter(is_label, prose_words))
+    words = (prose_words - labels) | pictures
+    words.update(word for line in link_texts for word in line if not is_label(word))
+    for line in prose:
+        if len(line) >= SENTENCE_WORDS:
+            sentence = [word for word in line if not is_label(word)]
+            if len(sentence) >= SENTENCE_WORDS:
+                words.add(b" ".join(sentence))
+    # Without a query the links' texts count too: a tree of folders may have no other.
+    lines = prose if "?" in url else prose + link_texts
+    variant = _digest([*map(b" ".join, lines), *labels], salt)
+    return Survey(_hashes(words, salt), _hashes(labels, salt), variant, text_digest)
+
+
+def _without_dates(lines: list[list[bytes]], in_url: set[bytes]) -> list[list[bytes]]:
+    def is_date(word: bytes) -> object:
+        return (
+            word in in_url or _NUMBERS_IN_DATES.fullmatch(word) or _NAMES_IN_DATES.fullmatch(word)
+        )
+
+    return list(filter(None, ([word for word in line if not is_date(word)] for line in lines)))
+
+
+def _lines(text: bytes) -> list[list[bytes]]:
+    lines = _TIMES.sub(b"", text).lower().translate(_TO_SPACES).split(b"\0")
+    return list(filter(None, map(bytes.split, lines)))
+
+
+def _words(text: bytes) -> list[bytes]:
+    return text.lower().translate(_TO_SPACES).split()
+
+
+def _digest(lines: Iterable[bytes], salt: int) -> int:
+    """The same for the same lines in any order, so that sorting a table changes nothing."""
+    return crc32(b"\0".join(sorted(lines)), salt)
+
+
+def _hashes(words: set[bytes], salt: int) -> bytes:
+    return array("I", sorted(crc32(word, salt) for word in words)[:MAX_HASHES]).tobytes()
