@@ -16,6 +16,7 @@ from pagecrawl.store.runs import StoredRun
 _INHERITED = (
     *("processes", "threads", "per_host", "delay", "timeout", "retries", "ignore_robots"),
     *("user_agent", "no_cookies", "ca_bundle", "insecure", "exclude"),
+    *("folder", "base_url", "strip_param"),
 )
 
 

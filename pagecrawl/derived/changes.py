@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pagecrawl.content.page import Page
 from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
 from pagecrawl.derived.presence import Presence
-from pagecrawl.derived.readables import readables_of
+from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import version_of, version_without
 from pagecrawl.derived.workspace import Workspace
@@ -105,7 +105,7 @@ def _differences_without(
         for url in urls
     )
     return map_on_pool(
-        partial(_difference_without, drop),
+        partial(_difference_without, drop, LinkRules.of(reader.run)),
         pairs,
         processes=workspace.processes,
         progress="Comparing" if workspace.progress else None,
@@ -113,5 +113,5 @@ def _differences_without(
     )
 
 
-def _difference_without(drop: Sequence[str], pair: list[Visit]) -> Difference:
-    return difference(*(version_without(Page(visit), drop) for visit in pair))
+def _difference_without(drop: Sequence[str], rules: LinkRules, pair: list[Visit]) -> Difference:
+    return difference(*(version_without(Page(visit), drop, rules) for visit in pair))

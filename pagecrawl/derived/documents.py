@@ -87,7 +87,7 @@ class Documents:
 
         results = map_on_pool(
             parse_copies,
-            ((self._load(job), job[0].text_links) for job in jobs),
+            ((self._load(job), job[0].rules) for job in jobs),
             processes=self._workspace.processes,
             progress="Reading" if self._workspace.progress else None,
             total=len(jobs),

@@ -20,8 +20,9 @@ from pagecrawl.content.references import (
 )
 from pagecrawl.content.tree import base_url
 from pagecrawl.derived.anchors import anchor_of, spellings
+from pagecrawl.derived.readables import LinkRules
 from pagecrawl.records import Link, Visit
-from pagecrawl.urls import canonical, redirect_target, resolve
+from pagecrawl.urls import canonical, parameter_stripper, redirect_target, resolve
 
 MAX_SHOWN_HREF = 200
 _SELF_CONTAINED = ("data:", "javascript:", "about:", "blob:")
@@ -77,32 +78,38 @@ def _without_cycle_collection() -> Iterator[None]:
 
 
 @_without_cycle_collection()
-def parse_copies(job: tuple[Sequence[Visit], bool]) -> list[Parsed]:
-    """Parse one body, once, for each of the URLs that have it. The flag is `text_links`."""
-    visits, text_links = job
+def parse_copies(job: tuple[Sequence[Visit], LinkRules]) -> list[Parsed]:
+    """Parse one body, once, for each of the URLs that have it."""
+    visits, rules = job
     first, *others = pages = [Page(visit) for visit in visits]
     if not first.is_html:  # how it is read may depend on its name
-        return [_parse(page, page.document.lines(_PLAIN_LINES), text_links) for page in pages]
+        return [_parse(page, page.document.lines(_PLAIN_LINES), rules) for page in pages]
     for page in others:
         page.document.tree = first.tree
     lines = first.document.lines(_PLAIN_LINES)
-    return [_parse(page, lines, text_links) for page in pages]
+    return [_parse(page, lines, rules) for page in pages]
 
 
-def references_of(page: Page, anchors: set[str], text_links: bool) -> list[Reference]:
+def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Reference]:
     """Equal ones are counted. Those that stay within the page, and arrive, are left out."""
     links = [*page.references, *header_references(page.url, page.response)]
-    if text_links:
+    if rules.text_links:
         links += text_references(_prose(page))
+    if rules.strip_param:
+        strip = parameter_stripper(rules.strip_param)
+        links = [link._replace(url=link.url and strip(link.url)) for link in links]
     counts = Counter(_wanted(links, page.url, anchors))
     return [(*reference, count) for reference, count in counts.items()]
 
 
-def _parse(page: Page, lines: list[Line], text_links: bool) -> Parsed:
+def _parse(page: Page, lines: list[Line], rules: LinkRules) -> Parsed:
     anchors = find_anchors(page.tree)
     packed = pack(_to_json(lines).encode())
-    references = references_of(page, anchors, text_links)
+    references = references_of(page, anchors, rules)
     actions = list(find_actions(page.tree, page.url, page.document.encoding))
+    if rules.strip_param:
+        strip = parameter_stripper(rules.strip_param)
+        actions = [(strip(url), asks) for url, asks in actions]
     return Parsed(_facts(page, lines), packed, references, sorted(anchors), actions)
 
 

@@ -12,6 +12,17 @@ from pagecrawl.store.redirects import follow
 from pagecrawl.store.runs import StoredRun
 
 
+class LinkRules(NamedTuple):
+    """The options of a run that bear on what a page links to."""
+
+    text_links: bool
+    strip_param: tuple[str, ...]
+
+    @classmethod
+    def of(cls, run: StoredRun) -> "LinkRules":
+        return cls(run.settings["text_links"], tuple(run.settings["strip_param"]))
+
+
 class Readable(NamedTuple):
     """A stored page or file that can be read."""
 
@@ -19,22 +30,24 @@ class Readable(NamedTuple):
     fingerprint: str  # of all that its reading depends on, but the URL
     run: int
     noindex: bool
-    text_links: bool  # whether its run took URLs in prose for links
+    rules: LinkRules
 
 
 def readables_of(reader: CrawlReader, run: StoredRun) -> Iterator[Readable]:
-    text_links = bool(run.settings["text_links"])
+    rules = LinkRules.of(run)
+    options = json.dumps(rules) if any(rules) else ""
     for each in listings.documents(reader, run.id):
         if each.is_page or is_readable(each.url, each.content_type):
-            how = f"{each.content_type} {each.encoding} {text_links:d} {each.link_headers}"
-            fingerprint = f"{each.digest} {how}"
-            yield Readable(each.url, fingerprint, run.id, each.noindex, text_links)
+            parts = each.digest, each.content_type, each.encoding, options, each.link_headers
+            yield Readable(each.url, " ".join(parts), run.id, each.noindex, rules)
 
 
 def stamp_of(reader: CrawlReader) -> str:
     """Changes when the pages may have, or a crawl stops. It costs the same at any size."""
     runs = [(run.id, reader.state_of(run)) for run in reader.runs()]
-    return json.dumps([reader.run.id, runs, listings.last_response(reader)])
+    return json.dumps(
+        [reader.run.id, LinkRules.of(reader.run), runs, listings.last_response(reader)]
+    )
 
 
 class RunPages:

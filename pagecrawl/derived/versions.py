@@ -7,6 +7,7 @@ from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.derived.documents import packed_lines, unpack_lines
 from pagecrawl.derived.edits import Version
+from pagecrawl.derived.readables import LinkRules
 
 
 def version_of(db: sqlite3.Connection, document: int) -> Version:
@@ -24,7 +25,7 @@ def link_targets(db: sqlite3.Connection, document: int) -> frozenset[str]:
     return frozenset(url for (url,) in rows)
 
 
-def version_without(page: Page, drop: Sequence[str]) -> Version:
+def version_without(page: Page, drop: Sequence[str], rules: LinkRules) -> Version:
     """Parsed anew, since the tables know nothing of selectors. It alters the page's tree."""
     from pagecrawl.content.references import find_anchors
     from pagecrawl.content.selectors import select
@@ -33,6 +34,6 @@ def version_without(page: Page, drop: Sequence[str]) -> Version:
     for element in select(page.tree, drop):
         element.clear(keep_tail=True)
     lines = [line for line in page.document.lines(TextOptions()) if line.is_content]
-    references = references_of(page, find_anchors(page.tree), text_links=False)
+    references = references_of(page, find_anchors(page.tree), rules)
     links = (url for url, *_, navigates, _, valid, _ in references if navigates and valid)
     return Version(page.title, lines, frozenset(links))

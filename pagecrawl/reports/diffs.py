@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 
 from pagecrawl.content.lines import text_of
-from pagecrawl.content.page import Page
+from pagecrawl.derived.readables import LinkRules
 from pagecrawl.derived.versions import version_without
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
@@ -16,7 +16,9 @@ def diff_page(
     """A unified diff of a changed page's text, or of its source if the text is the same."""
     old, new = reader.page(url, old_run.id), reader.page(url)
     assert old and new
-    what, before, after = "text", _text(old, drop), _text(new, drop)
+    rules = LinkRules.of(reader.run)
+    before, after = (text_of(version_without(page, drop, rules).lines) for page in (old, new))
+    what = "text"
     if before == after:
         if not (new.is_html or new.content_type.startswith("text/")):
             return iter([f"{url} differs, but not in its text"])
@@ -25,7 +27,3 @@ def diff_page(
     if before.splitlines() == after.splitlines():
         return iter([f"{url} differs only in its line ends or its encoding"])
     return unified_diff(before.splitlines(), after.splitlines(), was, now, lineterm="")
-
-
-def _text(page: Page, drop: Sequence[str]) -> str:
-    return text_of(version_without(page, drop).lines) if drop else page.text

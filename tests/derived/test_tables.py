@@ -195,3 +195,12 @@ def test_a_rendered_page_is_read_as_rendered():
         assert pagecrawl("search", DB, word.decode(), "--json").json
     assert not pagecrawl("search", DB, "shell", "--json").json
     assert pagecrawl("changes", DB, "--json").json["edited"] == ["http://site.test/"]
+
+
+def test_a_link_leads_where_the_crawl_took_it_without_its_stripped_parameters(site):
+    site.page("/", "/a?utm_source=x", "/dead?utm_medium=y")
+    site.page("/a")
+    summary_of(site.url(), "--strip-param", "utm_*")
+    output = pagecrawl("links", DB, "-o", "links.csv")
+    assert (output.status, "0 unchecked" in output.err) == (3, True)
+    assert pagecrawl("top", DB, "linked", "--json").json == [{"url": site.url("/a"), "links": 1}]

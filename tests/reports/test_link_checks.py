@@ -155,3 +155,12 @@ def test_what_the_crawl_skipped_as_an_action_is_never_checked(site, capsys):
     links(capsys, "--check")
     links(capsys, "--recheck")
     assert set(site.requested()) <= {"/posts/1"}
+
+
+def test_the_crawl_of_a_folder_is_checked_in_that_folder(site, tmp_path, capsys):
+    (tmp_path / "public").mkdir()
+    (tmp_path / "public" / "index.html").write_text(images("here.png", "lost.png"))
+    (tmp_path / "public" / "here.png").write_bytes(b"")
+    crawl("./public", "--base-url", site.url())
+    assert links(capsys, "--check")[0] == 3
+    assert (found(site), site.log) == ({("broken", "/lost.png", 404)}, [])
