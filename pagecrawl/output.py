@@ -4,14 +4,32 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.errors import PagecrawlError, UsageError
+
+# Names that promise a packing which no command does.
+_OTHER_PACKINGS = (".7z", ".br", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
 
 
 @contextmanager
-def open_output(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
-    """None and "-" are standard output."""
+def open_output(path: str | os.PathLike[str] | None, compress: bool = True) -> Iterator[BinaryIO]:
+    """None and "-" are standard output. A name in ".gz" is gzipped, if `compress` is true."""
+    name = os.fspath(path or "").lower()
+    if name.endswith(_OTHER_PACKINGS):
+        raise UsageError(f"{path}: the only packing is gzip, for a name such as pages.jsonl.gz")
+    with _open_whole(path) as file:
+        if compress and name.endswith(".gz"):
+            import gzip
+
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+@contextmanager
+def _open_whole(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
     if path is None or path == "-":
         yield sys.stdout.buffer
         return

@@ -1,26 +1,22 @@
-"""Write a crawl's pages as JSONL, CSV, a list of URLs, Markdown, WARC or a sitemap."""
+"""Write a crawl's pages as JSONL, CSV, Parquet, chunks, URLs, Markdown, WARC or a sitemap."""
 
 import argparse
 
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
+from pagecrawl.cli.selecting import add_pass_options, add_text_options, format_of, saying_warnings
 from pagecrawl.export import FORMATS, Export, ExportOptions
+from pagecrawl.export.fields import EXTRA_FIELDS
+from pagecrawl.export.options import DEFAULT_CHUNK_SIZE
+from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.export.selection import Selection
-from pagecrawl.store.reader import CrawlReader
 
-_EXTENSIONS = {
-    **ROW_EXTENSIONS,
-    ".txt": "urls",
-    ".warc": "warc",
-    ".warc.gz": "warc",
-    ".xml": "sitemap",
-    ".xml.gz": "sitemap",
-}
+_EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     parser.add_argument("--format", choices=FORMATS, help="default: by PATH's extension, or jsonl")
     parser.add_argument(
         "-o", "--output", metavar="PATH", help="a file, or for markdown a folder (default: stdout)"
@@ -29,13 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(parser, "--status", "CODES", "only these answers: 200, 404,410 or 3xx", action="append")
     switch(parser, "--dedupe", "leave out a page whose text is that of an earlier one")
     option(parser, "--base-url", "URL", "where the parts of a split sitemap will be served")
-
-    text = parser.add_argument_group("text")
-    content = text.add_mutually_exclusive_group()
-    option(content, "--keep", "CSS", "only these elements are content; may repeat", action="append")
-    switch(content, "--full-text", "all visible text, with menus, headers and footers")
-    option(text, "--drop", "CSS", "leave these elements out; may repeat", action="append")
-    parser.set_defaults(status=[], keep=[], drop=[])
+    more = f"more fields in each row: {', '.join(EXTRA_FIELDS)}"
+    option(parser, "--fields", "NAMES", more, action="append")
+    option(parser, "--chunk-size", "N", f"characters in a chunk (default: {DEFAULT_CHUNK_SIZE})")
+    switch(parser, "--changed", "only the pages added or edited since the run before")
+    switch(parser, "--prune", "remove the Markdown files of the pages that are gone")
+    add_text_options(parser)
+    parser.set_defaults(status=[], fields=[])
 
 
 def run(args: argparse.Namespace) -> int:
@@ -47,15 +43,36 @@ def run(args: argparse.Namespace) -> int:
         full_text=args.full_text,
         dedupe=args.dedupe,
         base_url=args.base_url,
+        comments=args.comments,
+        fields=[name.strip() for listed in args.fields for name in listed.split(",")],
+        chunk_size=args.chunk_size,
+        changed=args.changed,
+        prune=args.prune,
     )
-    with CrawlReader(args.db) as reader:
+    with open_crawl_file(args) as reader, saying_warnings():
         selection = Selection(reader, args.include, args.exclude, args.status, args.processes)
         export = Export(selection, options)
-        count = export.write()
-        if count and export.keeps_nothing():
-            say(f"pagecrawl: warning: --keep {', '.join(args.keep)} matched nothing on any page")
-    if count == 0:
-        say("pagecrawl: warning: there was no page to export")
-    elif options.path:
-        say(f"Wrote {counted(count, 'page')} to {options.path}")
+        export.write()
+        _sum_up(export)
     return 0
+
+
+def _sum_up(export: Export) -> None:
+    pages, options = export.pages, export.pages.options
+    if pages.count and export.keeps_nothing():
+        say(f"pagecrawl: warning: --keep {', '.join(options.keep)} matched nothing on any page")
+    elif 2 * pages.without_text > pages.count and not options.keep:
+        say(
+            f"pagecrawl: warning: the export is mostly empty: {pages.without_text:,} of"
+            f" {counted(pages.count, 'page')} have no text. If scripts write it, crawl with"
+            " --render auto"
+        )
+    if options.changed and pages.changes is None:
+        say("There is no earlier run, so every page is new.")
+    if pages.count and options.path:
+        say(f"Wrote {counted(pages.count, 'page')} to {options.path}")
+    elif not pages.count:
+        nothing = "pagecrawl: warning: there was no page to export"
+        say("No page was added or edited." if options.changed else nothing)
+    if options.prune:
+        say(f"Removed the files of {counted(pages.pruned, 'gone page')}")

@@ -1,41 +1,61 @@
-"""Pull fields out of a crawl's pages with CSS or XPath: a row for each page, or for each item."""
+"""Pull fields out of a crawl's pages with CSS, XPath or JSON paths, or take their tables."""
 
 import argparse
 
+from pagecrawl.cli.crawlfile import add_crawl_file
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option
-from pagecrawl.cli.selecting import ROW_EXTENSIONS, add_pass_options, format_of
+from pagecrawl.cli.selecting import add_pass_options, format_of, saying_warnings
 from pagecrawl.export.extract import Extraction
-from pagecrawl.export.rows import write_rows
+from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
 from pagecrawl.export.selection import Selection
 from pagecrawl.output import open_output
+from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
+
+# Programs rely on a line for each row in a file called .json; --format json writes an array.
+_EXTENSIONS = {**ROW_EXTENSIONS, ".json": "jsonl"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
+    add_crawl_file(parser)
     parser.add_argument(
         "fields",
-        nargs="+",
+        nargs="*",
         metavar="NAME=SELECTOR",
-        help="CSS, CSS@ATTRIBUTE or xpath:EXPRESSION; the first match, or with NAME[] all",
+        help="CSS, CSS@ATTRIBUTE, xpath:EXPR or json:PATH; the first match, or with NAME[] all",
     )
-    option(parser, "--each", "CSS", "a row for each such element; selectors then look inside it")
+    items = parser.add_mutually_exclusive_group()
+    option(items, "--each", "CSS", "a row for each such element; selectors then look inside it")
+    option(items, "--table", "CSS", "a row for each row of such a table, named by its header")
     parser.add_argument(
-        "--format", choices=("csv", "jsonl"), help="default: by FILE's extension, or csv"
+        "--format",
+        choices=("csv", "jsonl", "json", "parquet"),
+        help="default: by FILE's extension, or csv",
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     add_pass_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    extraction = Extraction(args.fields, args.each)
-    format = args.format or format_of(args.output, ROW_EXTENSIONS, "csv")
-    with CrawlReader(args.db) as reader:
+    extraction = Extraction(args.fields, args.each, args.table)
+    format = args.format or format_of(args.output, _EXTENSIONS, "csv")
+    with CrawlReader(args.db, args.run) as reader, saying_warnings():
+        _say_notices(reader, chosen=args.run is not None)
         selection = Selection(reader, args.include, args.exclude, processes=args.processes)
         with open_output(args.output) as file:
             rows = extraction.rows(selection)
             write_rows(file, format, extraction.columns, rows)
+    if not args.format and (args.output or "").lower().endswith((".json", ".json.gz")):
+        say(f"{args.output} holds JSON Lines; --format json writes one JSON array.")
     for selector in extraction.unmatched():
         say(f"pagecrawl: warning: {selector} matched nothing on any page")
     return 0
+
+
+def _say_notices(reader: CrawlReader, chosen: bool) -> None:
+    """Not that pages have little text: fields are often in attributes and scripts."""
+    warnings = tuple(each["message"] for each in reader.noted_warnings())
+    for notice in notices(reader, chosen):
+        if not notice.endswith(warnings):
+            say(notice)

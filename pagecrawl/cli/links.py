@@ -8,9 +8,9 @@ from pagecrawl.cli import options
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
-from pagecrawl.cli.selecting import ROW_EXTENSIONS, format_of
+from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import LinkIndex, open_links
-from pagecrawl.export.rows import write_rows
+from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
 from pagecrawl.output import open_output
 from pagecrawl.reports.links import Problem, Survey
 from pagecrawl.store.checks import Checks

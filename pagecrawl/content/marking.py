@@ -13,14 +13,14 @@ MAX_TRAIL_LENGTH = 150
 MAX_FACT_LENGTH = 60
 
 _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
-_TRAIL_SIGNS = (">", "›", "»", "→", "/")
+_TRAIL_SIGN = re.compile(" [>›»→/] ")
 _FACT_NAMES = frozenset({"stock", "availability", "price", "sku", "condition", "spec", "specs"})
 _FACT_TEXT = re.compile(r"\b(?:(?:in|out of) stock|sold out)\b|^\W?[$€£¥] ?\d[\d.,]*$", re.I)
 
 
 def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
     """`chosen` says of each block whether it is content."""
-    uses = Counter(block.box.path for block in layout.blocks)
+    uses = Counter([block.box.path for block in layout.blocks])
     menus: list[int] = []  # for each box, the number of the nearest list or table
     for box in layout.boxes:
         outer = menus[box.parent.number] if box.parent else 0
@@ -36,7 +36,9 @@ def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
                 is_content,
                 block.is_link,
                 is_content and _is_fact(block),
-                mark_of(box.path, text.split()[0] if _is_trail(block, uses) else text),
+                mark_of(
+                    box.path, text.split()[0] if block.links and _is_trail(block, uses) else text
+                ),
                 menus[box.number],
                 box.parent.number if box.parent and box.path[-1] == "li" else 0,
             )
@@ -64,9 +66,7 @@ def _names_a_fact(name: Name) -> bool:
 
 def _is_trail(block: Block, uses: Counter[Path]) -> bool:
     """Breadcrumbs and "Previous: ... Next: ..." differ on each page, but start alike."""
-    if not block.links:
-        return False
-    is_row_of_links = uses[block.box.path] <= 2 and len(block.links) >= 2 and block.is_link
+    is_row_of_links = len(block.links) >= 2 and block.is_link and uses[block.box.path] <= 2
     return is_row_of_links or _is_breadcrumb(block)
 
 
@@ -74,7 +74,5 @@ def _is_breadcrumb(block: Block) -> bool:
     """As "Home > Plum jam", where the page's own name is no link and may be the longer part."""
     if len(block.text) > MAX_TRAIL_LENGTH or block.heading:
         return False
-    if not any(f" {sign} " in block.text for sign in _TRAIL_SIGNS):
-        return False
-    home = whole_text(block.links[0])
-    return block.text.startswith(tuple(f"{home} {sign} " for sign in _TRAIL_SIGNS))
+    sign = _TRAIL_SIGN.search(block.text)
+    return sign is not None and block.text[: sign.start()] == whole_text(block.links[0])

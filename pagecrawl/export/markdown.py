@@ -4,18 +4,25 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from urllib.parse import unquote
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import PagecrawlError
+from pagecrawl.export.fields import row_of
+from pagecrawl.export.pages import ExportedPages, is_loaded
 from pagecrawl.output import open_output
-from pagecrawl.terminal import printable
 
 MAX_WORDS_SIZE = 100  # bytes; leaves room for the folder within Windows' 260 characters
 DIGEST_LENGTH = 16
+FRONT_MATTER = ("url", "title", "lang", "fetched_at")
+
+# JSON is YAML, but for these characters.
+_NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
 
 def file_name(url: str) -> str:
@@ -30,25 +37,31 @@ def file_name(url: str) -> str:
     return f"{words}-{sha256(url.encode()).hexdigest()[:DIGEST_LENGTH]}.md"
 
 
-def document(cleaner: Cleaner, page: Page) -> tuple[str, bytes]:
-    """A page's file name and content, which opens with YAML front matter."""
-    facts = {
-        "url": page.url,
-        "title": printable(page.title),
-        "lang": page.lang and printable(page.lang),
-        "fetched_at": page.fetched_at.isoformat(timespec="seconds"),
-    }
-    front = "".join(
-        f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items()
-    )
-    return file_name(page.url), f"---\n{front}---\n\n{cleaner.markdown(page)}".encode()
-
-
-def write_folder(folder: str, documents: Iterable[tuple[str, bytes]]) -> None:
+def write_folder(pages: ExportedPages) -> None:
+    folder = str(pages.options.path)
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise PagecrawlError(f"cannot make the folder {folder}: {error.strerror}") from None
-    for name, content in documents:
+    fields = [name for name in pages.options.columns(FRONT_MATTER) if name != "markdown"]
+    for name, content in pages.map_text(partial(_document, fields), is_loaded):
         with open_output(os.path.join(folder, name)) as file:
             file.write(content)
+    if pages.options.prune and pages.changes:
+        for url in filter(pages.selection.wants_url, pages.changes.gone):
+            with suppress(FileNotFoundError):
+                os.remove(os.path.join(folder, file_name(url)))
+                pages.pruned += 1
+
+
+def _document(fields: Sequence[str], cleaner: Cleaner, page: Page) -> tuple[str, bytes]:
+    """A page's file name and content, which opens with YAML front matter."""
+    front = "".join(
+        f"{name}: {_NOT_YAML.sub(_escaped, json.dumps(value, ensure_ascii=False))}\n"
+        for name, value in row_of(fields, cleaner, page).items()
+    )
+    return file_name(page.url), f"---\n{front}---\n\n{cleaner.markdown(page)}".encode()
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[0]):04x}"

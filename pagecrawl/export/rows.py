@@ -1,14 +1,23 @@
-"""Rows as CSV or JSON Lines, in UTF-8."""
+"""Rows as CSV, JSON Lines, one JSON array or Parquet. Text is UTF-8."""
 
 import csv
 import json
+import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from pagecrawl.terminal import printable
 
 Row = Mapping[str, object]
+
+ROW_EXTENSIONS = {
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".parquet": "parquet",
+}
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
@@ -16,20 +25,45 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 
 
-def write_rows(file: BinaryIO, format: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    """A column that a row lacks is null, or an empty cell. In a cell, a list is lines."""
-    write = {"csv": _write_csv, "jsonl": _write_jsonl}[format]
-    write(file, columns, rows)
+def write_rows(
+    file: BinaryIO, format: str, columns: Sequence[str], rows: Iterable[Row], typed: bool = False
+) -> None:
+    """A column that a row lacks is null, or an empty cell. In a cell, a list is lines.
+
+    `typed` says that the columns are an export's own fields, whose types Parquet can declare.
+    """
+    if format == "parquet":
+        from pagecrawl.export.parquet import write_parquet
+
+        write_parquet(file, columns, rows, typed)
+    else:
+        {"csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}[format](file, columns, rows)
+
+
+def row_format_of(path: str | None) -> str:
+    return ROW_EXTENSIONS.get(
+        os.path.splitext((path or "").lower().removesuffix(".gz"))[1], "jsonl"
+    )
 
 
 def _write_jsonl(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    is_terminal = file.isatty()
+    file.writelines(line + b"\n" for line in _json_lines(file.isatty(), columns, rows))
+
+
+def _write_json(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    file.write(b"[")
+    for number, line in enumerate(_json_lines(file.isatty(), columns, rows)):
+        file.write((b",\n" if number else b"\n") + line)
+    file.write(b"\n]\n")
+
+
+def _json_lines(is_terminal: bool, columns: Sequence[str], rows: Iterable[Row]) -> Iterator[bytes]:
     for row in rows:
-        line = json.dumps({name: row.get(name) for name in columns}, ensure_ascii=False)
+        line = _json({name: row.get(name) for name in columns})
         unsafe = {c for c in set(line) if printable(c) != c} if is_terminal else _LINE_ENDS
         for character in unsafe:
             line = line.replace(character, f"\\u{ord(character):04x}")
-        file.write(_encode(line + "\n"))
+        yield _encode(line)
 
 
 def _write_csv(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
@@ -52,12 +86,16 @@ class _CsvLines:
 def _cell(value: object) -> object:
     """An apostrophe makes a spreadsheet show what it would otherwise run."""
     if isinstance(value, list):
-        value = "\n".join(map(str, value))
-    if isinstance(value, bool):
-        return json.dumps(value)
+        value = "\n".join(each if isinstance(each, str) else _json(each) for each in value)
+    if isinstance(value, bool | dict):
+        return _json(value)
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return "'" + value
     return value
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _encode(text: str) -> bytes:

@@ -1,10 +1,13 @@
 """Which of a crawl's URLs a pass is about."""
 
+import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from pagecrawl.content.page import Page
+from pagecrawl.content.readers import is_readable
 from pagecrawl.errors import UsageError
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.records import Visit
@@ -14,7 +17,7 @@ Value = TypeVar("Value")
 
 
 class Selection:
-    """The loaded pages; or, given statuses such as "404" and "3xx", the answers that had them."""
+    """The loaded pages and documents; or the answers with `statuses` such as "404" and "3xx"."""
 
     def __init__(
         self,
@@ -34,25 +37,30 @@ class Selection:
 
     def visits(self) -> Iterator[Visit]:
         """In URL order, without bodies."""
-        return filter(self._wants, self.reader.visits(None if self._statuses else "page"))
+        if self._statuses:
+            return filter(self.wants, self.reader.visits())
+        loaded = self.reader.visits("page"), self.reader.visits("file")
+        return filter(self.wants, heapq.merge(*loaded, key=attrgetter("url")))
 
     def map(
         self, function: Callable[[Page], Value], label: str, visits: Iterable[Visit]
     ) -> Iterator[Value]:
         """`function` of the page of each of `visits`, in order, computed on the Pool."""
         pages = (Page(self.reader.with_body(visit)) for visit in visits)
-        is_filtered = self._include or self._exclude or self._statuses
+        is_filtered = self._include or self._exclude or self._statuses or self.reader.count("file")
         total = sum(1 for _ in self.visits()) if is_filtered else self.reader.count("page")
         return map_on_pool(function, pages, processes=self.processes, progress=label, total=total)
 
-    def _wants(self, visit: Visit) -> bool:
-        if visit.response is None or visit.state == "skipped":
+    def wants(self, visit: Visit) -> bool:
+        if (response := visit.response) is None or visit.state == "skipped":
             return False
-        return (
-            _passes(self._statuses, str(visit.response.status))
-            and _passes(self._include, visit.url)
-            and not any(pattern.search(visit.url) for pattern in self._exclude)
-        )
+        is_document = visit.kind != "asset" and is_readable(visit.url, response.content_type)
+        if visit.state == "file" and not is_document:
+            return False
+        return _passes(self._statuses, str(response.status)) and self.wants_url(visit.url)
+
+    def wants_url(self, url: str) -> bool:
+        return _passes(self._include, url) and not any(each.search(url) for each in self._exclude)
 
 
 def _passes(patterns: Sequence[re.Pattern[str]], text: str) -> bool:

@@ -1,6 +1,5 @@
 """sitemap.xml, as sitemaps.org defines it: one file, or an index and its parts."""
 
-import gzip
 import logging
 import os
 import re
@@ -31,10 +30,12 @@ class _Part(NamedTuple):
 
 
 def is_listed(visit: Visit) -> bool:
-    if len(visit.url) > MAX_URL_LENGTH:
+    if visit.state != "page" or visit.noindex:
+        return False
+    if len(_as_uri(visit.url)) > MAX_URL_LENGTH:
         log.warning("%.100s... is too long for a sitemap, and is left out", visit.url)
         return False
-    return visit.state == "page" and not visit.noindex
+    return True
 
 
 def write_sitemap(path: str | None, visits: Iterable[Visit], base_url: str | None) -> None:
@@ -43,7 +44,7 @@ def write_sitemap(path: str | None, visits: Iterable[Visit], base_url: str | Non
     first, *more = islice(parts, 2)
     if not more:
         with open_output(path) as file:
-            file.write(_document("urlset", first.entries, path))
+            file.write(_document("urlset", first.entries))
     elif path is None:
         raise UsageError("this sitemap needs several files: name its index with -o")
     else:
@@ -57,10 +58,10 @@ def _write_index(path: str, parts: Iterable[_Part], base: str) -> None:
     with open_output(path) as index, ExitStack() as files:
         for number, part in enumerate(parts, 1):
             name = f"{stem}-{number}{extension}"
-            files.enter_context(open_output(name)).write(_document("urlset", part.entries, name))
+            files.enter_context(open_output(name)).write(_document("urlset", part.entries))
             url = f"{base}/{quote(os.path.basename(name))}"
             entries.append(f"<sitemap><loc>{escape(url)}</loc></sitemap>\n")
-        index.write(_document("sitemapindex", entries, path))
+        index.write(_document("sitemapindex", entries))
 
 
 def _parts(visits: Iterable[Visit]) -> Iterator[_Part]:
@@ -79,7 +80,14 @@ def _parts(visits: Iterable[Visit]) -> Iterator[_Part]:
 
 
 def _entry(visit: Visit) -> str:
-    return f"<url><loc>{escape(visit.url)}</loc>{_lastmod(visit)}</url>\n"
+    return f"<url><loc>{escape(_as_uri(visit.url))}</loc>{_lastmod(visit)}</url>\n"
+
+
+def _as_uri(url: str) -> str:
+    """Browsers leave some characters as they are that RFC 3986 wants escaped."""
+    start = url.index("/", url.index("//") + 2)  # the host may be an IPv6 address in brackets
+    parts = (re.sub("%(?![0-9A-Fa-f]{2})", "%25", each) for each in url[start:].split("#", 1))
+    return url[:start] + "#".join(quote(each, safe="%/?:@!$&'()*+,;=") for each in parts)
 
 
 def _lastmod(visit: Visit) -> str:
@@ -91,10 +99,9 @@ def _lastmod(visit: Visit) -> str:
     return f"<lastmod>{time.replace(tzinfo=time.tzinfo or UTC).isoformat()}</lastmod>"
 
 
-def _document(root: str, entries: list[str], path: str | None) -> bytes:
-    content = (
+def _document(root: str, entries: list[str]) -> bytes:
+    return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
         f"{''.join(entries)}</{root}>\n"
     ).encode()
-    return gzip.compress(content) if path and path.endswith(".gz") else content

@@ -83,7 +83,7 @@ def test_a_selector_that_matched_nothing_gets_a_warning(extract):
     [
         (["title"], "NAME=SELECTOR"),
         (["a=p["], "field a: 'p['"),
-        (["a=p::text"], "field a"),
+        (["a=p::before"], "field a"),
         (["a=svg|p"], "field a"),
         (["a=xpath://p["], "'//p['"),
         (["a=xpath://p[b[unknown(.)]]"], "unknown"),

@@ -10,6 +10,7 @@ from pagecrawl.content.main.model import shipped_model
 
 MAX_PLAIN_CLASSES = 25  # a page with no more is unlike those that the model has learnt from
 CORE_SHARE = 0.9  # of the likely content: the smallest box with this much is the page's core
+DECLARED_SHARE = 0.6  # of the prose: a landmark with less is not believed
 CAUTION = 0.45  # 0.5 would give the best expected F1; losing text is worse than keeping too much
 
 _WHOLES = frozenset({"table", "ul", "ol", "dl", "blockquote", "details"})
@@ -22,7 +23,10 @@ def choose_content(evidence: Evidence, comments: bool) -> list[bool]:
     if not evidence.blocks:
         return []
     landmarks = Landmarks(evidence)
-    if _is_plain(evidence):
+    if manual := _declared_manual(evidence):
+        chosen = [False] * len(evidence.blocks)
+        _take_whole(manual, landmarks, chosen)
+    elif _is_plain(evidence):
         chosen = _of_plain_page(evidence, landmarks)
     else:
         chosen = _of_styled_page(evidence, landmarks)
@@ -35,6 +39,23 @@ def choose_content(evidence: Evidence, comments: bool) -> list[bool]:
     return chosen if any(chosen) else [not block.is_link for block in evidence.blocks]
 
 
+def _declared_manual(evidence: Evidence) -> Box | None:
+    """The one <article> or <main> into which a site builder has put the text."""
+    for tag in ("article", "main") if evidence.genre.manual else ():
+        boxes = [box for box in evidence.boxes if box.path[-1] == tag]
+        if len(boxes) == 1:
+            prose = evidence.prose[boxes[0].end] - evidence.prose[boxes[0].start]
+            if prose >= DECLARED_SHARE * evidence.prose[-1] and (prose or tag == "main"):
+                return boxes[0]
+    return None
+
+
+def _take_whole(box: Box, landmarks: Landmarks, chosen: list[bool]) -> None:
+    furniture, comments = landmarks.furniture, landmarks.comments
+    for index in range(box.start, box.end):
+        chosen[index] |= not (furniture[index] or comments[index])
+
+
 def _is_plain(evidence: Evidence) -> bool:
     return len({box.element.get("class") for box in evidence.boxes}) <= MAX_PLAIN_CLASSES
 
@@ -43,15 +64,15 @@ def _of_plain_page(evidence: Evidence, landmarks: Landmarks) -> list[bool]:
     """All that the markup does not rule out, less what the model rejects away from the core."""
     marked = landmarks.marked_content()
     chosen = [ok and not other for ok, other in zip(marked, landmarks.comments, strict=True)]
-    if evidence.prose[-1] < MIN_STORY_LENGTH:
+    if evidence.prose[-1] < MIN_STORY_LENGTH or evidence.genre.manual:
         return chosen
-    likely = _likely(evidence)
-    core = _core(evidence, [a and b for a, b in zip(likely, chosen, strict=True)])
-    if not _manual(evidence, core):
+    if not all("main" in block.box.path for block in compress(evidence.blocks, chosen)):
+        likely = _likely(evidence)
+        core = _core(evidence, [a and b for a, b in zip(likely, chosen, strict=True)])
         for box in _link_boxes_beside(evidence, core):
             if not any(likely[box.start : box.end]):
                 chosen[box.start : box.end] = [False] * (box.end - box.start)
-        _drop_teasers(evidence, chosen)
+    _drop_teasers(evidence, chosen)
     return chosen
 
 
@@ -91,8 +112,7 @@ def _of_styled_page(evidence: Evidence, landmarks: Landmarks) -> list[bool]:
     if sum(compress(evidence.lengths, chosen)) < MIN_STORY_LENGTH:
         chosen = likely
     if manual := _manual(evidence, _core(evidence, chosen)):
-        for index in range(manual.start, manual.end):
-            chosen[index] |= not (landmarks.furniture[index] or landmarks.comments[index])
+        _take_whole(manual, landmarks, chosen)
     else:
         _drop_copies(evidence, chosen)
         _drop_teasers(evidence, chosen)

@@ -55,8 +55,6 @@ class Evidence:
         self._title = set(_WORD.findall(title.lower()))
         self._linked = sums_before([block.linked_length for block in self.blocks])
         self.prose = sums_before(map(prose_length, self.blocks))
-        # Blocks of one kind have the same tags around them, and the same class.
-        self.kinds = [hash((each.box.path, each.box.element.get("class"))) for each in self.blocks]
 
     def columns(self, vocabulary: Vocabulary) -> list[bytes]:
         own = self._own_columns(vocabulary.text)
@@ -78,6 +76,11 @@ class Evidence:
 
     def link_share(self, box: Box) -> float:
         return (self._linked[box.end] - self._linked[box.start]) / self.length(box)
+
+    @cached_property
+    def kinds(self) -> list[int]:
+        """Blocks of one kind have the same tags around them, and the same class."""
+        return [hash((each.box.path, each.box.element.get("class"))) for each in self.blocks]
 
     @cached_property
     def enclosing(self) -> list[list[int]]:

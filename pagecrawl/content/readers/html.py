@@ -28,6 +28,7 @@ class HtmlDocument(Document):
     def __init__(self, url: str, body: bytes, encoding: str) -> None:
         super().__init__(url, body, encoding)
         self._contents: dict[TextOptions, tuple[Layout, list[bool]]] = {}
+        self._lines: dict[TextOptions, list[Line]] = {}
 
     @cached_property
     def tree(self) -> HtmlElement:
@@ -43,7 +44,9 @@ class HtmlDocument(Document):
         return ""
 
     def lines(self, options: TextOptions) -> list[Line]:
-        return lines_of(*self._content(options))
+        if options not in self._lines:
+            self._lines[options] = lines_of(*self._content(options))
+        return self._lines[options]
 
     def text(self) -> str:
         layout, chosen = self._content(TextOptions())
@@ -55,7 +58,7 @@ class HtmlDocument(Document):
 
         layout, chosen = self._content(options)
         if stays:
-            chosen = stays(lines_of(layout, chosen))
+            chosen = stays(self.lines(options))
         blocks = with_pictures(layout, chosen, every=not options.finds_content)
         return to_markdown(blocks, base_url(self.tree, self.url), self.encoding)
 

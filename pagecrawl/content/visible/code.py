@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import BLOCK_TAGS, Part, contents
@@ -22,6 +23,9 @@ _LANGUAGE_CLASS = re.compile(
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,30}", re.A)
 _NO_LANGUAGE = frozenset({"default", "none", "fallback", "sourceCode", "plaintext"})
 _LINE_CLASS = re.compile(r"(?<![^\s_-])line(?!\S)")
+_HAS_ONLY_COLOURS = etree.XPath(
+    "not(descendant::*[not(self::span or self::code or self::a) or contains(@style, 'select')])"
+)
 _WRAPPERS = frozenset({"div", "figure", "table", "tbody", "tr", "td"})
 _TABLE_TAGS = ("table", "tbody", "thead", "tr", "td", "th")
 
@@ -72,7 +76,9 @@ def _remove_number_column(pre: HtmlElement) -> None:
 def _code_of(pre: HtmlElement) -> str:
     if len(pre) == 0:
         return pre.text or ""
-    lines_are_spans = "\n" not in all_text(pre).strip()
+    lines_are_spans = "\n" not in (text := all_text(pre)).strip()
+    if not lines_are_spans and _HAS_ONLY_COLOURS(pre):
+        return text
     pieces = ["\n"]
     waiting: list[Part | int] = [*reversed(contents(pre))]
     after_line = False

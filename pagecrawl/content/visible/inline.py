@@ -20,7 +20,7 @@ STRUCK_TAGS = ("del", "s", "strike")
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1")
 _WORD_ENDING = re.compile(r"[^\W\d_]{2,}|[eoaºª]")  # as in 1st, Mme and 2e
 _EXPONENT = re.compile(r"[-+−(]?\w")
-_SPANS_IN_A_ROW = etree.XPath("descendant::span[@class][following-sibling::node()[1][self::span]]")
+_SPANS_IN_A_ROW = etree.XPath("descendant::span[following-sibling::node()[1][self::span]][@class]")
 
 
 def simplify(root: HtmlElement) -> None:
@@ -43,9 +43,12 @@ def simplify(root: HtmlElement) -> None:
 def _set_apart(span: HtmlElement) -> None:
     """Two phrases side by side, as "Red shoes" and "From $20", are laid out by a style sheet."""
     following = span.getnext()
-    left, right = all_text(span), "" if following is None else all_text(following)
+    right = "" if following is None else all_text(following)
+    if not right[:1].isupper():
+        return
+    left = all_text(span)
     ends = left[-1:].islower() or left[-1:].isdigit() or left.endswith((".", "!", "?", ":"))
-    if ends and right[:1].isupper() and " " in left + right:
+    if ends and " " in left + right:
         span.tail = " "
 
 

@@ -1,7 +1,6 @@
 """The main text of single public pages, beside trafilatura. docs/text.rst gives the method."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -19,7 +18,6 @@ from pagecrawl.content.page import Page
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.records import Response, Visit
 
-FOLDER_VARIABLE = "PAGECRAWL_WCXB"
 TRAFILATURA = "trafilatura~=2.4.0"
 
 _PEER = Path(__file__).parents[1] / "peers" / "trafilatura_text.py"
@@ -33,10 +31,10 @@ class Result(NamedTuple):
 
 
 def public_pages(bench: Bench) -> None:
-    if not (folder := os.environ.get(FOLDER_VARIABLE)):
-        print_note(f"Public pages are not scored: set {FOLDER_VARIABLE} to a folder with WCXB.")
+    if bench.wcxb is None:
+        print_note("Public pages are not scored: name a folder with WCXB in --wcxb.")
         return
-    examples = [each for each in wcxb.read_examples(Path(folder)) if each.is_held_out]
+    examples = [each for each in wcxb.read_examples(bench.wcxb) if each.is_held_out]
     ours, theirs = _extract(examples)
     print_note(f"WCXB: {len(examples)} pages of domains that were not trained or tuned on.")
     print(f"  {'F1 (precision, recall)':<24}{'pagecrawl':<24}trafilatura")
