@@ -20,6 +20,7 @@ READERS = [
     ("top", DB, "words"),
     ("links", DB, "-o", "links.csv"),
     ("report", DB, "-o", "report.html"),
+    ("export", DB, "-o", "pages.jsonl"),
 ]
 
 
