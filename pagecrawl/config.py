@@ -15,6 +15,7 @@ DEFAULT_AGENTNAME = f"pagecrawl/{VERSION}"
 
 ORDERS = ("random", "bfs", "dfs")
 SCOPES = ("site", "domain", "prefix", "any")
+RENDER_MODES = ("never", "auto", "always")
 START_METHODS = ("fork", "forkserver", "spawn")
 
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -48,6 +49,12 @@ class Config:
     folder: str | None = None  # set from the seeds; see api/seeds.py
     base_url: str | None = None
     follow_actions: bool = False
+
+    render: str = "never"
+    browser: str | None = None
+    tabs: int | None = None
+    wait_for: str | None = None
+    click: str | None = None
 
     max_pages: int | None = None
     max_depth: int | None = None
@@ -112,6 +119,10 @@ class Config:
         self._check_texts()
         self._check_combinations()
 
+    @property
+    def renders(self) -> bool:
+        return self.render != "never"
+
     def public_settings(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
@@ -150,6 +161,9 @@ class Config:
         for name, needed in _NEEDS:
             if getattr(self, name) and getattr(self, needed) is None:
                 raise UsageError(f"{_flag(name)} needs {_flag(needed)}")
+        for name in ("wait_for", "click"):
+            if getattr(self, name) and not self.renders:
+                raise UsageError(f"{_flag(name)} needs --render auto or --render always")
 
 
 def parse_duration(value: str | float | timedelta) -> float:
@@ -229,9 +243,9 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
 _LEAST_INTEGER = {
     **dict.fromkeys(("processes", "max_depth", "retries"), 0),
     **dict.fromkeys(("threads", "max_pages", "max_pages_per_host", "per_host"), 1),
-    **dict.fromkeys(("max_size", "keep_runs"), 1),
+    **dict.fromkeys(("max_size", "keep_runs", "tabs"), 1),
 }
-_CHOICES = {"order": ORDERS, "scope": SCOPES, "start_method": START_METHODS}
+_CHOICES = {"order": ORDERS, "scope": SCOPES, "start_method": START_METHODS, "render": RENDER_MODES}
 _EXCLUSIVE = (
     ("resume", "restart"),
     ("offline", "refresh"),

@@ -41,6 +41,8 @@ KINDS: dict[Kind, KindRules] = {
     "file": KindRules("any", "file", in_last_round=True, waived=frozenset({"binary-extension"})),
     # What a page needs in order to be shown, wherever that lies.
     "asset": KindRules("any", "file", has_links=True, in_last_round=True, waived=_ANYWHERE),
+    # What a page asks for while it is rendered. Its scripts get the body of an error too.
+    "resource": KindRules("any", None),
 }
 
 

@@ -5,7 +5,9 @@ from typing import Any, Literal, NamedTuple
 Headers = tuple[tuple[str, str], ...]
 
 # kinds.py says what each means.
-Kind = Literal["page", "sitemap", "robots", "document", "check", "probe", "file", "asset"]
+Kind = Literal[
+    "page", "sitemap", "robots", "document", "check", "probe", "file", "asset", "resource"
+]
 State = Literal["pending", "page", "file", "redirect", "failed", "skipped"]
 Source = Literal["network", "cache", "unchanged"]
 
@@ -33,6 +35,7 @@ FailureKind = Literal[
     "too-large",
     "private-address",
     "not-cached",
+    "browser",  # it cannot be started, or refuses an option
     "internal",
     # Found by the coordinator.
     "http",
@@ -56,6 +59,7 @@ class Target(NamedTuple):
     tries: int = 0  # failed ones so far
     losses: int = 0  # how often it was in flight when a worker was lost
     in_last_round: bool = False  # see coordinator/outages.py
+    answer: "Response | None" = None  # of a page that is loaded, and is yet to be rendered
 
     def ends(self, state: State, reason: str | None = None, **details: Any) -> "Visit":
         return Visit(self.url, state, self.depth, self.referrer, self.kind, reason, **details)
@@ -71,6 +75,8 @@ class Request(NamedTuple):
     form: bytes | None = None  # POST this urlencoded body
     stored: "Response | None" = None  # the earlier answer that a 304 would stand for
     wants_survey: bool = False
+    method: str | None = None  # if neither the kind nor `form` is to decide
+    render: "RenderOrder | None" = None  # do not load the URL, but render this
 
 
 class Survey(NamedTuple):
@@ -82,6 +88,13 @@ class Survey(NamedTuple):
     text: int  # of all its text and pictures
 
 
+class Outline(NamedTuple):
+    """Digests of a page's scripts, and of the empty containers that they might fill."""
+
+    traits: tuple[int, ...]
+    hints: tuple[int, ...]  # those of the traits that suggest data to come
+
+
 class Trimmed(NamedTuple):
     """What a worker makes of a page for the coordinator, which never reads the body."""
 
@@ -89,6 +102,9 @@ class Trimmed(NamedTuple):
     is_cut: bool = False  # the page has more tags than the parent may be given
     is_shell: bool = False  # it has a script and next to no text
     survey: Survey | None = None
+    # For --render auto.
+    outline: Outline | None = None
+    awaits_script: bool = False  # it has the element of --click, or lacks that of --wait-for
 
 
 class Rendering(NamedTuple):
@@ -98,6 +114,53 @@ class Rendering(NamedTuple):
     sha256: bytes
     size: int
     settled: bool  # False if the page was still changing at the deadline
+
+
+class Cookie(NamedTuple):
+    name: str
+    value: str  # its bytes, as Latin-1
+    domain: str
+    host_only: bool
+    path: str
+    secure: bool
+    expires: float
+    http_only: bool = False
+
+    def __repr__(self) -> str:
+        return f"<cookie for {self.domain}>"
+
+
+class RenderOrder(NamedTuple):
+    """What a worker needs to render one page."""
+
+    page: "Response"
+    cookies: tuple[Cookie, ...] = ()
+    credentials: tuple[tuple[str, Headers], ...] = ()  # by origin
+    guards_actions: bool = False
+    at_once: int = 1  # requests to one host
+    delay: float = 0.0  # between those to the page's own host
+
+    @property
+    def delay_allowance(self) -> float:
+        """How much waiting for a host does not count against --timeout."""
+        return 50 * self.delay
+
+    @property
+    def overtime(self) -> float:
+        """How long the job may outlast --timeout. It may have to start or stop a browser."""
+        return self.delay_allowance + 60
+
+
+class Browsing(NamedTuple):
+    """What a worker tells the coordinator of a rendering."""
+
+    flaw: str | None = None  # "unsettled", "render-incomplete" or "render-failed"
+    message: str | None = None
+    cookies: tuple[Cookie, ...] = ()  # that were set or removed
+    resources: tuple[str, ...] = ()  # the URLs that the page loaded
+    data: tuple[str, ...] = ()  # those of them that a script asked for
+    added_words: tuple[str, ...] = ()  # that the source lacks
+    slow_down: "Response | None" = None  # a 429 of the page's host
 
 
 class Response(NamedTuple):
@@ -116,6 +179,7 @@ class Response(NamedTuple):
     rendering: Rendering | None = None
     # These exist only on the way from a worker to the coordinator.
     trimmed: Trimmed | None = None
+    browsing: Browsing | None = None
     assets: tuple[str, ...] = ()  # the URLs of what the body needs in order to be shown
     spool: str | None = None  # the file that holds a body too large for `packed`
 

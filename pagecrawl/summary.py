@@ -8,6 +8,11 @@ from pagecrawl.records import Visit, may_pass
 
 # These say that a URL is broken, perhaps for good. The other passing faults say it of its host.
 _FAULTS_OF_ONE_URL = frozenset({"HTTP 500", "reset", "truncated"})
+_FLAWS_OF_RENDERING = {
+    "unsettled": "never settled in the browser, and may lack content (a longer --timeout may help)",
+    "render-incomplete": "did not get a script or data in the browser, and may lack content",
+    "render-failed": "could not be rendered, so only the server's answer is stored",
+}
 
 
 class RunWarning(TypedDict):
@@ -28,7 +33,7 @@ class Summary(TypedDict):
     pending: int
     skipped: dict[str, int]
     failures: dict[str, int]  # `failed`, by reason
-    bounded: dict[str, int]  # pages that ran into a bound of the link parser, by bound
+    bounded: dict[str, int]  # pages that ran into a bound of the link parser or the browser
     bytes: int
     seconds: float
     pages_per_second: float
@@ -112,6 +117,10 @@ class Tally:
     def _warnings(self) -> Iterator[RunWarning]:
         if faults := +self._passing_faults:
             yield _warning_of_faults(faults)
+        for code, what in _FLAWS_OF_RENDERING.items():
+            if count := self._reasons["page", code]:
+                message = f"Of the pages, {count:,} {what}; status --url says why for each."
+                yield RunWarning(code=code, message=message)
         skipped = self._by_reason("skipped")
         # Many sites mark a few links; it is worth a word only where it may hide most of the site.
         if (count := skipped.get("nofollow", 0)) and 2 * count >= self.states["page"]:

@@ -53,6 +53,17 @@ def canonical(url: str) -> str:
     return url
 
 
+def route_of(url: str) -> str:
+    """The "#/route" or "#!route" of a resolved URL; empty if it has none, or just "#/"."""
+    fragment = url.partition("#")[2].partition("#")[0]  # a second "#" names a section of the route
+    return "#" + fragment if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
+def page_url(url: str) -> str:
+    """The canonical URL for a crawl that renders, to which a route is a page of its own."""
+    return canonical(url) + route_of(url) if is_web(url) else canonical(url)
+
+
 def seed_url(text: str) -> str:
     """The http(s) URL that a person means by `text`, with its user name and password."""
     text = text.strip()

@@ -14,9 +14,10 @@ from pagecrawl.config import DEFAULT_AGENTNAME, Config, parse_duration
 from pagecrawl.content.page import Page
 from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
 from pagecrawl.records import Kind, Target, Visit
-from pagecrawl.urls import canonical, host_of, origin_of, seed_url
+from pagecrawl.urls import canonical, host_of, origin_of, page_url, seed_url
 
 MAX_REMEMBERED_SITES = 64
+MAX_BROWSERS = 4  # when rendering, each remembered site has one
 # What turns a crawl into the loading of one document.
 _ONE_DOCUMENT: dict[str, Any] = {
     **dict.fromkeys(("db", "max_pages", "max_pages_per_host", "max_time")),
@@ -52,7 +53,8 @@ class Fetcher:
             run = self._runs.pop(site, None) or Run(seed, self._config, jobs=())
             keep = False
             try:
-                visit = _end_of_redirects(run.load_anew(Target(canonical(seed), kind=kind)))
+                target = Target((page_url if self._config.renders else canonical)(seed), kind=kind)
+                visit = _end_of_redirects(run.load_anew(target))
                 # A site that could not be reached gets a fresh start next time.
                 keep = visit.state != "failed" or visit.reason in ("http", "not-cached")
             finally:
@@ -78,7 +80,7 @@ class Fetcher:
 
     def _keep(self, site: str, run: Run) -> None:
         self._runs[site] = run
-        if len(self._runs) > MAX_REMEMBERED_SITES:
+        if len(self._runs) > (MAX_BROWSERS if self._config.renders else MAX_REMEMBERED_SITES):
             self._runs.pop(next(iter(self._runs))).close()
 
 
@@ -109,7 +111,7 @@ class Document(io.BytesIO):
     """An opened URL, which reads like a binary file."""
 
     def __init__(self, page: Page) -> None:
-        super().__init__(page.body)
+        super().__init__(page.document.body if page.rendered else page.body)
         self.url = page.url
         self.status = page.status
         self.headers = Message()

@@ -25,7 +25,7 @@ from pagecrawl.pools.sequential import NoPool
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Target, Visit
 from pagecrawl.summary import Summary
-from pagecrawl.urls import canonical, parameter_stripper
+from pagecrawl.urls import canonical, page_url, parameter_stripper
 
 STEP_SECONDS = 0.1
 MAX_SEED_PROBLEMS = 10
@@ -53,7 +53,8 @@ class Run:
         jobs: Iterable[Target] | None = None,
     ) -> None:
         with_passwords, config = resolve_seeds(seeds, config)
-        self.seeds = list(dict.fromkeys(map(canonical, with_passwords)))
+        known_as = page_url if config.renders else canonical
+        self.seeds = list(dict.fromkeys(map(known_as, with_passwords)))
         if config.strip_param:
             self.seeds = list(
                 dict.fromkeys(map(parameter_stripper(config.strip_param), self.seeds))
@@ -252,6 +253,10 @@ def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, LoadPage]:
         start_method=config.start_method,
         preload=WORKER_MODULES,
     )
+    if config.renders:
+        from pagecrawl.pools.rendering import RenderingPool
+
+        return stack.enter_context(closing(RenderingPool(pool, config, start_worker))), load_page
     return stack.enter_context(closing(pool)), load_page
 
 

@@ -106,7 +106,8 @@ class ResponseCache:
 
 
 def _is_plain_get(request: Request) -> bool:
-    return request.form is None and KINDS[request.kind].body != "none"
+    is_get = request.form is None and request.method in (None, "GET")
+    return is_get and KINDS[request.kind].body != "none"
 
 
 def _lasts(request: Request, response: Response) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from pagecrawl.cli.messages import say
-from pagecrawl.config import DEFAULT_AGENTNAME, ORDERS, SCOPES, START_METHODS, Config
+from pagecrawl.config import DEFAULT_AGENTNAME, ORDERS, RENDER_MODES, SCOPES, START_METHODS, Config
 from pagecrawl.errors import UsageError
 
 BROKER_VARIABLE = "PAGECRAWL_BROKER"
@@ -92,6 +92,17 @@ def add_request_options(parser: argparse.ArgumentParser) -> None:
     option(group, "--ca-bundle", "FILE", "trust these certificates instead of the system's")
     switch(group, "--insecure", "do not verify TLS certificates")
     switch(group, "--allow-private", "follow links from public seeds to private addresses")
+
+    group = parser.add_argument_group("sites that need JavaScript")
+    group.add_argument(
+        "--render",
+        choices=RENDER_MODES,
+        help="run scripts in a browser: on no page (default), on those that need it, or on all",
+    )
+    option(group, "--browser", "PATH", "which Chromium or Chrome (default: one that is installed)")
+    option(group, "--tabs", "N", "pages in a browser at once (default: two a core, at least 4)")
+    option(group, "--wait-for", "CSS", "an element that must appear on each rendered page")
+    option(group, "--click", "CSS", 'a "load more" control, to press until it is gone')
 
 
 def add_cache_options(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ import os
 from pagecrawl.cli.options import BROKER_VARIABLE, option
 from pagecrawl.cluster import require_extra
 from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
+from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.loader import check_settings
 from pagecrawl.terminal import printable
 
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(parser, "--broker", "URL", f"redis:// or rediss:// (default: ${BROKER_VARIABLE})")
     option(parser, "--processes", "N", "requests at once (default: 10)", default=Config.processes)
     option(parser, "--ca-bundle", "FILE", "for sites, trust these instead of the system's")
+    option(parser, "--browser", "PATH", "for --render (default: a Chromium that is installed)")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -34,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from pagecrawl.cluster.broker import Broker
     from pagecrawl.cluster.node import Node
 
-    node = Node(Broker(url), args.processes, args.ca_bundle)
+    node = Node(Broker(url), args.processes, args.ca_bundle, _browser(args.browser))
     log, handler = logging.getLogger("pagecrawl"), logging.StreamHandler()
     handler.setFormatter(_PrintableLines())
     log.setLevel(logging.INFO)
@@ -43,3 +45,13 @@ def run(args: argparse.Namespace) -> int:
         return 128 + node.run()
     finally:
         log.removeHandler(handler)
+
+
+def _browser(named: str | None) -> str | None:
+    """A node without one takes every job but renderings."""
+    try:
+        return find_browser(named)
+    except PagecrawlError:
+        if named:
+            raise
+        return None

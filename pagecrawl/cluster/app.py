@@ -15,6 +15,7 @@ from pagecrawl.config import VERSION
 
 TASK = "pagecrawl.load_page"
 QUEUE = f"pagecrawl:jobs:{VERSION}"  # so that no job reaches a worker of another version
+RENDER_QUEUE = f"{QUEUE}:render"  # only nodes that have a browser take from it
 LEFTOVER_SECONDS = 60  # how long Redis keeps what a stopped crawl left there
 STORE_PAUSES = (0.0, 0.0, 0.5, 1.0, 1.0)
 
@@ -81,7 +82,10 @@ def make_app(broker: Broker, socket_timeout: float = ANSWER_SECONDS) -> Any:
         task_serializer="msgpack",
         result_serializer="msgpack",
         # A declaration would stay in Redis for good.
-        task_queues=[Queue(QUEUE, no_declare=True)],  # type: ignore[no-untyped-call]
+        task_queues=[
+            Queue(name, routing_key=name, no_declare=True)  # type: ignore[no-untyped-call]
+            for name in (QUEUE, RENDER_QUEUE)
+        ],
         task_default_queue=QUEUE,
         task_publish_retry=False,
     )

@@ -2,23 +2,32 @@
 
 import logging
 
-from pagecrawl.cluster.roster import Report
+from pagecrawl.cluster.roster import BROWSER_MARK, Report
 from pagecrawl.config import VERSION
 
 CLOCK_MARGIN = 0.25
+TABS_A_NODE = 4
 
 log = logging.getLogger(__name__)
 
 
 class Census:
-    def __init__(self, broker_name: str) -> None:
+    def __init__(self, broker_name: str, needs_browser: bool = False) -> None:
         self.processes = 0
+        self.tabs = 0
+        self._needs_browser = needs_browser
         self._broker_name = broker_name
         self._reports: list[Report] = []
         self._held: set[str] = set()
         self._other_versions: set[str] = set()
 
-    def update(self, reports: list[Report]) -> None:
+    def update(self, by_node: dict[str, Report]) -> None:
+        reports = by_node.values()
+        self.tabs = sum(
+            min(report.processes, TABS_A_NODE)
+            for node, report in by_node.items()
+            if report.version == VERSION and node.endswith(BROWSER_MARK)
+        )
         ours = [report for report in reports if report.version == VERSION]
         processes = sum(report.processes for report in ours)
         others = {report.version for report in reports} - {VERSION}
@@ -42,6 +51,11 @@ class Census:
 
     def shortage(self) -> str | None:
         """Why no job can run, if none can."""
+        if self.processes and self._needs_browser and not self.tabs:
+            return (
+                f"no worker at {self._broker_name} has a browser: install Chromium on one,"
+                " or start one with --browser PATH"
+            )
         if self.processes:
             return None
         if self._other_versions:

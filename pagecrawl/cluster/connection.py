@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from pagecrawl.cluster import roster
-from pagecrawl.cluster.app import LEFTOVER_SECONDS, QUEUE, TASK, make_app
+from pagecrawl.cluster.app import LEFTOVER_SECONDS, QUEUE, RENDER_QUEUE, TASK, make_app
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 
 
@@ -40,10 +40,11 @@ class ClusterConnection:
         """Celery's AsyncResult for a job that is yet to be sent."""
         return self._app.AsyncResult(f"{self._crawl}.{next(self._numbers)}")
 
-    def send(self, job: str, args: tuple[Any, ...], time_limit: float) -> None:
+    def send(self, job: str, args: tuple[Any, ...], time_limit: float, renders: bool) -> None:
         self._task.apply_async(
             args,
             task_id=job,
+            queue=RENDER_QUEUE if renders else QUEUE,
             producer=self._producer,
             time_limit=time_limit,
             # Each of these two would cost time for every job.
@@ -60,7 +61,7 @@ class ClusterConnection:
                 jobs.append(message["channel"].removeprefix(self._key("")).decode())
         return jobs
 
-    def reports(self) -> list[roster.Report]:
+    def reports(self) -> dict[str, roster.Report]:
         return roster.read_reports(self._client, self.clock.now())
 
     def forget(self, job: str) -> None:
@@ -71,7 +72,9 @@ class ClusterConnection:
         with self._client.pipeline(transaction=False) as commands:
             if self._spent:
                 commands.delete(*map(self._key, self._spent))
-            commands.expire(QUEUE, LEFTOVER_SECONDS).execute()
+            for queue in (QUEUE, RENDER_QUEUE):
+                commands.expire(queue, LEFTOVER_SECONDS)
+            commands.execute()
         self._spent.clear()
 
     def close(self) -> None:

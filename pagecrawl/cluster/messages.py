@@ -7,7 +7,20 @@ from typing import Any, get_args
 import msgpack  # type: ignore[import-untyped]
 
 from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.records import Failure, Kind, Rendering, Request, Response, Result, Survey, Trimmed
+from pagecrawl.records import (
+    Browsing,
+    Cookie,
+    Failure,
+    Kind,
+    Outline,
+    Rendering,
+    RenderOrder,
+    Request,
+    Response,
+    Result,
+    Survey,
+    Trimmed,
+)
 
 _KINDS = get_args(Kind)
 
@@ -35,14 +48,28 @@ def unpack_requests(packed: bytes) -> list[Request]:
         with suppress(TypeError, ValueError):
             requests = [Request(*row) for row in rows]
             return [
-                each._replace(stored=each.stored and _response(each.stored)) for each in requests
+                each._replace(
+                    stored=each.stored and _response(each.stored),
+                    render=each.render and _order(each.render),
+                )
+                for each in requests
             ]
     raise UsageError("the message holds no valid requests")
 
 
 def _is_request(row: object) -> bool:
     match row:
-        case (str(), kind, tuple(headers), bool(), None, tuple() | None, bool()) if kind in _KINDS:
+        case (
+            str(),
+            kind,
+            tuple(headers),
+            bool(),
+            None,
+            tuple() | None,
+            bool(),
+            None,
+            tuple() | None,
+        ) if kind in _KINDS:
             return all(are_texts(header) and len(header) == 2 for header in headers)
     return False
 
@@ -51,10 +78,26 @@ def _response(row: Sequence[Any]) -> Response:
     """msgpack gives plain tuples."""
     response = Response(*row)
     trimmed = response.trimmed and Trimmed(*response.trimmed)
-    return response._replace(
-        rendering=response.rendering and Rendering(*response.rendering),
-        trimmed=trimmed and trimmed._replace(survey=trimmed.survey and Survey(*trimmed.survey)),
+    trimmed = trimmed and trimmed._replace(
+        survey=trimmed.survey and Survey(*trimmed.survey),
+        outline=trimmed.outline and Outline(*trimmed.outline),
     )
+    browsing = response.browsing and Browsing(*response.browsing)
+    browsing = browsing and browsing._replace(
+        cookies=_cookies(browsing.cookies),
+        slow_down=browsing.slow_down and _response(browsing.slow_down),
+    )
+    rendering = response.rendering and Rendering(*response.rendering)
+    return response._replace(rendering=rendering, trimmed=trimmed, browsing=browsing)
+
+
+def _order(row: Sequence[Any]) -> RenderOrder:
+    order = RenderOrder(*row)
+    return order._replace(page=_response(order.page), cookies=_cookies(order.cookies))
+
+
+def _cookies(rows: Sequence[Sequence[Any]]) -> tuple[Cookie, ...]:
+    return tuple(Cookie(*row) for row in rows)
 
 
 def are_texts(value: object) -> bool:

@@ -15,7 +15,7 @@ from kombu.transport.virtual.base import QoS
 
 import pagecrawl.fetch.transport  # noqa: F401 (once, and not in each process during its first job)
 from pagecrawl.cluster import roster
-from pagecrawl.cluster.app import TASK, make_app
+from pagecrawl.cluster.app import QUEUE, RENDER_QUEUE, TASK, make_app
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 from pagecrawl.cluster.runner import JobRunner
 from pagecrawl.config import VERSION
@@ -39,11 +39,17 @@ log = logging.getLogger(__name__)
 
 
 class Node:
-    def __init__(self, broker: Broker, processes: int, ca_bundle: str | None) -> None:
+    """`browser` is the path of its Chromium, if it has one."""
+
+    def __init__(
+        self, broker: Broker, processes: int, ca_bundle: str | None, browser: str | None = None
+    ) -> None:
         self._broker = broker
         self._processes = processes
         self._ca_bundle = ca_bundle
-        self._name = f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}"
+        self._browser = browser
+        mark = roster.BROWSER_MARK if browser else ""
+        self._name = f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}{mark}"
         self._reporter = threading.Thread(target=self._report, daemon=True)
         self._ended = threading.Event()
         self._stopped_by: signal.Signals | None = None
@@ -76,7 +82,7 @@ class Node:
         QoS.restore_at_shutdown = False
         for builtin in list(app.tasks):
             app.tasks.unregister(builtin)
-        runner = JobRunner(self._broker, self._ca_bundle)
+        runner = JobRunner(self._broker, self._ca_bundle, self._browser)
 
         def load_page(settings: bytes, requests: bytes, start_by: float) -> bytes:
             return runner.load_page(settings, requests, start_by)
@@ -85,6 +91,7 @@ class Node:
         return app.Worker(
             hostname=self._name,
             concurrency=self._processes,
+            queues=[QUEUE, RENDER_QUEUE] if self._browser else [QUEUE],
             quiet=True,
             redirect_stdouts=False,
             without_gossip=True,

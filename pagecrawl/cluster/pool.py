@@ -59,7 +59,8 @@ class ClusterPool:
         self._settings = pack_settings(config)
         self._broker = Broker(config.broker or "")
         self._connection = ClusterConnection(self._broker)
-        self._census = Census(self._broker.name)
+        self._census = Census(self._broker.name, config.renders)
+        self._most_tabs = config.tabs
         self._grace = GracePeriod()
         self._in_flight: dict[str, Ticket] = {}
         self._crashed = False
@@ -84,6 +85,10 @@ class ClusterPool:
         """No more than `slots`, since a node that has just joined would run the surplus too."""
         return 0 if self._fault or self._crashed else self._census.processes
 
+    @property
+    def tabs(self) -> int:
+        return min(self._census.tabs, self._most_tabs or self._census.tabs)
+
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> Ticket:
         """`func` is not sent: nodes run load_page, and nothing that a message names."""
         requests, start_by = args
@@ -93,7 +98,9 @@ class ClusterPool:
             with self._surviving_faults():
                 ticket.start_by = self._connection.clock.from_local(start_by + self._grace.seconds)
                 message = self._settings, pack_requests(requests), ticket.start_by
-                self._connection.send(ticket.result.id, message, self._timeout + KILL_SECONDS)
+                order = requests[0].render
+                time_limit = self._timeout + KILL_SECONDS + (order.overtime if order else 0)
+                self._connection.send(ticket.result.id, message, time_limit, order is not None)
         return ticket
 
     def wait(self, timeout: float) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 KEY = "pagecrawl:nodes"
+BROWSER_MARK = "+browser"  # ends the name of a node that has one
 REPORT_SECONDS = 0.5
 SILENT_SECONDS = 3  # after this long without a report, a node counts as gone
 
@@ -30,8 +31,8 @@ def withdraw_report(client: Any, node: str) -> None:
     client.hdel(KEY, node)
 
 
-def read_reports(client: Any, now: float) -> list[Report]:
-    """Those of the living nodes. The others are removed."""
+def read_reports(client: Any, now: float) -> dict[str, Report]:
+    """Those of the living nodes, by name. The others are removed."""
     living = {}
     entries = client.hgetall(KEY)
     for node, entry in entries.items():
@@ -41,4 +42,4 @@ def read_reports(client: Any, now: float) -> list[Report]:
                 living[node] = report
     if gone := entries.keys() - living.keys():
         client.hdel(KEY, *gone)
-    return list(living.values())
+    return {node.decode(errors="replace"): report for node, report in living.items()}

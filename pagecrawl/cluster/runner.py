@@ -21,9 +21,10 @@ log = logging.getLogger(__name__)
 
 
 class JobRunner:
-    def __init__(self, broker: Broker, ca_bundle: str | None) -> None:
+    def __init__(self, broker: Broker, ca_bundle: str | None, browser: str | None = None) -> None:
         self._clock = BrokerClock(broker.client())
         self._ca_bundle = ca_bundle
+        self._browser = browser
         self._loaders: dict[bytes, Loader] = {}  # by settings, least recently used first
 
     def load_page(self, settings: bytes, requests: bytes, start_by: float) -> bytes:
@@ -48,7 +49,7 @@ class JobRunner:
     def _loader(self, settings: bytes) -> Loader:
         loader = self._loaders.pop(settings, None)
         if loader is None:
-            loader = Loader(unpack_settings(settings, self._ca_bundle))
+            loader = Loader(unpack_settings(settings, self._ca_bundle, self._browser))
         self._loaders[settings] = loader
         if len(self._loaders) > MAX_LOADERS:
             self._loaders.pop(next(iter(self._loaders))).close()

@@ -26,13 +26,14 @@ def _is_duration(value: object) -> bool:
 
 
 _TRAVELLING: dict[str, Callable[[object], bool]] = {
-    **dict.fromkeys(("timeout", "cache_expires"), _is_duration),
+    **dict.fromkeys(("timeout", "cache_expires", "delay"), _is_duration),
     **dict.fromkeys(
         ("insecure", "allow_private", "refresh", "offline", "text_links", "assets"), _of_type(int)
     ),
-    **dict.fromkeys(("encoding", "cache"), _of_type(str | None)),
-    "max_size": _of_type(int),
-    "user_agent": _of_type(str),
+    **dict.fromkeys(("encoding", "cache", "wait_for", "click"), _of_type(str | None)),
+    **dict.fromkeys(("max_size", "retries", "no_cookies"), _of_type(int)),
+    **dict.fromkeys(("user_agent", "render"), _of_type(str)),
+    "per_host": _of_type(int | None),
     **dict.fromkeys(("proxy", "files"), are_texts),
 }
 # Others name files (tlsCAFile), or sign in with what the node has of its own (authMechanism).
@@ -47,6 +48,8 @@ _MONGO_OPTIONS = re.compile(
 def check_travels(config: Config) -> None:
     if config.ca_bundle and not config.login:
         raise UsageError("with --broker, give --ca-bundle to each `pagecrawl worker` instead")
+    if config.browser:
+        raise UsageError("with --broker, give --browser to each `pagecrawl worker` instead")
     _check_cache(config.cache)
 
 
@@ -57,8 +60,8 @@ def pack_settings(config: Config) -> bytes:
     return pack({**settings, "fingerprint": fingerprint})
 
 
-def unpack_settings(packed: bytes, ca_bundle: str | None) -> Config:
-    """The Config of a node's Loader. `ca_bundle` is the node's own."""
+def unpack_settings(packed: bytes, ca_bundle: str | None, browser: str | None = None) -> Config:
+    """The Config of a node's Loader. `ca_bundle` and `browser` are the node's own."""
     settings = unpack(packed)
     checks = {**_TRAVELLING, "fingerprint": _of_type(str)}
     if not isinstance(settings, dict) or settings.keys() != checks.keys():
@@ -69,7 +72,7 @@ def unpack_settings(packed: bytes, ca_bundle: str | None) -> Config:
     _check_cache(settings["cache"])
     if settings["encoding"]:
         check_label(settings["encoding"])
-    return DelegatedConfig(**settings, ca_bundle=ca_bundle)
+    return DelegatedConfig(**settings, ca_bundle=ca_bundle, browser=browser)
 
 
 def _check_cache(cache: object) -> None:

@@ -81,12 +81,20 @@ class Coordinator:
         """Fill every free slot of the pool from `toload`."""
         capacity = 1 if self.toload.has_suspects else self.pool.capacity
         while len(self.in_flight) + len(self.arrived) < capacity:
-            job = self.toload.take(self.pages_wanted(), self.pool.slots, self.may_go)
-            if job is None:
+            if (job := self.next_job()) is None:
                 return
             requests = self.rules.requests.for_job(job)
             result = self.pool.apply_async(self.load_page, (requests, job.sent_at + START_SECONDS))
             self.in_flight.append(Submitted(job, requests, result))
+
+    def next_job(self) -> Job | None:
+        """Pages that wait for a browser go first, since they wait in memory."""
+        pool, wanted = self.pool, self.pages_wanted()
+        if self.rules.rendering:
+            if job := self.toload.take_rendering(pool.slots, pool.tabs):
+                return job
+            wanted = self.rules.rendering.room(wanted)
+        return self.toload.take(wanted, pool.slots, self.may_go)
 
     def collect(self) -> None:
         """Take in every job that is ready, before any more go out: it may say to slow down."""
@@ -103,6 +111,15 @@ class Coordinator:
 
     def settle(self, arrival: Arrival) -> None:
         """Parse the links of one result, and see its URL to its end."""
+        if self.rules.rendering:
+            verdict = self.rules.rendering.decide(arrival)
+            if verdict.to_render:
+                self.toload.add(verdict.to_render)
+            if verdict.released:
+                self.arrived.append(deque(verdict.released))
+            if verdict.final is None:
+                return
+            arrival = verdict.final
         target, request, result = arrival
         if target.kind == "probe":
             self.carry_out(self.rules.last_round.hear_probe(target, result))
@@ -190,6 +207,8 @@ class Coordinator:
 
     def is_stuck(self, submitted: Submitted) -> bool:
         allowed = START_SECONDS + self.config.timeout + GRACE_SECONDS
+        if order := submitted.requests[0].render:
+            allowed += order.overtime
         return self.clock() > submitted.job.sent_at + allowed and not submitted.result.ready()
 
     def heal(self, cause: str) -> None:

@@ -49,7 +49,11 @@ class Host:
         if self.given_up:
             return -math.inf
         # The delay counts from the end of an answer: no queue or handshake can then shorten it.
-        return max(self._paused_until, self._answered_at + max(self.delay, self._spacing))
+        return max(self._paused_until, self._answered_at + self.gap())
+
+    def gap(self) -> float:
+        """The least time between two requests."""
+        return max(self.delay, self._spacing)
 
     def goes_singly(self) -> bool:
         return self.in_trouble or self.delay > 0 or self._spacing > 0
@@ -64,12 +68,13 @@ class Host:
         in_a_moment = int(JOB_SECONDS / max(self._latency, JOB_SECONDS / MAX_JOB_SIZE))
         return max(1, min(in_a_moment, waiting // self._concurrency))
 
-    def job_sent(self, kind: str) -> None:
-        self.jobs_out += 1
+    def job_sent(self, kind: str, at_once: int = 1) -> None:
+        """A job that makes several requests at once counts as so many."""
+        self.jobs_out += at_once
         self.asked_for.add(kind)
 
-    def job_ended(self, now: float, was_started: bool) -> None:
-        self.jobs_out -= 1
+    def job_ended(self, now: float, was_started: bool, at_once: int = 1) -> None:
+        self.jobs_out -= at_once
         if was_started:
             self._answered_at = now
 

@@ -28,6 +28,8 @@ class Intake:
         self._paths = self._new_paths()
         if rules.watch is not None:
             ledger.warnings.add_source(rules.watch.warnings)
+        if rules.rendering:
+            ledger.warnings.add_source(rules.rendering.warnings)
 
     def add_seed(self, target: Target) -> None:
         """A seed is taken on trust. A link to be checked is not: it may be an action."""
@@ -177,6 +179,8 @@ class Intake:
         if not (visit and visit.state == "page" and visit.response):
             return Outcome(is_held=True)
         response = visit.response
+        if response.rendering:
+            response = response._replace(packed=response.rendering.packed, encoding="utf-8")
         assets: Sequence[str] = ()
         body = unpack(response.packed) if response.packed else b""
         links = self._rules.outcomes.stripped(

@@ -83,8 +83,10 @@ class Outcomes:
         return links._replace(**stripped)
 
     def _of_page(self, target: Target, response: Response, links: PageLinks) -> Outcome:
+        browsing = response.browsing
+        reason, message = browsing[:2] if browsing and browsing.flaw else (links.bound, None)
         visit = Visit(
-            target.url, "page", *target[1:4], links.bound, None, response, None, links.noindex
+            target.url, "page", *target[1:4], reason, message, response, None, links.noindex
         )
         if self._more_links:
             links = _with_hrefs(links, target.url, self._more_links(visit))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pagecrawl.coordinator.outcome import Outcome
 from pagecrawl.coordinator.retries import retry_after
 from pagecrawl.records import MAX_REDIRECTS, Headers, Request, Response, Target
-from pagecrawl.urls import redirect_target
+from pagecrawl.urls import redirect_target, resolve, route_of
 
 
 class _Hop(NamedTuple):
@@ -21,8 +21,12 @@ class _Hop(NamedTuple):
 
 class Redirects:
     def __init__(
-        self, headers_for: Callable[[str], Headers], strip: Callable[[str], str] | None
+        self,
+        headers_for: Callable[[str], Headers],
+        strip: Callable[[str], str] | None,
+        keeps_routes: bool,
     ) -> None:
+        self._keeps_routes = keeps_routes
         self._strip = strip
         self._headers_for = headers_for
         self.forget()
@@ -54,6 +58,9 @@ class Redirects:
             *self._sources.get(target.url, ()),
         ):
             location = self._strip(location)
+        if self._keeps_routes:  # as in a browser, a Location without a fragment inherits ours
+            written = resolve(target.url, response.header("location") or "") or ""
+            location += route_of(written if "#" in written else target.url)
         self.remember(target, location, _cookie_in(request.headers))
         outcome = self._take_hop(target, location, response)
         reopened = list(outcome.reopened)

@@ -7,13 +7,17 @@ from pagecrawl.coordinator.toload import Job
 from pagecrawl.coordinator.traps.watch import Watch
 from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import Headers, Request, Response, Target
+from pagecrawl.records import Cookie, Headers, RenderOrder, Request, Response, Target
 
 _CONDITIONS = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since"))
 
 
 class Session(Protocol):
     def headers_for(self, url: str) -> Headers: ...
+
+    def for_browser(
+        self, url: str
+    ) -> tuple[tuple[Cookie, ...], tuple[tuple[str, Headers], ...]]: ...
 
     def has_any_credentials(self) -> bool: ...
 
@@ -32,13 +36,25 @@ class Requests:
         self._recorder = recorder
 
     def for_job(self, job: Job) -> list[Request]:
+        if page := job.targets[0].answer:
+            return [self._for_browser(job, page)]
         return [self._for_target(target, job.host is None) for target in job.targets]
 
+    def _for_browser(self, job: Job, page: Response) -> Request:
+        assert job.host and page.trimmed
+        url, kind = job.targets[0].url, job.targets[0].kind
+        cookies, credentials = self._session.for_browser(url)
+        is_signed_in = self._session.has_any_credentials() and bool(cookies or credentials)
+        guards_actions = is_signed_in and not self._config.follow_actions
+        order = RenderOrder(page, cookies, credentials, guards_actions, job.at_once, job.host.gap())
+        return Request(url, kind, wants_survey=page.trimmed.survey is not None, render=order)
+
     def _for_target(self, target: Target, from_cache: bool) -> Request:
-        headers = self._session.headers_for(target.url)
+        url = target.url.partition("#")[0]  # a route means nothing to the server
+        headers = self._session.headers_for(url)
         watch = self._watch if KINDS[target.kind].is_page else None
         wants_survey = watch is not None and watch.wants_survey(target.url)
-        request = Request(target.url, target.kind, headers, from_cache, None, None, wants_survey)
+        request = Request(url, target.kind, headers, from_cache, None, None, wants_survey)
         if not (self._config.refresh and KINDS[target.kind].loads_as):
             return request
         earlier = self._recorder.earlier(target.url)

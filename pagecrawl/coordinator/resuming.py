@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pagecrawl.config import Config
+from pagecrawl.config import RENDER_MODES, Config
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Target, may_pass
 from pagecrawl.summary import RunWarning
@@ -26,6 +26,8 @@ _IGNORED_BY = {
     "ignore_traps": ("trap", "duplicate"),
     "follow_actions": ("action",),
 }
+_UNRENDERED = {"render": "never", "click": None, "wait_for": None}
+_SELECTORS = (("--click", "click"), ("--wait-for", "wait_for"))
 _DENIALS = (401, 403, 407)
 
 
@@ -37,7 +39,8 @@ class Resumption:
         self._now["credentials"] = has_credentials
         noted = dict(recorder.notes(_OPTIONS_NOTE)).get(_OPTIONS_NOTE)
         before = json.loads(noted) if noted else recorder.settings_before()
-        self._before: dict[str, Any] = self._now | before
+        # A run of the first release has no word on rendering, since it did none.
+        self._before: dict[str, Any] = self._now | (before and _UNRENDERED | before)
         self._lifted = set[str]().union(
             *(reasons for name, reasons in _LIFTED_BY.items() if self._changed(name)),
             *(reasons for name, reasons in _IGNORED_BY.items() if self._now[name]),
@@ -62,17 +65,22 @@ class Resumption:
         return self._config.resume and may_pass(reason, status)
 
     def warnings(self) -> Iterator[RunWarning]:
-        if not self._added("credentials"):
+        late = ["credentials"] if self._added("credentials") else []
+        if RENDER_MODES.index(self._now["render"]) > RENDER_MODES.index(self._before["render"]):
+            late.append(f"--render {self._now['render']}")
+        late += [flag for flag, name in _SELECTORS if self._now[name] and self._changed(name)]
+        if not late:
             return
         message = (
-            "Some pages were loaded before credentials were given, and may show more with them;"
-            " that needs a new run (leave out --resume, or add --restart)."
+            f"Some pages were loaded without {' and '.join(late)}, and may show more than is"
+            " stored; that needs a new run (leave out --resume, or add --restart)."
         )
         yield RunWarning(code="needs-new-run", message=message)
 
     def done(self) -> None:
         """All that the options open is pending now, and commits with this note."""
-        options = self._now | {"credentials": self._before["credentials"]}
+        # What the first pages lacked, they lack for good.
+        options = self._now | {name: self._before[name] for name in ("credentials", *_UNRENDERED)}
         self._recorder.note(_OPTIONS_NOTE, json.dumps(options).encode())
 
     def _changed(self, name: str) -> bool:

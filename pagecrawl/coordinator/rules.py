@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Sequence
 from random import Random
+from typing import TYPE_CHECKING
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.admission import Admission, Hooks
@@ -21,6 +22,9 @@ from pagecrawl.parse.robots import Robots, product_token
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Failure, Result, Target, Visit
 from pagecrawl.urls import origin_of, parameter_stripper
+
+if TYPE_CHECKING:
+    from pagecrawl.coordinator.rendering import RenderPolicy
 
 
 class Rules:
@@ -46,7 +50,7 @@ class Rules:
         guard = None if config.follow_actions else has_credentials
         agent = product_token(config.user_agent)
         self.link_finder = LinkFinder(
-            config.text_links, not config.ignore_nofollow, agent, bool(guard)
+            config.text_links, not config.ignore_nofollow, agent, bool(guard), config.renders
         )
         self.admission = Admission(config, scope, hooks.should_visit, guard)
         self.hosts = Hosts(config, seeds, random)
@@ -54,9 +58,14 @@ class Rules:
         self.watch = None if config.ignore_traps else Watch(scope, recorder)
         self.gates = Gates(config, self.robots, self.watch, recorder.pages_by_host)
         self.requests = Requests(config, session, recorder, self.watch)
-        self.redirects = Redirects(session.headers_for, strip)
+        self.redirects = Redirects(session.headers_for, strip, config.renders)
         self.outcomes = Outcomes(config, scope, self.redirects, strip, hooks.more_links)
         self.last_round = LastRound(config, self.hosts, clock)
+        self.rendering: RenderPolicy | None = None
+        if config.renders:
+            from pagecrawl.coordinator import rendering
+
+            self.rendering = rendering.RenderPolicy(config, recorder, self.link_finder.parse)
 
     def judge(self, visit: Visit | None, links: PageLinks, known: Container[str]) -> list[Target]:
         """Let the watch for traps see a page. Returns the URLs that it no longer holds back."""
@@ -83,6 +92,11 @@ class Rules:
         elif result.kind == "not-cached" and not self.config.offline:
             return Retry(target)
         if job.host is None:
+            return None
+        if target.answer:  # a worker has tried a rendering's requests again by itself
+            browsing = None if isinstance(result, Failure) else result.browsing
+            if browsing and browsing.slow_down:
+                job.host.hear(target, browsing.slow_down, job.sent_at, self.clock())
             return None
         blame = job.host.hear(target, result, job.sent_at, self.clock())
         return retry_after_fault(target, result, blame, self.config.retries, self.random)

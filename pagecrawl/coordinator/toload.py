@@ -11,6 +11,7 @@ from pagecrawl.config import Config
 from pagecrawl.coordinator.hosts import Host, Hosts
 from pagecrawl.coordinator.order import Line
 from pagecrawl.coordinator.retries import LOSSES_TO_SUSPECT, Place
+from pagecrawl.coordinator.torender import ToRender
 from pagecrawl.coordinator.turns import Turns
 from pagecrawl.records import Target
 
@@ -24,6 +25,7 @@ class Job(NamedTuple):
     host: Host | None  # None if they are to be looked up in the cache
     targets: list[Target]
     sent_at: float
+    at_once: int = 1  # requests to the host; more than one only for a page in a browser
 
 
 class ToLoad:
@@ -44,9 +46,11 @@ class ToLoad:
         ordered = config.order != "random" or config.random_seed is not None
         self._one_by_one = ordered and not config.processes
         self._suspects: set[str] = set()
+        self._torender = ToRender(config.per_host is not None) if config.renders else None
 
     def __bool__(self) -> bool:
-        return bool(self._turns or self._delayed or self._lookups)
+        waits_for_tab = self._torender and self._torender.turns
+        return bool(self._turns or self._delayed or self._lookups or waits_for_tab)
 
     @property
     def has_suspects(self) -> bool:
@@ -59,6 +63,8 @@ class ToLoad:
         if delay:
             entry = self._clock() + delay, next(self._tie_breaker), target, place
             heapq.heappush(self._delayed, entry)
+        elif self._torender and target.answer:
+            self._torender.add(target, self._hosts.of(target.url))
         elif self._offline or (self._has_cache and place == "cache"):
             self._lookups.add(target, place)
         else:
@@ -97,6 +103,16 @@ class ToLoad:
                 return Job(host, targets, now)
         return None
 
+    def take_rendering(self, slots: int, tabs: int) -> Job | None:
+        """The next page that may go to a browser now."""
+        now = self._clock()
+        if not (self._torender and (taken := self._torender.take(now, slots, tabs))):
+            return None
+        host, target, at_once = taken
+        host.job_sent(target.kind, at_once)
+        self._torender.turns.offer(host)
+        return Job(host, [target], now, at_once)
+
     def end(self, job: Job, started: int) -> None:
         """The job is back. Its targets after the first `started` wait again."""
         if self._suspects:
@@ -104,11 +120,15 @@ class ToLoad:
         for target in reversed(job.targets[started:]):
             self.add(target, "first" if job.host else "cache")
         if job.host:
-            job.host.job_ended(self._clock(), was_started=started > 0)
+            job.host.job_ended(self._clock(), started > 0, job.at_once)
             self._turns.offer(job.host)
+            if self._torender:
+                self._torender.job_ended(job.host, job.targets[0])
 
     def seconds_to_wake(self) -> float:
         """Until a URL that must wait may go. One that is overdue waits for a slot, not the time."""
         wake = min([self._turns.wake_time(), *(entry[0] for entry in self._delayed[:1])])
+        if self._torender:
+            wake = min(wake, self._torender.turns.wake_time())
         seconds = wake - self._clock()
         return seconds if seconds > 0 else OVERDUE_SECONDS

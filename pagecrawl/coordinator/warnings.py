@@ -23,7 +23,8 @@ class Warnings:
 
     def hear(self, visit: Visit) -> None:
         response = visit.response
-        if response and response.trimmed and response.trimmed.is_shell and visit.state == "page":
+        is_shell = response and response.trimmed and response.trimmed.is_shell
+        if is_shell and visit.state == "page" and visit.reason != "render-failed":
             self._shells += 1
             self._recorder.note(_SHELLS_NOTE, b"%d" % self._shells)
 

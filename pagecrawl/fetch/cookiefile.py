@@ -5,9 +5,10 @@ from math import inf
 from pathlib import Path
 
 from pagecrawl.errors import UsageError
-from pagecrawl.fetch.cookies import CONTROL, Cookie
+from pagecrawl.fetch.cookies import CONTROL
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.parse.textfile import read_lines, require_utf8
+from pagecrawl.records import Cookie
 from pagecrawl.urls import hostname_of, resolve
 
 _LINE = re.compile(
@@ -25,6 +26,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
         raise UsageError(f"--cookies: cannot read {path}: {cause_of(error)}") from None
     cookies = []
     for number, line in enumerate(lines, 1):
+        http_only = line.lstrip().startswith("#HttpOnly_")
         line = line.lstrip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
@@ -33,7 +35,7 @@ def read_cookie_file(path: str) -> list[Cookie]:
         if cookie is None:
             problem = f"not a Netscape cookies.txt line ({_FIELDS}, with tabs between)"
             raise UsageError(f"--cookies: {path}, line {number}: {problem}")
-        cookies.append(cookie)
+        cookies.append(cookie._replace(http_only=http_only))
     return cookies
 
 

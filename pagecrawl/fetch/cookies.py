@@ -6,32 +6,20 @@ wide crawl cannot afford. This jar looks only at the host and its parents.
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from pagecrawl.fetch.addresses import literal_address
+from pagecrawl.records import Cookie
 from pagecrawl.urls import hostname_of, path_of
 
 MAX_COOKIE_SIZE = 4096
 MAX_COOKIES_PER_DOMAIN = 180
 
 CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-
-
-class Cookie(NamedTuple):
-    name: str
-    value: str  # its bytes, as Latin-1
-    domain: str
-    host_only: bool
-    path: str
-    secure: bool
-    expires: float
-
-    def __repr__(self) -> str:
-        return f"<cookie for {self.domain}>"
 
 
 class CookieJar:
@@ -50,6 +38,17 @@ class CookieJar:
     def receive(self, url: str, set_cookie: str) -> None:
         if cookie := _parse_set_cookie(url, set_cookie):
             self.add(cookie)
+
+    def within(self, domains: Collection[str]) -> tuple[Cookie, ...]:
+        """The cookies of these domains and of every host below them."""
+        now = time.time()
+        return tuple(
+            cookie
+            for domain, cookies in self._by_domain.items()
+            if is_within(domain, domains)
+            for cookie in cookies.values()
+            if cookie.expires > now
+        )
 
     def header_for(self, url: str) -> str:
         """The value of the Cookie header; empty if there is nothing to send."""
@@ -74,6 +73,14 @@ class CookieJar:
         )
 
 
+def registrable_domain(host: str) -> str:
+    return host if literal_address(host) else _public_suffixes().privatesuffix(host) or host
+
+
+def is_within(host: str, domains: Collection[str]) -> bool:
+    return any(domain in domains for domain in _host_and_parents(host))
+
+
 def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     pair, *rest = header.split(";")
     name, value = _split(pair) if "=" in pair else ("", pair.strip(" \t"))
@@ -93,7 +100,8 @@ def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     path = attributes.get("path", "")
     if not path.startswith("/"):
         path = path_of(url).rpartition("/")[0] or "/"
-    return Cookie(name, value, domain or host, not domain, path, secure, _expiry(attributes))
+    expires, http_only = _expiry(attributes), "httponly" in attributes
+    return Cookie(name, value, domain or host, not domain, path, secure, expires, http_only)
 
 
 def _split(pair: str) -> tuple[str, str]:

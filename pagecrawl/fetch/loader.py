@@ -1,14 +1,18 @@
 """`load_page`, the job that the Pool runs, and the Loader behind it."""
 
 import logging
+import threading
 from collections.abc import Callable, Sequence
 from time import monotonic
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from pagecrawl.config import Config
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
+
+if TYPE_CHECKING:
+    from pagecrawl.fetch.browser.renderer import Renderer
 
 MAX_JOB_BYTES = 4 * 2**20
 # Worth preloading. Each worker would import the codec for its first name look-up.
@@ -39,6 +43,7 @@ class Loader:
         config: Config,
         transport: Fetches | None = None,
         clock: Callable[[], float] = monotonic,
+        profile_folder: str | None = None,
     ) -> None:
         # Not at the top: a coordinator names load_page, but has no use for what it runs.
         from pagecrawl.fetch.preparing import prepare
@@ -47,6 +52,9 @@ class Loader:
         self._config = config
         self._clock = clock
         self._transport = transport or _transport_for(config)
+        self._profile_folder = profile_folder
+        self._renderer: Renderer | None = None
+        self._renderer_lock = threading.Lock()
         self._cache = None
         if config.cache is not None:
             from pagecrawl.cache.responses import ResponseCache
@@ -56,7 +64,10 @@ class Loader:
     def load(self, request: Request) -> Result:
         """Never raises."""
         try:
-            result = self._load(request)
+            if request.render:
+                result = self._get_renderer().render(request.url, request.render)
+            else:
+                result = self._load(request)
             return (
                 result
                 if isinstance(result, Failure)
@@ -82,9 +93,19 @@ class Loader:
         return results
 
     def close(self) -> None:
+        if self._renderer is not None:
+            self._renderer.close()
         self._transport.close()
         if self._cache is not None:
             self._cache.close()
+
+    def _get_renderer(self) -> "Renderer":
+        from pagecrawl.fetch.browser.renderer import Renderer
+
+        with self._renderer_lock:
+            if self._renderer is None:
+                self._renderer = Renderer(self._config, self.load, self._profile_folder)
+            return self._renderer
 
     def _load(self, request: Request) -> Result:
         if request.from_cache:
@@ -119,6 +140,7 @@ def _unchanged(stored: Response, not_modified: Response) -> Response:
         fetched_at=not_modified.fetched_at,
         seconds=not_modified.seconds,
         source="unchanged",
+        rendering=None,  # the 304 says nothing of the data that its scripts load
     )
 
 
@@ -132,10 +154,10 @@ def _is_trouble(result: Result) -> bool:
 _loader: Loader  # of this worker process
 
 
-def start_worker(config: Config) -> None:
+def start_worker(config: Config, profile_folder: str | None = None) -> None:
     """The Pool's initializer."""
     global _loader
-    _loader = Loader(config)
+    _loader = Loader(config, profile_folder=profile_folder)
 
 
 def load_page(requests: Sequence[Request], start_by: float) -> list[Result]:
@@ -144,8 +166,12 @@ def load_page(requests: Sequence[Request], start_by: float) -> list[Result]:
 
 
 def check_settings(config: Config) -> None:
-    """Raise UsageError now for a proxy or CA bundle that would fail in every worker."""
+    """Raise UsageError now for a proxy, CA bundle or browser that would fail in every worker."""
     Router(config.proxy)
+    if config.renders and not config.broker:
+        from pagecrawl.fetch.browser.finding import find_browser
+
+        find_browser(config.browser)
     if config.ca_bundle:
         from pagecrawl.fetch.tls import make_context
 

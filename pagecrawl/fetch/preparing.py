@@ -6,11 +6,23 @@ from pagecrawl.kinds import KINDS
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import is_shell
 from pagecrawl.parse.trimming import trim
-from pagecrawl.records import HTML_TYPES, PAGE_TYPES, TYPES_WITH_ASSETS, Request, Response
+from pagecrawl.records import (
+    HTML_TYPES,
+    PAGE_TYPES,
+    TAG_SEPARATOR,
+    TYPES_WITH_ASSETS,
+    Request,
+    Response,
+    Trimmed,
+)
+from pagecrawl.urls import canonical
 
 
 def prepare(response: Response, request: Request, config: Config) -> Response:
-    if response.packed is None or not KINDS[request.kind].has_links:
+    if request.render:
+        return _prepare_rendering(response, request, config)
+    may_be_rendered = request.kind == "document" and config.renders
+    if response.packed is None or not (KINDS[request.kind].has_links or may_be_rendered):
         return response
     if config.assets and response.content_type in TYPES_WITH_ASSETS:
         from pagecrawl.content.assets import assets_of
@@ -22,11 +34,48 @@ def prepare(response: Response, request: Request, config: Config) -> Response:
         return response
     source = to_utf8(unpack(response.packed), response.encoding)
     is_html = response.content_type in HTML_TYPES
-    trimmed = trim(source, is_html, config.text_links)
+    trimmed = _trimmed(source, is_html, request, config)
     if is_html and is_shell(source):
         trimmed = trimmed._replace(is_shell=True)
-    if request.wants_survey:
-        from pagecrawl.parse.survey import survey
-
-        trimmed = trimmed._replace(survey=survey(source, is_html, request.url))
+    elif is_html and config.render == "auto":
+        trimmed = _with_outline(trimmed, source, config)
     return response._replace(trimmed=trimmed)
+
+
+def _trimmed(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:
+    trimmed = trim(source, is_html, config.text_links)
+    if not request.wants_survey:
+        return trimmed
+    from pagecrawl.parse.survey import survey
+
+    return trimmed._replace(survey=survey(source, is_html, request.url))
+
+
+def _with_outline(trimmed: Trimmed, source: bytes, config: Config) -> Trimmed:
+    from pagecrawl.parse.outline import matches, outline_of
+
+    if (outline := outline_of(source)) is None:
+        return trimmed
+    has_control = bool(config.click and matches(source, config.click))
+    lacks_element = bool(config.wait_for and not matches(source, config.wait_for))
+    return trimmed._replace(outline=outline, awaits_script=has_control or lacks_element)
+
+
+def _prepare_rendering(response: Response, request: Request, config: Config) -> Response:
+    """The links and assets of the source stay: a script may have taken some out of the page."""
+    rendering, browsing, plain = response.rendering, response.browsing, response.trimmed
+    if not (rendering and rendering.packed and browsing and plain):
+        return response
+    html = unpack(rendering.packed)
+    trimmed = _trimmed(html, True, request, config)
+    # "{{" marks a template that a script has since filled in.
+    kept = [tag for tag in plain.link_tags.split(TAG_SEPARATOR) if b"{{" not in tag]
+    tags = dict.fromkeys(filter(None, [*trimmed.link_tags.split(TAG_SEPARATOR), *kept]))
+    response = response._replace(trimmed=trimmed._replace(link_tags=TAG_SEPARATOR.join(tags)))
+    if not config.assets:
+        return response
+    from pagecrawl.content.assets import assets_of
+
+    named = assets_of(canonical(request.url), html, "text/html", "utf-8")
+    loaded = map(canonical, browsing.resources)
+    return response._replace(assets=tuple(dict.fromkeys([*response.assets, *named, *loaded])))

@@ -29,7 +29,8 @@ def read_response(
 ) -> Response:
     media_type = declared_type(incoming.fields.get("content-type", ""))
     response = Response(incoming.status, incoming.header_pairs, media_type)
-    if incoming.status < 300 and KINDS[request.kind].body != "none":
+    is_read = incoming.status < 300 or (incoming.status >= 400 and request.kind == "resource")
+    if is_read and KINDS[request.kind].body != "none" and request.method != "HEAD":
         _refuse_a_part(incoming)
         size = incoming.length or 0
         pieces = incoming.pieces() if media_type else incoming.pieces(first_size=SNIFF_SIZE)

@@ -6,11 +6,14 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from pagecrawl.config import Config
 from pagecrawl.fetch.routes import basic_credentials
-from pagecrawl.records import Headers, Response
+from pagecrawl.records import Cookie, Headers, Response
 from pagecrawl.urls import canonical, hostname_of, origin_of, seed_url
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.cookies import CookieJar
+
+# With no more seeds than this, their sites count as one: an application, say, and its API.
+MAX_RELATED_SEEDS = 20
 
 
 class Session:
@@ -18,6 +21,7 @@ class Session:
         self._keeps_cookies = not config.no_cookies
         self._jar: CookieJar | None = None
         self._by_origin = _headers_by_origin(config, seeds)
+        self._related_seeds = seeds if len(seeds) <= MAX_RELATED_SEEDS else ()
         self._is_logged_in = bool(config.login or config.cookies)
         self._seed_sites = (
             {_site_of(canonical(seed_url(seed))) for seed in seeds} if self._is_logged_in else set()
@@ -34,6 +38,24 @@ class Session:
             return _joined((*headers, ("Cookie", cookies)))
         return headers
 
+    def for_browser(self, url: str) -> tuple[tuple[Cookie, ...], tuple[tuple[str, Headers], ...]]:
+        """The cookies, and the credentials by origin, that a page's scripts may make use of.
+
+        A page of another site gets nothing of the seeds', or it could act in the user's name.
+        """
+        from pagecrawl.fetch.cookies import is_within, registrable_domain
+
+        own = registrable_domain(hostname_of(url))
+        hosts = (hostname_of(canonical(seed_url(seed))) for seed in self._related_seeds)
+        related = set(map(registrable_domain, hosts))
+        domains = related if own in related else {own}
+        credentials = tuple(
+            (origin, headers)
+            for origin, headers in self._by_origin.items()
+            if is_within(hostname_of(origin), domains)
+        )
+        return self._jar.within(domains) if self._jar else (), credentials
+
     def has_any_credentials(self) -> bool:
         return self._is_logged_in or bool(self._by_origin)
 
@@ -44,8 +66,12 @@ class Session:
         return bool(self._is_logged_in and self._jar is not None and self._jar.header_for(url))
 
     def remember(self, url: str, response: Response) -> None:
-        # A cached answer has lost its cookie values.
-        if self._keeps_cookies and response.source != "cache":
+        if not self._keeps_cookies:
+            return
+        if response.browsing:  # its headers were heard before it went to the browser
+            for cookie in response.browsing.cookies:
+                self._cookie_jar().add(cookie)
+        elif response.source != "cache":  # a cached answer has lost its cookie values
             for header in response.header_values("set-cookie"):
                 self._cookie_jar().receive(url, header)
 

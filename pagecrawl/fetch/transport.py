@@ -47,7 +47,7 @@ class Transport:
             result = self._try("HEAD", request, deadline)
             if not _needs_get(result, timed_out=deadline.elapsed() >= seconds):
                 return result
-        method = "GET" if request.form is None else "POST"
+        method = request.method or ("GET" if request.form is None else "POST")
         return self._try(method, request, Deadline(self._config.timeout))
 
     def close(self) -> None:
@@ -108,7 +108,7 @@ class Transport:
         headers = {"Host": route.origin.authority, **self._default_headers}
         if request.kind == "check":
             headers |= CHECK_HEADERS
-        if request.form is not None:
+        if request.form is not None and request.method is None:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         if request.headers:
             spellings = {name.lower(): name for name in headers}

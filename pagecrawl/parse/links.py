@@ -27,7 +27,10 @@ class PageLinks(NamedTuple):
 
 
 class LinkFinder:
-    """Serves one thread at a time. With `heed_actions`, links that act are set apart."""
+    """Serves one thread at a time.
+
+    With `heed_actions`, links that act are set apart. With `routes`, "#/route" stays in a URL.
+    """
 
     def __init__(
         self,
@@ -35,13 +38,14 @@ class LinkFinder:
         obey_nofollow: bool = True,
         agent: str = "pagecrawl",
         heed_actions: bool = False,
+        routes: bool = False,
     ) -> None:
         self._text_links = text_links
         self._obey_nofollow = obey_nofollow
         self._agent = agent.lower()
         self._heed_actions = heed_actions
         self._tags: TagReader | None = None
-        self._resolver = Resolver()
+        self._resolver = Resolver(routes)
 
     def find(self, url: str, body: bytes, response: Response) -> PageLinks:
         """Trim and parse in one, for a page that has not come from a worker."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pagecrawl.urls import canonical, directory_of, is_web, origin_of, resolve
+from pagecrawl.urls import canonical, directory_of, is_web, origin_of, page_url, resolve
 
 MAX_REMEMBERED = 50_000
 MAX_REMEMBERED_LENGTH = 300
@@ -18,14 +18,15 @@ _ROOTED = ("/", "http://", "https://")
 class Resolver:
     """A rooted href means the same all over an origin, and a relative one within a directory."""
 
-    def __init__(self) -> None:
+    def __init__(self, routes: bool = False) -> None:
+        self._known_as = page_url if routes else canonical
         self._memos: dict[tuple[str, str], dict[str, str]] = {}
         self._size = 0
 
     def resolve_all(self, base: str, hrefs: Iterable[str], encoding: str) -> list[str | None]:
         """The canonical URL of each href, or None for an invalid one."""
         if not is_web(base):
-            return [_canonical_url(base, href, encoding) for href in hrefs]
+            return [self._resolve(base, href, encoding) for href in hrefs]
         if self._size > MAX_REMEMBERED:
             self._memos.clear()
             self._size = 0
@@ -37,7 +38,7 @@ class Resolver:
             if _PLAIN_PATH.fullmatch(href):
                 url: str | None = (origin if href[0] == "/" else directory) + href
             else:
-                url = _canonical_url(base, href, encoding)
+                url = self._resolve(base, href, encoding)
                 if _NEEDS_WHOLE_BASE.match(href):
                     return url
             if url and len(href) + len(url) <= MAX_REMEMBERED_LENGTH:
@@ -53,7 +54,6 @@ class Resolver:
             self._size += 1 + len(prefix) // MAX_REMEMBERED_LENGTH
         return self._memos[prefix, encoding]
 
-
-def _canonical_url(base: str, href: str, encoding: str) -> str | None:
-    url = resolve(base, href, encoding)
-    return url and canonical(url)
+    def _resolve(self, base: str, href: str, encoding: str) -> str | None:
+        url = resolve(base, href, encoding)
+        return url and self._known_as(url)

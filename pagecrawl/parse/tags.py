@@ -85,5 +85,8 @@ class TagReader:
 
 
 def _without_fragment(href: str) -> str:
-    # The "#" stays, or a space before it would be stripped as the href's end.
-    return href[: href.index("#") + 1] if "#" in href else href
+    """A fragment that may be a route stays. So does "#", or a space before it would be stripped."""
+    if "#" not in href:
+        return href
+    end = href.index("#") + 1
+    return href if href.startswith(("/", "!"), end) else href[:end]

@@ -19,6 +19,10 @@ class JobPool(Protocol):
     def capacity(self) -> int:
         """How many jobs to keep submitted: the running ones and those queued behind them."""
 
+    @property
+    def tabs(self) -> int:
+        """How many of the running jobs can be renderings."""
+
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> AsyncResult: ...
 
     def wait(self, timeout: float) -> None:

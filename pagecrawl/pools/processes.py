@@ -37,7 +37,12 @@ class _JobEndings:
 
 
 class ProcessPool:
-    """Its workers end when it is closed or dropped, or when the interpreter exits."""
+    """Its workers end when it is closed or dropped, or when the interpreter exits.
+
+    The end of a job also ends the `wait` of the pool that is given as `waits_with`.
+    """
+
+    tabs = 0
 
     def __init__(
         self,
@@ -48,12 +53,13 @@ class ProcessPool:
         threads: int = 1,
         start_method: str | None = None,
         preload: Sequence[str] = (),
+        waits_with: "ProcessPool | None" = None,
     ) -> None:
         self.slots = processes * threads
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
         self._preload = preload or [initializer.__module__]
         self._arguments = processes, threads, initializer, initargs
-        self._endings = _JobEndings()
+        self._endings: _JobEndings = waits_with._endings if waits_with else _JobEndings()
         self._start(start_method)
         # By the time of a rebuild the crawl file is open, and forking is no longer safe.
         self._restart_method = None if start_method == "fork" else start_method

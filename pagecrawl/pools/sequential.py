@@ -36,6 +36,7 @@ class _Call(threading.Thread):
 class NoPool:
     slots = 1
     capacity = 1
+    tabs = 1
 
     def __init__(self) -> None:
         self._done = threading.Event()

@@ -1,0 +1,152 @@
+"""Which pages go to a browser.
+
+Every page is first loaded over plain HTTP. One that is to be rendered goes back to `toload` with
+that answer, and stays pending until its rendering is in, so no interruption can lose the rendering.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from pagecrawl.config import Config
+from pagecrawl.coordinator.outcome import Arrival
+from pagecrawl.coordinator.samples import Gain, Part, Samples
+from pagecrawl.errors import PagecrawlError
+from pagecrawl.parse.links import PageLinks
+from pagecrawl.recorder import Recorder
+from pagecrawl.records import HTML_TYPES, Browsing, Failure, Outline, Response, Target, Trimmed
+from pagecrawl.summary import RunWarning
+from pagecrawl.urls import host_of, is_web, path_of
+
+MAX_WAITING = 200  # pages in memory between their two loads; then plain loading waits too
+_PART_NOTE = "needs-browser "
+
+
+class Verdict(NamedTuple):
+    final: Arrival | None = None  # to be settled now
+    to_render: Target | None = None
+    released: tuple[Arrival, ...] = ()  # had waited for a sample, and are to be judged again
+
+
+class RenderPolicy:
+    def __init__(
+        self,
+        config: Config,
+        recorder: Recorder,
+        parse_links: Callable[[str, Trimmed, Response], PageLinks],
+    ) -> None:
+        self._always = config.render == "always"
+        self._refresh = config.refresh
+        self._recorder = recorder
+        self._parse_links = parse_links
+        self._samples: dict[str, Samples] = defaultdict(Samples)  # by host
+        self._waiting: set[str] = set()  # for a tab or for a sample
+        self._sampled: dict[str, Part] = {}  # by the URL of each sample that is out
+        self._held: dict[Part, list[Arrival]] = {}  # for each part that has a sample out
+        self._missed = 0
+        for note, _ in recorder.notes(_PART_NOTE):
+            host, key = note.removeprefix(_PART_NOTE).split(" ", 1)
+            self._samples[host].promote(self._samples[host].part(key))
+
+    def room(self, pages_wanted: int) -> int:
+        """How many more URLs may go out for their first load."""
+        return min(pages_wanted, MAX_WAITING) - len(self._waiting)
+
+    def decide(self, arrival: Arrival) -> Verdict:
+        target, _, result = arrival
+        self._waiting.discard(target.url)
+        if target.answer is not None:
+            return self._after_rendering(arrival, target.answer)
+        if isinstance(result, Failure) or target.kind not in ("page", "document"):
+            return Verdict(arrival)
+        if not (result.trimmed and result.size and result.content_type in HTML_TYPES):
+            return Verdict(arrival)
+        if not self._surely_needs_browser(target, result.trimmed):
+            if result.trimmed.outline is None:
+                return Verdict(arrival)
+            if verdict := self._by_samples(arrival, result.trimmed.outline):
+                return verdict
+        self._waiting.add(target.url)
+        return Verdict(to_render=target._replace(answer=result, tries=0, losses=0))
+
+    def warnings(self) -> Iterator[RunWarning]:
+        if not self._missed:
+            return
+        message = (
+            f"{self._missed:,} pages were stored unrendered before a sample showed that pages like"
+            " them need a browser; a new run with --render always renders them."
+        )
+        yield RunWarning(code="rendered-late", message=message)
+
+    def _surely_needs_browser(self, target: Target, trimmed: Trimmed) -> bool:
+        if self._always or trimmed.is_shell or trimmed.awaits_script or "#" in target.url:
+            return True
+        earlier = self._recorder.earlier(target.url) if self._refresh else None
+        return bool(earlier and earlier.rendering)
+
+    def _by_samples(self, arrival: Arrival, outline: Outline) -> Verdict | None:
+        """None if the page is to be rendered."""
+        url = arrival.target.url
+        samples = self._samples[host_of(url)]
+        part = samples.part(_key_of(url, outline))
+        if part.needs_browser:
+            return None
+        if part in self._held:
+            self._held[part].append(arrival)
+            self._waiting.add(url)
+            return Verdict()
+        if samples.takes(part, outline):
+            self._sampled[url], self._held[part] = part, []
+            return None
+        part.passed_over += 1
+        return Verdict(arrival)
+
+    def _after_rendering(self, arrival: Arrival, plain: Response) -> Verdict:
+        target, request, result = arrival
+        if isinstance(result, Failure):
+            if result.kind == "browser":  # no page would fare better
+                raise PagecrawlError(result.message)
+            result = plain._replace(browsing=Browsing("render-failed", result.message))
+        released: list[Arrival] = []
+        if part := self._sampled.pop(target.url, None):
+            released = self._held.pop(part)
+            self._waiting.difference_update(each.target.url for each in released)
+            result = self._learn(target.url, part, plain, result)
+        if result.source == "unchanged" and not self._renders_as_before(target.url, result):
+            result = result._replace(source="network")
+        final = Arrival(target._replace(answer=None), request, result)
+        return Verdict(final, released=tuple(released))
+
+    def _learn(self, url: str, part: Part, plain: Response, sample: Response) -> Response:
+        """Returns what is to be stored: without its rendering, if that adds nothing."""
+        if not (sample.rendering and sample.browsing):
+            return sample
+        host, browsing = host_of(url), sample.browsing
+        links = self._links(url, sample) - self._links(url, plain)
+        gain = Gain(frozenset(browsing.added_words), frozenset(links))
+        data = [each.partition("#")[0] for each in browsing.data if host_of(each) == host]
+        samples = self._samples[host]
+        for promoted in samples.hear(part, gain, data):
+            self._missed += promoted.passed_over
+            self._recorder.note(f"{_PART_NOTE}{host} {promoted.key}", b"")
+        if part.needs_browser or browsing.flaw or samples.is_worth_keeping(gain):
+            return sample
+        return sample._replace(rendering=None)
+
+    def _links(self, url: str, response: Response) -> set[str]:
+        """To other pages of the same host."""
+        assert response.trimmed is not None
+        found, host = self._parse_links(url, response.trimmed, response).urls, host_of(url)
+        return {link for link in found if link != url and is_web(link) and host_of(link) == host}
+
+    def _renders_as_before(self, url: str, response: Response) -> bool:
+        earlier = self._recorder.earlier(url)
+        before, now = earlier and earlier.rendering, response.rendering
+        return (before and before.sha256) == (now and now.sha256)
+
+
+def _key_of(url: str, outline: Outline) -> str:
+    folder, slash, rest = path_of(url)[1:].partition("/")
+    is_folder = slash and rest and not folder.isdecimal()
+    return f"{crc32(repr(outline.traits).encode()):x} /{folder if is_folder else ''}"

@@ -1,0 +1,59 @@
+// The page as HTML that a parser without scripts reads as the browser shows it.
+
+const shadowOf = node => shadowRoots.get(node) ?? node.shadowRoot;
+
+// A copy in which shadow trees stand in their hosts, and each slot holds what it shows.
+function flattened(node, copies) {
+  const copy = copies.importNode(node, node.localName === 'template');
+  const shadow = shadowOf(node);
+  const assigned = node.localName === 'slot' ? node.assignedNodes?.() ?? [] : [];
+  for (const child of assigned.length ? assigned : (shadow ?? node).childNodes) {
+    // Out of its shadow tree, a style would apply to the whole page.
+    if (!(shadow && child.localName === 'style')) copy.appendChild(flattened(child, copies));
+  }
+  return copy;
+}
+
+// Some routers write a section as "#/route?id=heading". It is no page of its own.
+function respellSections(root) {
+  const section = /^([^#]*#[/!][^?#]*)\?id=([^&#]+)$/;
+  const links = [...root.querySelectorAll('a[href*="?id="]')];
+  const leadsToItsHeading = link => {
+    const id = section.exec(link.getAttribute('href'))?.[2];
+    const heading = link.closest('h1, h2, h3, h4, h5, h6');
+    return id && heading && [heading.id, encodeURIComponent(heading.id)].includes(id);
+  };
+  if (!links.some(leadsToItsHeading)) return;
+  for (const link of links) link.setAttribute('href', link.getAttribute('href').replace(section, '$1#$2'));
+}
+
+function addLinksThatAreGone(root, copies) {
+  const present = new Set([...root.querySelectorAll('a[href]')].map(a => a.getAttribute('href')));
+  const box = copies.createElement('nav');
+  box.hidden = true;
+  for (const [href, link] of earlierLinks) {
+    if (!present.has(href)) box.append(copies.importNode(link));
+  }
+  for (const href of leads) box.appendChild(copies.createElement('a')).setAttribute('href', href);
+  if (box.firstChild) (root.querySelector('body') ?? root).append(box);
+}
+
+// Null if it has more than `limit` characters.
+function snapshot(limit) {
+  if (!document.documentElement) return '';
+  const copies = document.implementation.createHTMLDocument();  // in which nothing loads or runs
+  const hasShadows = shadowRoots.size || [...document.querySelectorAll('*')].some(shadowOf);
+  const root = hasShadows
+    ? flattened(document.documentElement, copies) : copies.importNode(document.documentElement, true);
+  // Here, unlike in the page, the text of a <noscript> would be written out escaped.
+  for (const fallback of root.querySelectorAll('noscript')) fallback.remove();
+  addLinksThatAreGone(root, copies);
+  respellSections(root);
+  if (withoutFragment(location.href) !== openedUrl && !root.querySelector('base[href]')) {
+    const base = copies.createElement('base');  // a router has changed what relative links mean
+    base.setAttribute('href', withoutFragment(location.href));
+    (root.querySelector('head') ?? root).prepend(base);
+  }
+  const html = `<!DOCTYPE html>\n${root.outerHTML}`;
+  return html.length > limit ? null : html;
+}

@@ -1,0 +1,100 @@
+"""Seeing a page through: waiting until it is quiet, then scrolling and clicking for more."""
+
+from collections.abc import Callable
+from math import inf
+from time import monotonic
+
+from pagecrawl.config import Config
+from pagecrawl.errors import UsageError
+from pagecrawl.fetch.browser.devtools import CommandFailed
+from pagecrawl.fetch.browser.tab import Tab
+from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Traffic
+
+# A request that is unanswered for longer is taken for a long poll, unless the page is still empty.
+PATIENCE_SECONDS = 5.0
+MAX_SCROLLS = 50  # that each brought more
+MAX_IDLE_CLICKS = 2  # in a row, that brought nothing
+
+
+class Settling:
+    """`deadline` gives the monotonic time at which the page is taken as it stands."""
+
+    def __init__(
+        self, tab: Tab, traffic: Traffic, config: Config, deadline: Callable[[], float]
+    ) -> None:
+        self.is_thin = False  # the page has next to no text
+        self.ran_out_of_time = False
+        self._tab = tab
+        self._traffic = traffic
+        self._config = config
+        self._deadline = deadline
+        self._waiting_for = ""
+
+    def run(self) -> str | None:
+        """Why the page has not settled; None if it has."""
+        reloads = 0
+        while True:
+            try:
+                self._check_selectors()
+                return self._explore()
+            except TimeoutError:
+                self.ran_out_of_time = True
+                return f"{self._waiting_for} after {self._config.timeout:g} s (--timeout)"
+            except CommandFailed as error:
+                reloads += 1
+                was_reloaded = "navigated" in str(error) or "context" in str(error)
+                if not was_reloaded or reloads > MAX_RELOADS + 1:
+                    raise
+
+    def _check_selectors(self) -> None:
+        self._waiting_for = "a script was still running"
+        for flag, selector in (
+            ("--wait-for", self._config.wait_for),
+            ("--click", self._config.click),
+        ):
+            if selector and not self._ask("isSelector", selector):
+                raise UsageError(f"{flag}: {selector!r} is not a CSS selector")
+
+    def _explore(self) -> str | None:
+        if wanted := self._config.wait_for:
+            self._waiting_for = f"{wanted} (--wait-for) had not appeared"
+            self._ask("appearanceOf", wanted)
+        self._waiting_for = "it was still loading or changing"
+        version = self._quiet()
+        scrolls = idle_clicks = 0
+        while True:
+            if self._ask("scroll") and version != (version := self._quiet()):
+                if (scrolls := scrolls + 1) >= MAX_SCROLLS:
+                    return f"it was still growing after {MAX_SCROLLS} scrolls to its end"
+                continue
+            control = self._config.click
+            if not control or not self._ask("click", control):
+                return None
+            self._waiting_for = f"{control} (--click) was still there"
+            idle_clicks = idle_clicks + 1 if version == (version := self._quiet()) else 0
+            if idle_clicks >= MAX_IDLE_CLICKS:
+                return None
+
+    def _quiet(self) -> object:
+        """Wait until neither the page nor its requests show more to come. Returns its version."""
+        while True:
+            count = self._traffic.count
+            state = self._ask("quiet", PATIENCE_SECONDS * 1000)
+            assert isinstance(state, dict)
+            self.is_thin = bool(state["isThin"])
+            # A request can be overtaken by the page's word that all is quiet, but not by this.
+            self._tab.cookies()
+            self._traffic.wait(
+                state["awaited"], inf if self.is_thin else PATIENCE_SECONDS, self._deadline()
+            )
+            if count == self._traffic.count:
+                return state["version"]
+
+    def _ask(self, function: str, *arguments: object) -> object:
+        while True:
+            deadline = self._deadline()
+            try:
+                return self._tab.ask(function, deadline - monotonic(), *arguments)
+            except TimeoutError:
+                if self._deadline() <= deadline:  # else it has moved, for a host's delay
+                    raise

@@ -1,0 +1,101 @@
+"""One tab, which shows page after page. It shares neither cookies nor a process with another."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pagecrawl.fetch.browser.cookies import from_browser, to_browser
+from pagecrawl.fetch.browser.devtools import CommandFailed, DevTools, Message
+from pagecrawl.fetch.browser.traffic import Traffic
+from pagecrawl.records import Cookie
+
+COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up
+WIDTH, HEIGHT = 1280, 1024
+_SCRIPTS = ("activity.js", "leads.js", "exploring.js", "snapshot.js", "interface.js")
+
+
+class Tab:
+    def __init__(self, devtools: DevTools) -> None:
+        self.devtools = devtools
+        self.traffic: Traffic | None = None  # of the page that it shows
+        self.pages = 0
+        self.is_sound = True  # ready for another page
+        self._cookies: frozenset[Cookie] = frozenset()  # as last read
+        self._context = self._of_browser("Target.createBrowserContext")
+        self._of_browser("Browser.setDownloadBehavior", behavior="deny", **self._context)
+        target = self._of_browser(
+            "Target.createTarget", url="about:blank", width=WIDTH, height=HEIGHT, **self._context
+        )
+        self.frame: str = target["targetId"]
+        attached = self._of_browser("Target.attachToTarget", flatten=True, **target)
+        self._session: str = attached["sessionId"]
+        self._call("Page.enable")
+        self._call("Page.addScriptToEvaluateOnNewDocument", source=_page_script())
+
+    def open(self, url: str, traffic: Traffic) -> None:
+        """Returns once the page has begun to load. The tab is not sound again until `leave`."""
+        self.is_sound = False
+        if self.pages and "#" in url:  # a change of the fragment alone would load nothing
+            self._call("Page.navigate", url="about:blank")
+        self.pages += 1
+        self.traffic = traffic
+        if error := self._call("Page.navigate", url=url).get("errorText"):
+            raise CommandFailed(f"the browser would not show it ({error})")
+
+    def ask(self, function: str, seconds: float, *arguments: object) -> Any:
+        """Call a function of scripts/interface.js."""
+        answer = self.devtools.call(
+            "Runtime.evaluate",
+            self._session,
+            seconds,
+            expression=f"__pagecrawl.{function}(...{json.dumps(arguments)})",
+            awaitPromise=True,
+            returnByValue=True,
+        )
+        if details := answer.get("exceptionDetails"):
+            said = details.get("exception", {}).get("description") or details["text"]
+            raise CommandFailed(said.partition("\n")[0][:200])
+        return answer["result"].get("value")
+
+    def stop_scripts(self) -> None:
+        """Break into whatever is running, and let nothing more of the page's own start."""
+        self.devtools.send("Emulation.setScriptExecutionDisabled", self._session, value=True)
+        self.devtools.send("Runtime.terminateExecution", self._session)
+
+    def leave(self) -> None:
+        self.devtools.send("Runtime.evaluate", self._session, expression="__pagecrawl.leave()")
+        self.is_sound = True
+
+    def set_cookies(self, cookies: Sequence[Cookie]) -> frozenset[Cookie]:
+        """Replace all that it has. Returns them as the browser has taken them."""
+        if frozenset(cookies) == self._cookies:
+            return self._cookies
+        self.devtools.send("Storage.clearCookies", None, **self._context)
+        for cookie in cookies:  # one by one, since the browser refuses a list for one bad member
+            fields = [to_browser(cookie)]
+            self.devtools.send("Storage.setCookies", None, cookies=fields, **self._context)
+        return self.cookies()
+
+    def cookies(self) -> frozenset[Cookie]:
+        found = self._of_browser("Storage.getCookies", **self._context)["cookies"]
+        self._cookies = frozenset(map(from_browser, found))
+        return self._cookies
+
+    def close(self) -> None:
+        self.devtools.send("Target.disposeBrowserContext", None, **self._context)
+
+    def _call(self, method: str, **params: Any) -> Message:
+        return self.devtools.call(method, self._session, COMMAND_SECONDS, **params)
+
+    def _of_browser(self, method: str, **params: Any) -> Message:
+        return self.devtools.call(method, None, COMMAND_SECONDS, **params)
+
+
+@cache
+def _page_script() -> str:
+    """The scripts share one scope, which the page cannot see into."""
+    folder = files("pagecrawl.fetch.browser") / "scripts"
+    sources = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
+    return f"if (window === top) (() => {{\n'use strict';\n{sources}\n}})()"

@@ -1,0 +1,126 @@
+"""The requests of one page: which of them are made, and whether the page still waits for one."""
+
+import threading
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from math import inf
+from time import monotonic
+
+from pagecrawl.config import Config
+from pagecrawl.fetch.browser import exchange
+from pagecrawl.fetch.browser.devtools import DevTools, Message
+from pagecrawl.fetch.browser.pace import PageIsDone
+from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
+from pagecrawl.records import RenderOrder, Request, Response, Result
+from pagecrawl.urls import is_web, origin_of
+
+MAX_REQUESTS = 2000
+MAX_RELOADS = 2
+
+_CODE_TYPES = frozenset({"Script", "Stylesheet", "Preflight"})
+_ASSET_TYPES = frozenset({"Image", "Font", "Media", "TextTrack", "Manifest"})
+
+_Fetch = Callable[[Request, str, Callable[[], None]], Result]  # as Resources.fetch
+
+
+@dataclass(eq=False)
+class _Open:
+    url: str
+    is_repeat: bool  # data from a path that the page has asked before, as polling does
+    sent_at: float = inf  # until its turn has come
+
+
+class Traffic:
+    def __init__(
+        self, devtools: DevTools, url: str, order: RenderOrder, resources: Resources, config: Config
+    ) -> None:
+        self.count = 0  # of the requests that the page may be waiting for
+        self._devtools = devtools
+        self._url = url.partition("#")[0]
+        self._page = order.page
+        self._credentials = dict(order.credentials)
+        self._resources = resources
+        self._with_cookies = not config.no_cookies
+        self._types = _CODE_TYPES | DATA_TYPES | (_ASSET_TYPES if config.assets else frozenset())
+        self._loads = 0  # of the page itself
+        self._taken = 0
+        self._paths: set[str] = set()
+        self._open: set[_Open] = set()
+        self._changed = threading.Condition()
+
+    def take(self, paused: Message) -> None:
+        """Answer a request that the browser has paused. Does not wait."""
+        url, kind = paused["request"]["url"], paused["resourceType"]
+        if kind == "Document" and not self._loads:
+            self._loads = 1
+            self._start(paused, lambda *_: exchange.as_document(self._page))
+        elif kind == "Document":
+            self._loads += 1
+            is_reload = url == self._url and paused["request"]["method"] == "GET"
+            if is_reload and self._loads <= 1 + MAX_RELOADS:
+                self._start(paused, self._resources.fetch)
+            else:
+                refuse(self._devtools, paused)
+        elif not (self._loads and kind in self._types and is_web(url)):
+            refuse(self._devtools, paused)
+        elif self._taken < MAX_REQUESTS:
+            self._start(paused, self._resources.fetch)
+        else:
+            self._resources.note_lack(url, f"it made over {MAX_REQUESTS:,} requests")
+            refuse(self._devtools, paused)
+
+    def wait(self, awaited: Collection[str], patience: float, until: float) -> None:
+        """Until no request matters any more that has been out for less than `patience` seconds.
+
+        A repeat matters only if its URL is among those that the page says it has `awaited`.
+        """
+        with self._changed:
+            while sent := [
+                each.sent_at for each in self._open if not each.is_repeat or each.url in awaited
+            ]:
+                seconds = min(max(sent) + patience, until) - monotonic()
+                if seconds <= 0:
+                    return
+                self.count += 1
+                self._changed.wait(seconds)
+
+    def _start(self, paused: Message, fetch: _Fetch) -> None:
+        url = paused["request"]["url"]
+        path = url.partition("?")[0]
+        entry = _Open(url, is_repeat=paused["resourceType"] in DATA_TYPES and path in self._paths)
+        self._paths.add(path)
+        self._taken += 1
+        with self._changed:
+            self._open.add(entry)
+            self.count += not entry.is_repeat
+        threading.Thread(target=self._answer, args=(paused, entry, fetch), daemon=True).start()
+
+    def _answer(self, paused: Message, entry: _Open, fetch: _Fetch) -> None:
+        def on_sending() -> None:
+            with self._changed:
+                entry.sent_at = monotonic()
+                self._changed.notify_all()
+
+        result: Result | None = None
+        try:
+            credentials = self._credentials.get(origin_of(entry.url), ())
+            request = exchange.request_from(paused, credentials, self._with_cookies)
+            result = fetch(request, paused["resourceType"], on_sending)
+        except PageIsDone:
+            pass
+        finally:
+            if isinstance(result, Response):
+                answer = exchange.fulfilment(result, self._with_cookies)
+                number = paused["requestId"]
+                self._devtools.send("Fetch.fulfillRequest", None, requestId=number, **answer)
+            else:
+                refuse(self._devtools, paused)
+            with self._changed:
+                self._open.remove(entry)
+                self._changed.notify_all()
+
+
+def refuse(devtools: DevTools, paused: Message) -> None:
+    # A navigation that is aborted leaves the page in place; one that fails shows an error page.
+    reason = "Aborted" if paused["resourceType"] == "Document" else "BlockedByClient"
+    devtools.send("Fetch.failRequest", None, requestId=paused["requestId"], errorReason=reason)
