@@ -71,7 +71,7 @@ class Rules:
         """Let the watch for traps see a page. Returns the URLs that it no longer holds back."""
         trimmed = visit and visit.response and visit.response.trimmed
         if visit and trimmed and trimmed.survey and self.watch is not None:
-            return self.watch.hear(visit.url, trimmed.survey, links.urls, known)
+            return self.watch.hear(visit, trimmed.survey, links.urls, known)
         return []
 
     def learn_robots(self, origin: str, rules: Robots | Failure) -> list[Target]:

@@ -18,7 +18,10 @@ UNSEEN = (
 ) % TAG_ATTRIBUTES
 TAG = rb"<[!?/]?[a-z]%b>?" % TAG_ATTRIBUTES
 _MARKUP = re.compile(rb"%b|%b" % (UNSEEN, TAG), re.I | re.S)
-_SCRIPT = re.compile(rb"<script\b(?![^<>]{0,200}json)", re.I)
+# One that could fill a page: it is loaded from a file, or is of some length.
+_SCRIPT = re.compile(
+    rb"<script\b(?![^<>]{0,200}json)(?:[^<>]{0,2000}\bsrc\s*=|[^<>]*+>[^<]{20})", re.I
+)
 # Such a link often has its own URL as its text.
 _NOFOLLOW_LINK = re.compile(
     rb"<a\s[^<>]{0,2000}?\bnofollow\b[^<>]*+>(?:[^<]++|<(?!/?a\b)|)++", re.I

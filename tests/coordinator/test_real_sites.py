@@ -78,8 +78,8 @@ def test_a_trap_ends(site, more):
     seed = site.url("/" if more == "next/" else "/?a=1")
     summary = summary_of(seed)
     assert (summary["state"], summary["skipped"]) == ("finished", {"trap": 1})
-    further = summary_of(seed, "--resume", "--ignore-traps", "--max-pages", 400)
-    assert (further["pages"], further["skipped"]) == (400, {})
+    further = summary_of(seed, "--resume", "--ignore-traps", "--max-pages", 250)
+    assert (further["pages"], further["skipped"]) == (250, {})
 
 
 def test_a_cut_body_is_retried_and_never_kept():

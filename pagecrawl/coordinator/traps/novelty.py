@@ -16,12 +16,13 @@ class Finding(NamedTuple):
     """What one page taught. A resumed run learns the same from these."""
 
     url: str
+    referrer: str | None
     news: News
     hashes: list[int]  # that were new
     content: int  # a digest of its text and links
-    leads_out: bool  # to a new URL in a promising family
     leads_on: bool  # to any new URL
     feeds_itself: bool  # with a new URL in its own family
+    deepens: bool  # it links to a new URL with a longer path than its own, which is long
     relisted: int  # a digest of its links to known pages
 
 

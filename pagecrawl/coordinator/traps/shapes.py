@@ -41,7 +41,8 @@ class Shapes:
     def __init__(self) -> None:
         self._name_sets: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
 
-    def of(self, url: str) -> Shape:
+    def of(self, url: str, claim: bool = True) -> Shape:
+        """Without `claim`, a new shape does not take one of the places."""
         written = path_of(url).split("/")[1:]
         names = tuple(sorted({name for name, _ in parameters_of(url)}))
         # A last segment names a page, unless it has a query: then it names a script.
@@ -49,10 +50,12 @@ class Shapes:
         segments = _segments(written, named)
         if segments not in self._name_sets and len(self._name_sets) >= MAX_PATH_SHAPES:
             segments = _segments(written, 0)
-        name_sets = self._name_sets.setdefault(segments, {()})
-        if len(name_sets) <= MAX_NAME_SETS:
-            name_sets.add(names)
-        return Shape(segments, names if names in name_sets else None)
+        name_sets = self._name_sets.get(segments) or {()}
+        if names not in name_sets and len(name_sets) > MAX_NAME_SETS:
+            return Shape(segments, None)
+        if claim:
+            self._name_sets.setdefault(segments, name_sets).add(names)
+        return Shape(segments, names)
 
 
 def _segments(written: list[str], named: int) -> tuple[str, ...]:

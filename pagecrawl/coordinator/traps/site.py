@@ -9,9 +9,11 @@ from pagecrawl.coordinator.traps.parameters import Parameters
 from pagecrawl.coordinator.traps.shapes import Shape, Shapes
 from pagecrawl.parse.survey import is_dated
 from pagecrawl.records import Target
+from pagecrawl.urls import host_of
 
 FIRST_SURVEY = 32  # on a site without queries, the first pages are taken on trust
 MAX_SURVEY_INTERVAL = 100
+MUCH_NEWS = 20  # hashes; a page with fewer that leads to longer paths is a warning sign
 SHARE_OF_QUERIES = 0.1  # above it, every page is surveyed
 MAX_UNPROVEN = 10  # requests under way for families that have had no news
 MAX_VARIANTS = 800  # pages that only vary old text, and lead on: the benefit of the doubt
@@ -39,6 +41,9 @@ class Site:
     def family_of(self, url: str) -> Family:
         shape = self._shapes.of(url)
         return self._families.get(shape) or self._families.setdefault(shape, Family(shape))
+
+    def family_if_known(self, url: str) -> Family | None:
+        return self._families.get(self._shapes.of(url, claim=False))
 
     def trusts_variants(self, family: Family) -> bool:
         """Not those that list the same pages again in ever other selections, as filters do."""
@@ -80,16 +85,21 @@ class Site:
         url, news = finding.url, finding.news
         family = self.family_of(url)
         family.hear(news, finding.leads_on, finding.feeds_itself)
-        family.has_led_out |= finding.leads_out
+        referrer = finding.referrer
+        if news in ("text", "label") and referrer and host_of(referrer) == host_of(url):
+            listing = self.family_of(referrer)
+            if listing is not family:
+                listing.credit(news)
         self._variants += news == "variant" and finding.leads_on
         if news == "variant":
             self._relisted[family.shape.segments].add(finding.relisted)
         if news == "none":
             self._without_news.add(url)
-        if news in ("none", "variant"):
+        if news != "none":
+            self._samples = 0
+        if news in ("none", "variant") or (finding.deepens and len(finding.hashes) < MUCH_NEWS):
             self._survey_at, self._survey_interval = 0, 1
         else:
-            self._samples = 0
             self._survey_interval = min(MAX_SURVEY_INTERVAL, self._survey_interval * 5 // 4 + 1)
         if not self._parameters.hear(url, finding.content, family.shape.segments):
             return []

@@ -12,7 +12,7 @@ from pagecrawl.coordinator.traps.site import Site
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Survey, Target, Visit
 from pagecrawl.summary import RunWarning
-from pagecrawl.urls import host_of
+from pagecrawl.urls import host_of, path_of
 
 LINKS_LOOKED_AT = 200  # of a page's new ones
 FAMILIES_NAMED = 3
@@ -51,25 +51,28 @@ class Watch:
         return False
 
     def hear(
-        self, url: str, survey: Survey, links: Sequence[str], known: Container[str]
+        self, page: Visit, survey: Survey, links: Sequence[str], known: Container[str]
     ) -> list[Target]:
         """Judge a page, before its links become known. Returns the URLs that may go after all."""
+        url = page.url
         host = host_of(url)
         site = self._sites[host]
         family = site.family_of(url)
         news, hashes = news_in_text(url, survey, family, self._seen)
         new = [link for link in links if link not in known and not self._scope.refusal(link)]
-        families = {self._sites[host_of(link)].family_of(link) for link in new[:LINKS_LOOKED_AT]}
-        leads_out = any(each is not family and each.is_promising for each in families)
+        feeds_itself = any(
+            host_of(link) == host and site.family_if_known(link) is family
+            for link in new[:LINKS_LOOKED_AT]
+        )
         if news == "variant" and not site.trusts_variants(family):
             news = "none"
-        if news != "text" and leads_out:
-            news = "links"
         content = _digest(_other_addresses(url, links), survey.text)
+        depth = path_of(url).count("/")
+        deepens = depth > 2 and any(path_of(link).count("/") > depth for link in new)
         old = _other_addresses(url, [link for link in links if link in known])
         relisted = _digest({address for address in old if not url.startswith(address)})
         finding = Finding(
-            url, news, hashes, content, leads_out, bool(new), family in families, relisted
+            url, page.referrer, news, hashes, content, bool(new), feeds_itself, deepens, relisted
         )
         self._recorder.note(f"{_FINDING_NOTE}{self._findings:09}", json.dumps(finding).encode())
         return self._learn(finding)
