@@ -4,12 +4,12 @@ Touching an element from Python costs more than parsing it, so the walk enters o
 that hold blocks, and leaves the markup inside a block to libxml2.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.editing import LINE_BREAK, all_text
@@ -37,7 +37,8 @@ _TAG_OF_ROLE = {
     "search": "search",
 }
 # Hints on where a word may be broken. They do not show, and would split it for a search.
-_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
+_BREAK_HINTS = "\xad\u200b\u2060\ufeff"
+_LINKS = etree.XPath("descendant::a[@href]")
 
 Path = tuple[str, ...]
 Part = str | HtmlElement
@@ -50,12 +51,15 @@ class Box:
     element: HtmlElement
     parent: "Box | None"
     path: Path  # the tags down to it, outermost first; a role counts as its tag
+    classes: str
+    label: str  # its id and itemprop
     number: int  # its place in Layout.boxes
     start: int  # it holds Layout.blocks[start:end]
     end: int = 0
 
 
-class Block(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Block:
     text: str  # empty if it is only images, or a rule
     box: Box  # the innermost
     parts: Sequence[Part]  # the text and the inline elements that it is made of
@@ -84,71 +88,92 @@ def read_layout(roots: Iterable[HtmlElement]) -> Layout:
 class _Reader:
     def __init__(self, root: HtmlElement, layout: Layout) -> None:
         self._root = root
-        self._layout = layout
-        self._hold_blocks = _ancestors(root.iterdescendants(*BLOCK_TAGS))
-        self._links = {link for link in root.iter("a") if link.get("href") is not None}
-        self._hold_links = _ancestors(self._links) | self._links
+        self._blocks, self._boxes, self._pictures = layout
+        self._block_elements = set(root.iterdescendants(*BLOCK_TAGS))
+        self._hold_blocks = _ancestors(self._block_elements)
+        self._links = _LINKS(root)
+        self._links_in = self._links_by_part()
         pictures = set(root.iter("img", "hr"))
         self._hold_pictures = _ancestors(pictures) | pictures
 
     def read(self) -> None:
-        parts: list[Part] = []
+        blocks, boxes = self._blocks, self._boxes
+        block_elements, hold_blocks = self._block_elements, self._hold_blocks
         # Not recursive: a page may be nested deeper than Python's stack.
-        stack = [(iter(contents(self._root)), self._open(self._root, None))]
+        stack = [(iter(self._root), self._open(self._root, None))]
+        parts: list[Part] = [self._root.text or ""]
         while stack:
             children, box = stack[-1]
             for child in children:
-                if isinstance(child, str):
-                    if parts or not child.isspace():
-                        parts.append(child)
-                elif (is_wrapper := child in self._hold_blocks) or child.tag in BLOCK_TAGS:
-                    if parts:
-                        self._add_block(parts, box)
-                        parts = []
-                    inner = self._open(child, box)
-                    if is_wrapper:
-                        stack.append((iter(contents(child)), inner))
-                        break
-                    self._add_block([child], inner)
-                    self._close(inner)
-                else:
-                    parts.append(child)
+                if child not in hold_blocks and child not in block_elements:
+                    parts += child, child.tail or ""
+                    continue
+                if parts:
+                    self._add_run(parts, box)
+                inner = self._open(child, box)
+                if child in hold_blocks:
+                    stack.append((iter(child), inner))
+                    parts = [text] if (text := child.text) and not text.isspace() else []
+                    break
+                self._add_block(all_text(child), [child], self._links_in.get(child, ()), inner)
+                inner.end = len(blocks)
+                if inner.end == inner.start:
+                    boxes.pop()
+                parts = [text] if (text := child.tail) and not text.isspace() else []
             else:
                 if parts:
-                    self._add_block(parts, box)
-                    parts = []
-                self._close(box)
+                    self._add_run(parts, box)
+                box.end = len(blocks)
+                if box.end == box.start:
+                    boxes.pop()
+                parts = [text] if (text := box.element.tail) and not text.isspace() else []
                 stack.pop()
 
+    def _links_by_part(self) -> dict[Part, list[HtmlElement]]:
+        """The links in each element that is a block, or a part of one."""
+        found: dict[Part, list[HtmlElement]] = {}
+        for link in self._links:
+            part, parent = link, link.getparent()
+            while (
+                parent not in self._hold_blocks and parent is not self._root and parent is not None
+            ):
+                part, parent = parent, parent.getparent()
+            found.setdefault(part, []).append(link)
+        return found
+
     def _open(self, element: HtmlElement, parent: Box | None) -> Box:
-        name = _TAG_OF_ROLE.get(element.get("role", "")) or str(element.tag)
-        if name == "a" and element not in self._links:
+        name, classes, label = str(element.tag), "", ""
+        for attribute, value in element.items():
+            if attribute == "class":
+                classes = value
+            elif attribute == "id" or attribute == "itemprop":
+                label = f"{label} {value}"
+            elif attribute == "role":
+                name = _TAG_OF_ROLE.get(value, name)
+        if name == "a" and element.get("href") is None:
             name = "span"
         path = (*parent.path[: MAX_PATH - 1], name) if parent else (name,)
-        box = Box(element, parent, path, len(self._layout.boxes), len(self._layout.blocks))
-        self._layout.boxes.append(box)
+        box = Box(element, parent, path, classes, label, len(self._boxes), len(self._blocks))
+        self._boxes.append(box)
         return box
 
-    def _close(self, box: Box) -> None:
-        box.end = len(self._layout.blocks)
-        if box.end == box.start:
-            self._layout.boxes.pop()
-
-    def _add_block(self, parts: list[Part], box: Box) -> None:
-        blocks, path = self._layout.blocks, box.path
+    def _add_run(self, parts: list[Part], box: Box) -> None:
+        """The text and inline elements between two blocks."""
         text = "".join([part if isinstance(part, str) else all_text(part) for part in parts])
-        text = _as_code(text) if path[-1] == "pre" else collapse(text)
-        if not text:
-            if not self._hold_pictures.isdisjoint(parts):
-                self._layout.pictures.append((len(blocks), Block("", box, parts, (), 0, 0)))
-            return
-        links, linked = [], 0
-        if not self._hold_links.isdisjoint(parts):
-            elements = [part for part in parts if not isinstance(part, str)]
-            links = [a for each in elements for a in each.iter("a") if a in self._links]
-            linked = len(" ".join(" ".join(map(all_text, links)).split()))
-        linked = len(text) if "a" in path else min(linked, len(text))
-        blocks.append(Block(text, box, parts, links, linked, _heading_level(path[-3:])))
+        links = [link for part in parts for link in self._links_in.get(part, ())]
+        self._add_block(text, parts, links, box)
+
+    def _add_block(
+        self, text: str, parts: list[Part], links: Sequence[HtmlElement], box: Box
+    ) -> None:
+        path = box.path
+        if text := _as_code(text) if path[-1] == "pre" else collapse(text):
+            linked = len(" ".join(" ".join(map(all_text, links)).split())) if links else 0
+            if linked > len(text) or "a" in path:
+                linked = len(text)
+            self._blocks.append(Block(text, box, parts, links, linked, _heading_level(path[-3:])))
+        elif not self._hold_pictures.isdisjoint(parts):
+            self._pictures.append((len(self._blocks), Block("", box, parts, (), 0, 0)))
 
 
 @lru_cache(maxsize=4096)
@@ -167,7 +192,10 @@ def collapse(text: str) -> str:
 
 
 def without_break_hints(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    for hint in _BREAK_HINTS:
+        if hint in text:
+            text = text.replace(hint, "")
+    return text
 
 
 def whole_text(element: HtmlElement) -> str:
@@ -206,4 +234,4 @@ def _ancestors(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
 
 
 def _as_code(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text).lstrip("\n").rstrip()
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\n").rstrip()

@@ -1,8 +1,8 @@
 """A document's text as plain data, which can be stored and cleaned later without the document."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 from typing import NamedTuple
+from zlib import crc32
 
 
 class TextOptions(NamedTuple):
@@ -34,8 +34,7 @@ class Line(NamedTuple):
 
 
 def mark_of(path: Sequence[str], text: str) -> int:
-    digest = blake2b(f"{'/'.join(path)} {text}".encode(), digest_size=6).digest()
-    return int.from_bytes(digest)
+    return (len(text) & 0xFFFF) << 32 | crc32(f"{'/'.join(path)} {text}".encode())
 
 
 def text_of(lines: Sequence[Line]) -> str:

@@ -15,7 +15,7 @@ MAX_FACT_LENGTH = 60
 _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
 _TRAIL_SIGN = re.compile(" [>›»→/] ")
 _FACT_NAMES = frozenset({"stock", "availability", "price", "sku", "condition", "spec", "specs"})
-_FACT_TEXT = re.compile(r"\b(?:(?:in|out of) stock|sold out)\b|^\W?[$€£¥] ?\d[\d.,]*$", re.I)
+_FACT_TEXT = re.compile(r"\W{0,2}(?:[$€£¥] ?\d[\d.,]*$|.*\b(?:(?:in|out of) stock|sold out))")
 
 
 def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
@@ -52,7 +52,7 @@ def _is_fact(block: Block) -> bool:
         return True
     if len(block.text) > MAX_FACT_LENGTH or block.links or block.heading:
         return False
-    if _names_a_fact(name_of(block.box)) or _FACT_TEXT.search(block.text):
+    if _names_a_fact(name_of(block.box)) or _FACT_TEXT.match(block.text.lower()):
         return True
     element = block.box.element
     only = element[0] if len(element) == 1 and not (element.text or "").strip() else None

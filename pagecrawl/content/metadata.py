@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.document import Metadata
-from pagecrawl.content.tree import base_url
+from pagecrawl.content.tree import base_url, by_tag
 from pagecrawl.urls import is_web, resolve
 
 # For each field: its schema.org properties, and its <meta> names, the most trusted first.
@@ -40,8 +40,9 @@ Node = dict[str, Any]
 
 
 def read_metadata(tree: HtmlElement, json_ld: list[Any], url: str, encoding: str) -> Metadata:
-    base = base_url(tree, url)
-    metas, items = _meta_tags(tree), _microdata(tree)
+    tags = by_tag(tree, "base", "link", "meta")
+    base = base_url(tree, url) if tags["base"] else url
+    metas, items, links = _meta_tags(tags["meta"]), _microdata(tree), tags["link"]
     nodes = list(_nodes(json_ld))
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
     subjects = [node for node in nodes if not _BYSTANDERS.search(str(node.get("@type")))]
@@ -75,8 +76,8 @@ def read_metadata(tree: HtmlElement, json_ld: list[Any], url: str, encoding: str
         "author": next(iter(authors), None),
         "published": next(map(iso_date, candidates("published")), None),
         "modified": next(map(iso_date, candidates("modified")), None),
-        "canonical": first_url([*_link_targets(tree, "canonical"), *metas.get("og:url", ())]),
-        "image": first_url([*candidates("image"), *_link_targets(tree, "image_src")]),
+        "canonical": first_url([*_link_targets(links, "canonical"), *metas.get("og:url", ())]),
+        "image": first_url([*candidates("image"), *_link_targets(links, "image_src")]),
         "json_ld": json_ld,
     }
 
@@ -92,17 +93,16 @@ def iso_date(text: str) -> str:
     return text
 
 
-def _meta_tags(tree: HtmlElement) -> dict[str, list[str]]:
+def _meta_tags(metas: list[HtmlElement]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for meta in tree.iter("meta"):
+    for meta in metas:
         if content := meta.get("content", "").strip():
             for name in f"{meta.get('name', '')} {meta.get('property', '')}".lower().split():
                 found.setdefault(name.replace("dcterms.", "dc."), []).append(content)
     return found
 
 
-def _link_targets(tree: HtmlElement, rel: str) -> list[str]:
-    links = tree.iter("link")
+def _link_targets(links: list[HtmlElement], rel: str) -> list[str]:
     return [each.get("href", "") for each in links if rel in each.get("rel", "").lower().split()]
 
 

@@ -47,3 +47,11 @@ def base_url(tree: HtmlElement, url: str) -> str:
     """What the relative URLs of the page at `url` are resolved against."""
     base = tree.find(".//base[@href]")
     return effective_base(url, None if base is None else base.get("href"))
+
+
+def by_tag(root: HtmlElement, *tags: str) -> dict[str, list[HtmlElement]]:
+    """The elements with each of the tags. One walk finds them all, and a walk is what costs."""
+    found: dict[str, list[HtmlElement]] = {tag: [] for tag in tags}
+    for element in root.iter(*tags):
+        found[str(element.tag)].append(element)
+    return found

@@ -28,10 +28,10 @@ from training.labels import label_blocks
 FOLDS = 4
 MIN_DOMAINS = 8  # a word that fewer sites use says nothing about sites in general
 FOREIGN_SHARE = 0.25  # of the pages: shown with no known word, as a page in another language is
-FIRST_TREES, SECOND_TREES = 70, 45
+FIRST_TREES, SECOND_TREES = 56, 34
 PARAMETERS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.1,
+    "learning_rate": 0.125,
     "num_leaves": 20,
     "min_data_in_leaf": 150,
     "feature_fraction": 0.3,

@@ -57,7 +57,7 @@ def _take_whole(box: Box, landmarks: Landmarks, chosen: list[bool]) -> None:
 
 
 def _is_plain(evidence: Evidence) -> bool:
-    return len({box.element.get("class") for box in evidence.boxes}) <= MAX_PLAIN_CLASSES
+    return len({box.classes for box in evidence.boxes}) <= MAX_PLAIN_CLASSES
 
 
 def _of_plain_page(evidence: Evidence, landmarks: Landmarks) -> list[bool]:

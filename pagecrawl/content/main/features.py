@@ -80,7 +80,7 @@ class Evidence:
     @cached_property
     def kinds(self) -> list[int]:
         """Blocks of one kind have the same tags around them, and the same class."""
-        return [hash((each.box.path, each.box.element.get("class"))) for each in self.blocks]
+        return [hash((each.box.path, each.box.classes)) for each in self.blocks]
 
     @cached_property
     def enclosing(self) -> list[list[int]]:

@@ -1,12 +1,13 @@
 """What sort of page a page says that it is, by its schema.org types and its generator."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-# Two searches that each start with a literal are far quicker than one with a choice.
-_TYPE_PATTERNS = re.compile(rb'@type"\s*:[\s\[]*"(\w+)'), re.compile(rb"schema\.org/(\w+)")
+_TYPE_MARKS = b'@type"', b"schema.org/"
+_TYPE_NAME = re.compile(rb'(?:\s*:[\s\[]*")?(\w+)')
 _ARTICLE_TYPES = frozenset({b"Article", b"BlogPosting", b"NewsArticle", b"Recipe"})
 _FORUM_TYPES = frozenset({b"DiscussionForumPosting", b"QAPage", b"SocialMediaPosting"})
 _LISTING_TYPES = frozenset({b"CollectionPage", b"ItemList", b"OfferCatalog"})
@@ -28,10 +29,10 @@ class Genre(NamedTuple):
 
 
 def genre_of(tree: HtmlElement, source: bytes, title: str) -> Genre:
-    types = {name for pattern in _TYPE_PATTERNS for name in pattern.findall(source)}
+    types = {name for mark in _TYPE_MARKS for name in _names_after(mark, source)}
     metas = {
         each.get("name") or each.get("property"): each.get("content", "")
-        for each in tree.iter("meta")
+        for each in tree.iterfind("head/meta")
     }
     generator, kind = metas.get("generator", ""), metas.get("og:type", "")
     site = f"{generator} {metas.get('og:site_name', '')} {re.split(' [-|–•] ', title)[-1]}"
@@ -43,3 +44,11 @@ def genre_of(tree: HtmlElement, source: bytes, title: str) -> Genre:
         listing=not _LISTING_TYPES.isdisjoint(types),
         manual=bool(_DOCUMENT_BUILDER.search(generator)),
     )
+
+
+def _names_after(mark: bytes, source: bytes) -> Iterator[bytes]:
+    """`find` is several times as quick as a regular expression's search."""
+    position = 0
+    while (position := source.find(mark, position + 1)) > 0:
+        if name := _TYPE_NAME.match(source, position + len(mark)):
+            yield name[1]

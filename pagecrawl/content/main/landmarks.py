@@ -16,6 +16,7 @@ _SECTIONS = frozenset({"article", "main", "section", "blockquote", "figure"})
 _FURNITURE = numbers_of("related share appeal advert overlay")
 _MENU, _SIDE, _FOOTER = (GROUP_NUMBERS[each] for each in ("menu", "side", "footer"))
 _COMMENTS = GROUP_NUMBERS["comments"]
+_TELLING = _FURNITURE | numbers_of("menu side footer header comments control noscript")
 _FORUM_WORDS = frozenset({"forum", "topic", "question", "discussion"})
 
 
@@ -25,11 +26,14 @@ class Landmarks:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         self._headlines = [i for i, block in enumerate(evidence.blocks) if block.heading == 1]
+        groups = {name: groups_in(name) for name in set(evidence.names)}
+        telling = {name: each for name, each in groups.items() if each & _TELLING}
+        named = zip(evidence.boxes, evidence.names, strict=True)
+        self._named = [(box, telling[name]) for box, name in named if name in telling]
 
     @cached_property
     def furniture(self) -> list[bool]:
-        named = zip(self._evidence.boxes, self._evidence.names, strict=True)
-        suspects = [box for box, name in named if self._is_suspect(box, groups_in(name))]
+        suspects = [box for box, groups in self._named if self._is_suspect(box, groups)]
         flags = self._covered(self._without_stories(suspects))
         for index in self._headlines:  # a page's header often holds its headline
             path = self._evidence.blocks[index].box.path
@@ -40,8 +44,7 @@ class Landmarks:
     @cached_property
     def comments(self) -> list[bool]:
         """Those below an article. A forum's posts are not among them."""
-        named = zip(self._evidence.boxes, self._evidence.names, strict=True)
-        threads = [box for box, name in named if _COMMENTS in groups_in(name)]
+        threads = [box for box, groups in self._named if _COMMENTS in groups]
         flags = self._covered([box for box in threads if not self._has_headline(box)])
         return flags if threads and self._is_article(flags) else self._covered([])
 
@@ -65,8 +68,6 @@ class Landmarks:
         tag = box.path[-1]
         if tag in _NEVER_CONTENT:
             return True
-        if not groups:
-            return False
         is_in_text = not _SECTIONS.isdisjoint(box.path)
         if tag in _AROUND_CONTENT and not is_in_text:
             return True
@@ -83,6 +84,8 @@ class Landmarks:
 
     def _without_stories(self, suspects: list[Box]) -> list[Box]:
         """Some pages have their story in a <header>, an <aside> or a "modal"."""
+        if not suspects:
+            return []
         rest = self._unlinked([not each for each in self._covered(suspects)])
         prose, least = self._evidence.prose, max(MIN_STORY_LENGTH, 4 * rest)
         least = max(least, prose[-1] // 2)

@@ -39,10 +39,13 @@ GROUPS = {
 GROUP_NUMBERS = {group: number for number, group in enumerate(GROUPS)}
 
 _GROUP_OF_WORD = {word: GROUP_NUMBERS[g] for g, words in GROUPS.items() for word in words.split()}
+_GROUPED_WORDS = frozenset(_GROUP_OF_WORD)
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 # Such names tell of the page's subject, its state or its style, and not of the element.
-_ASIDE_REMARK = re.compile(
-    r"(?<!\S)(?:(?:has|no|with|without|is|tag|category|not)[-_]\S+|[^\s:\[]*+[:\[]\S*)"
+_ASIDE_REMARKS = tuple(
+    word + sign
+    for word in ("has", "no", "not", "with", "without", "is", "tag", "category")
+    for sign in "-_"
 )
 _ANCHORED_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _SECTION_CLASS = re.compile(r"(?:ref)?sect(?:ion|\d)|chapter")
@@ -55,13 +58,12 @@ def numbers_of(groups: str) -> frozenset[int]:
 
 
 def name_of(box: Box) -> Name:
-    tag, get = box.path[-1], box.element.get
-    if tag in ("html", "body"):
+    tag = box.path[-1]
+    if tag == "body" or tag == "html":
         return tag, ""
-    classes, identifier = get("class", ""), get("id", "")
-    if identifier and _is_named_after_its_heading(box, classes):
-        identifier = ""
-    return tag, f"{classes} {identifier} {get('itemprop', '')}"
+    if not box.label or _is_named_after_its_heading(box, box.classes):
+        return tag, box.classes
+    return tag, box.classes + box.label
 
 
 def _is_named_after_its_heading(box: Box, classes: str) -> bool:
@@ -72,12 +74,18 @@ def _is_named_after_its_heading(box: Box, classes: str) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def words_in(name: Name) -> tuple[str, ...]:
+def words_in(name: Name) -> frozenset[str]:
     tag, attributes = name
-    words = _WORD.findall(_ASIDE_REMARK.sub("", attributes[:300]))
-    return (f"<{tag}>", *dict.fromkeys(map(str.lower, words)))
+    return frozenset([f"<{tag}>"]).union(*map(_words_in_token, attributes[:300].split()))
 
 
 @lru_cache(maxsize=8192)
 def groups_in(name: Name) -> frozenset[int]:
-    return frozenset([_GROUP_OF_WORD[word] for word in words_in(name) if word in _GROUP_OF_WORD])
+    return frozenset([_GROUP_OF_WORD[word] for word in words_in(name) & _GROUPED_WORDS])
+
+
+@lru_cache(maxsize=16384)
+def _words_in_token(token: str) -> list[str]:
+    if ":" in token or "[" in token or token.startswith(_ASIDE_REMARKS):
+        return []
+    return [word.lower() for word in _WORD.findall(token)]

@@ -69,6 +69,6 @@ class _Judge:
 
 def _is_furniture(box: Box) -> bool:
     name = name_of(box)
-    if _FURNITURE & groups_in(name) or {"logo", "avatar", "<button>"} & set(words_in(name)):
+    if _FURNITURE & groups_in(name) or {"logo", "avatar", "<button>"} & words_in(name):
         return True
     return bool(_AROUND_CONTENT & groups_in(name)) and {"main", "article"}.isdisjoint(box.path)

@@ -6,6 +6,7 @@ from itertools import compress
 from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import Layout, read_layout
+from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.jsonld import JsonLd, read_json_ld
 from pagecrawl.content.lines import Line, TextOptions
@@ -35,6 +36,9 @@ class HtmlDocument(Document):
         return parse_html(self.body, self.encoding)
 
     def title(self) -> str:
+        # Where it usually is: a search walks on through the whole tree after its first match.
+        if title := " ".join((self.tree.findtext("head/title") or "").split()):
+            return title
         for tag in ("title", "h1"):
             for element in self.tree.iter(tag):
                 if next(element.iterancestors("svg", "template"), None) is None:
@@ -92,6 +96,7 @@ class HtmlDocument(Document):
     def _json_ld(self) -> JsonLd:
         return read_json_ld(self.tree)
 
+    @without_cycle_collection()
     def _content(self, options: TextOptions) -> tuple[Layout, list[bool]]:
         """A layout, and whether each of its blocks is content."""
         if options not in self._contents:

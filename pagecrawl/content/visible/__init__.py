@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from copy import deepcopy
 from functools import lru_cache
+from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -15,6 +16,7 @@ from lxml.html import HtmlElement
 from pagecrawl.content.editing import GONE, discard
 from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.selectors import select
+from pagecrawl.content.tree import by_tag
 from pagecrawl.content.visible import code, folds, formulas, inline
 
 _KEPT = "data-pagecrawl-kept"  # marks the elements that `keep` matched
@@ -23,6 +25,7 @@ _UNREAD_TAGS = (
     *("audio", "canvas", "datalist", "iframe", "link", "meta", "noembed", "noframes", "rp", "rt"),
     *("rtc", "script", "select", "style", "svg", "template", "title", "video"),
 )
+_SPECIAL_TAGS = ("button", "footer", "math", "mjx-container", "nav", "script", "template", "ul")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")  # React sends late content hidden, and then moves it
 _KIND_OF_CLASS = re.compile(
@@ -41,7 +44,10 @@ _HAS_PROSE = etree.XPath(
     " or descendant::p[not(ancestor::a or a)][string-length() > 200]"
     " or descendant::p[not(ancestor::a or a)][string-length() > 80][3])"
 )
-_TELLING_ATTRIBUTES = frozenset({"hidden", "style", "role"})
+_CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_CLASSES_WITH_OWNERS = etree.XPath("descendant::*/@class")  # three times as slow
+_HIDDEN, _STYLES = etree.XPath("descendant::*/@hidden"), etree.XPath("descendant::*/@style")
+_ROLES = etree.XPath("descendant::*/@role")
 
 
 def visible_copy(
@@ -56,20 +62,25 @@ def visible_copy(
         discard(element)
     if root.tag == GONE:
         root.clear()
-    has_typesetter = formulas.read_scripts(root)
-    _open_templates(root)
+    tags = by_tag(root, *_SPECIAL_TAGS)
+    has_typesetter = formulas.read_scripts(tags["script"])
+    _open_templates(root, tags["template"])
+    roles = _ROLES(root)
     if options.finds_content:
-        _discard_menus(root)
+        _discard_menus([*tags["nav"], *tags["footer"], *tags["ul"]], roles)
     etree.strip_elements(root, GONE, etree.Comment, *_UNREAD_TAGS, with_tail=False)
 
-    found = _find_special(root)
-    formulas.replace(root, found["formula"], has_typesetter)
-    shown = folds.unfold(root, found["tabs"])
+    found = _find_special(root, roles)
+    formulas.replace([*found["formula"], *tags["mjx-container"]], tags["math"])
+    if has_typesetter:
+        formulas.find_in_text(root)
+    shown = folds.unfold(root, found["tabs"], tags["button"])
     hidden = [each for each in found["hidden"] if each not in shown and not unhide]
     hidden_length = sum(len(each.text_content().strip()) for each in hidden)
     for element in (*hidden, *found["unseen"]):
         discard(element)
-    etree.strip_elements(root, GONE, with_tail=False)
+    if hidden or found["unseen"]:
+        etree.strip_elements(root, GONE, with_tail=False)
     code.simplify(root, found["gutter"])
     inline.simplify(root)
     etree.strip_elements(root, GONE, with_tail=False)
@@ -81,10 +92,13 @@ def kept_elements(root: HtmlElement) -> list[HtmlElement]:
     return list(root.xpath(f"descendant-or-self::*[@{_KEPT}][not(ancestor::*[@{_KEPT}])]"))
 
 
-def _discard_menus(root: HtmlElement) -> None:
+def _discard_menus(suspects: list[HtmlElement], roles: list[Any]) -> None:
     """Menus are often half of a page's elements, so they go before any work is spent on them."""
-    for element in list(root.iter("nav", "footer", "ul")):
-        if element.tag == "ul":
+    by_role = {role.getparent() for role in roles if role == "navigation"}
+    for element in (*suspects, *by_role):
+        if element in by_role:
+            is_menu = True
+        elif element.tag == "ul":
             is_menu = _is_menu_class(element.get("class", "")) and _IS_ALL_LINKS(element)
         else:
             is_menu = element.tag == "nav" or not _IS_IN_TEXT(element)
@@ -98,9 +112,8 @@ def _is_menu_class(names: str) -> bool:
     return bool(_MENU_CLASS.search(names)) and "tab" not in names
 
 
-def _open_templates(root: HtmlElement) -> None:
+def _open_templates(root: HtmlElement, templates: list[HtmlElement]) -> None:
     """Shadow DOM is shown; so is streamed content, in the place of its "Loading..."."""
-    templates = list(root.iter("template"))
     waiting = {re.sub("[BP]:", "S:", each.get("id", "")): each for each in templates}
     for template in templates:
         if template.get("shadowrootmode") or template.get("shadowroot"):
@@ -129,18 +142,17 @@ def _fill_slot(slot: HtmlElement, late: HtmlElement) -> None:
     slot.append(late)
 
 
-def _find_special(root: HtmlElement) -> dict[str, list[HtmlElement]]:
-    """The elements whose attributes call for work, by kind. One walk finds them all."""
+def _find_special(root: HtmlElement, roles: list[Any]) -> dict[str, list[HtmlElement]]:
+    """The elements whose attributes call for work, by kind. Python touches no others."""
     found: dict[str, list[HtmlElement]] = defaultdict(list)
-    for element in root.iterdescendants(etree.Element):
-        attributes = element.keys()
-        if "class" in attributes and (kind := _kind_of_class(element.get("class", ""))):
-            found[kind].append(element)
-        if not _TELLING_ATTRIBUTES.isdisjoint(attributes):
-            if element.get("role") == "tablist":
-                found["tabs"].append(element)
-            if _is_hidden(element) and element.tag != "body":  # only until a script has run
-                found["hidden"].append(element)
+    if special := set(filter(_kind_of_class, set(_CLASSES(root)))):
+        for names in _CLASSES_WITH_OWNERS(root):
+            if names in special and (kind := _kind_of_class(str(names))):
+                found[kind].append(names.getparent())
+    found["tabs"] += [role.getparent() for role in roles if role == "tablist"]
+    styles = filter(_NOT_DISPLAYED.search, _STYLES(root))
+    suspects = dict.fromkeys(value.getparent() for value in (*_HIDDEN(root), *styles))
+    found["hidden"] = list(filter(_is_hidden, suspects))
     return found
 
 
@@ -151,7 +163,7 @@ def _kind_of_class(names: str) -> str | None:
 
 
 def _is_hidden(element: HtmlElement) -> bool:
-    if element.get("role") == "tabpanel":
+    if element.get("role") == "tabpanel" or element.tag == "body":  # a script will show these
         return False
     if element.get("hidden") not in (None, "until-found"):
         return not _STREAMED_ID.fullmatch(element.get("id", ""))

@@ -35,13 +35,17 @@ def simplify(root: HtmlElement, gutters: list[HtmlElement]) -> None:
     for gutter in gutters:
         if _NUMBERS.fullmatch(all_text(gutter)):
             _remove_gutter(gutter)
-    for code in root.xpath("descendant::code[div][not(ancestor::pre)]"):
-        code.tag = "pre"
-    for pre in list(root.iter("pre", "xmp", "listing")):
+    for pre in list(root.iter("pre", "xmp", "listing", "code")):
+        if pre.tag == "code" and not _is_in_lines(pre):
+            continue
         _remove_number_column(pre)
         language = _language(pre)
         become(pre, "pre", _code_of(pre))
         pre.set(LANGUAGE, language)
+
+
+def _is_in_lines(code: HtmlElement) -> bool:
+    return len(code) > 0 and code[-1].tag == "div"
 
 
 def _remove_gutter(gutter: HtmlElement) -> None:

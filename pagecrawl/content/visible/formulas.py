@@ -41,10 +41,10 @@ _SURROUNDINGS = {
 }
 
 
-def read_scripts(root: HtmlElement) -> bool:
+def read_scripts(scripts: list[HtmlElement]) -> bool:
     """Take the formulas that MathJax 2 keeps in scripts. Returns whether a typesetter is loaded."""
     has_typesetter = False
-    for script in list(root.iter("script")):
+    for script in scripts:
         if (kind := script.get("type", "")).startswith("math/tex"):
             for drawing in script.itersiblings(preceding=True):
                 if not isinstance(drawing.tag, str) or "MathJax" not in drawing.get("class", ""):
@@ -56,24 +56,26 @@ def read_scripts(root: HtmlElement) -> bool:
     return has_typesetter
 
 
-def replace(root: HtmlElement, wrappers: list[HtmlElement], has_typesetter: bool) -> None:
-    """`wrappers` are the elements of CLASSES, outermost first."""
-    for wrapper in (*wrappers, *root.iter("mjx-container")):
-        if len(maths := list(wrapper.iter("math"))) == 1:
+def replace(wrappers: list[HtmlElement], maths: list[HtmlElement]) -> None:
+    """`wrappers` are MathJax's containers and the elements of CLASSES, outermost first."""
+    for wrapper in wrappers:
+        if len(inner := list(wrapper.iter("math"))) == 1:
             if wrapper.get("class") != "math" or not wrapper.text:
                 is_display = "display" in wrapper.get("class", "").lower()
-                _become_formula(wrapper, _tex_of(maths[0]), is_display or _is_block(maths[0]))
+                _become_formula(wrapper, _tex_of(inner[0]), is_display or _is_block(inner[0]))
         elif wrapper.tag == "img" and wrapper.get("alt"):
             _become_formula(wrapper, wrapper.get("alt", ""), False)
         elif match := _WHOLLY_DELIMITED.fullmatch(all_text(wrapper).strip()):
             group = match.lastindex or 0
             _become_formula(wrapper, match[group], group > 2)
-    for math in list(root.iter("math")):
+    for math in maths:
         _become_formula(math, _tex_of(math), _is_block(math))
-    if has_typesetter:
-        texts = root.xpath(r"//text()[contains(., '\') or contains(., '$$')]")
-        for element, is_tail in dict.fromkeys((each.getparent(), each.is_tail) for each in texts):
-            _split_text(element, is_tail)
+
+
+def find_in_text(root: HtmlElement) -> None:
+    texts = root.xpath(r"//text()[contains(., '\') or contains(., '$$')]")
+    for element, is_tail in dict.fromkeys((each.getparent(), each.is_tail) for each in texts):
+        _split_text(element, is_tail)
 
 
 def _split_text(element: HtmlElement, is_tail: bool) -> None:

@@ -20,7 +20,7 @@ STRUCK_TAGS = ("del", "s", "strike")
 _PERMALINK_SIGNS = frozenset("¶#§🔗⚓\uf0c1")
 _WORD_ENDING = re.compile(r"[^\W\d_]{2,}|[eoaºª]")  # as in 1st, Mme and 2e
 _EXPONENT = re.compile(r"[-+−(]?\w")
-_SPANS_IN_A_ROW = etree.XPath("descendant::span[following-sibling::node()[1][self::span]][@class]")
+_SPANS_IN_A_ROW = etree.XPath("descendant::div/span[following-sibling::node()[1][self::span]]")
 
 
 def simplify(root: HtmlElement) -> None:
@@ -44,7 +44,7 @@ def _set_apart(span: HtmlElement) -> None:
     """Two phrases side by side, as "Red shoes" and "From $20", are laid out by a style sheet."""
     following = span.getnext()
     right = "" if following is None else all_text(following)
-    if not right[:1].isupper():
+    if not right[:1].isupper() or "class" not in span.attrib:
         return
     left = all_text(span)
     ends = left[-1:].islower() or left[-1:].isdigit() or left.endswith((".", "!", "?", ":"))
@@ -53,12 +53,17 @@ def _set_apart(span: HtmlElement) -> None:
 
 
 def _simplify_link(link: HtmlElement) -> None:
-    if "#" in link.get("href", "") and all_text(link).strip() in _PERMALINK_SIGNS:
+    sign = (link[0].text if len(link) == 1 and not link.text else link.text) or ""
+    if sign.strip() in _PERMALINK_SIGNS and _is_permalink(link):
         discard(link)  # the sign that appears beside a heading when the mouse is over it
     elif link.tail is None and (following := link.getnext()) is not None:
         leads_elsewhere = following.get("href", "") != link.get("href")
         if following.tag == link.tag and leads_elsewhere:
             link.tail = " "  # a style sheet sets them apart
+
+
+def _is_permalink(link: HtmlElement) -> bool:
+    return "#" in link.get("href", "") and len(all_text(link).strip()) == 1
 
 
 def _show_image(noscript: HtmlElement) -> None:
