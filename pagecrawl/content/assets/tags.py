@@ -1,0 +1,97 @@
+"""The start tags of HTML or SVG that may name a URL, each with its position in the source."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from html import unescape
+from html.entities import html5
+from typing import NamedTuple
+
+from pagecrawl.parse import markup
+from pagecrawl.parse.charset import decode
+
+_ATTRIBUTE = re.compile(
+    rb"%b(%b)(?:%b(%b)|)"
+    % (markup.BEFORE_ATTRIBUTE, markup.ATTRIBUTE_NAME, markup.EQUALS, markup.VALUE)
+)
+_ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z0-9]+[;=]?))")
+_ALWAYS_NOTABLE = b"|".join([*markup.RAW_NAMES, b"meta"])
+# What a browser without frames shows is markup after all.
+_RAW_NAMES = frozenset(markup.RAW_NAMES) - {b"noframes", b"noembed"}
+
+
+class Tag(NamedTuple):
+    name: str  # in lower case
+    source: bytes
+    start: int
+    text: bytes = b""  # of a <style>, a <script> or the like; it follows the tag at once
+
+
+class Attribute(NamedTuple):
+    value: str  # with its character references decoded
+    start: int  # in the tag's source, with the space before the name
+    value_start: int  # with the quote
+    end: int
+
+
+def start_tags(html: bytes, attribute_names: str) -> Iterator[Tag]:
+    """Each <meta>, raw-text element, and tag with an attribute whose name matches the pattern."""
+    position, size, next_tag = 0, len(html), _up_to_a_notable_tag(attribute_names).match
+    while position < size:
+        found = next_tag(html, position)
+        assert found is not None
+        position = found.end()
+        source, name, end = found.groups()
+        if not (end and end.endswith(b">")):  # no tag yet, or one that the page's end cuts off
+            continue
+        start, text = position - len(source), b""
+        if (name := name.lower()) in _RAW_NAMES and not end.endswith(b"/>"):
+            text = html[position : markup.end_of_raw_text(html, position, name)]
+            position += len(text)
+        yield Tag(name.decode("latin-1"), source, start, text)
+
+
+def attributes_of(tag: Tag, encoding: str) -> dict[str, Attribute]:
+    """By name, in lower case. Of two with one name, the first counts."""
+    attributes: dict[str, Attribute] = {}
+    for found in _ATTRIBUTE.finditer(tag.source, 1 + len(tag.name)):
+        written = found[2] or b""
+        unquoted = written[1:-1] if written.startswith((b'"', b"'")) else written
+        value = unquoted.decode() if unquoted.isascii() else decode(unquoted, encoding)
+        if "&" in value:
+            value = _ENTITY.sub(_character, value)
+        attribute = Attribute(value, found.start(), found.end() - len(written), found.end())
+        attributes.setdefault(found[1].lower().decode("latin-1"), attribute)
+    return attributes
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Unlike in text, the "&copy" of "?a&copy=1" or "?a&copyright" is no character."""
+    return html5.get(entity[1], entity[0]) if entity[1] else unescape(entity[0])
+
+
+@cache
+def _up_to_a_notable_tag(attribute_names: str) -> re.Pattern[bytes]:
+    dull_attribute = rb"(?!%b(?i:%b)[\t\n\f\r ]*+=)%b" % (
+        markup.BEFORE_ATTRIBUTE,
+        attribute_names.encode(),
+        markup.ANY_ATTRIBUTE,
+    )
+    dull_tag = rb'(?!(?i:%b)%b)%b(?: class="[^"]*+"|%b|)++[\t\n\f\r /]*+>' % (
+        _ALWAYS_NOTABLE,
+        markup.NAME_END,
+        markup.TAG_NAME,
+        dull_attribute,
+    )
+    shortcut = rb'/[a-z0-9]++>|(?:span|div|code|li|p|t[dr])(?: class="[^"]*+"|)>'
+    passed_over = rb"%b|%b|%b|(?=/)%b|(?![a-zA-Z])" % (
+        shortcut,
+        dull_tag,
+        markup.COMMENT,
+        markup.TAG,
+    )
+    return re.compile(
+        rb"[^<]*+(?:<(?:%b)[^<]*+|){1,%d}+(<(%b)%b(%b)|)"
+        % (passed_over, markup.TOKENS_A_MATCH, markup.TAG_NAME, markup.ATTRIBUTES, markup.TAG_END),
+        re.DOTALL,
+    )
