@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lxml import etree
 
 from pagecrawl.bodies import pack
@@ -164,3 +166,24 @@ def test_a_rendered_page_is_read_as_the_browser_had_it():
     assert (page.rendered, page.body, page.html) == (True, b"<div>", shown.decode())
     assert (page.title, page.text, page.links) == ("Café", "Thé more", [ORIGIN + "/more"])
     assert not page_of("<p>a").rendered
+
+
+ODDITIES = [
+    *("<!--c-->", "<!--/$-->", "<template id=B:0></template>", "<div hidden id=S:0>", "<nav>"),
+    *("<button aria-controls=a>", "<div role=tablist>", "<label>", "<div id=a>", "<a href=#a>"),
+    *("<math>", "<msup>", "<span class=katex>", "<script type=math/tex>x</script>", "\\(w\\)"),
+    *("<script src=katex></script>", "<pre>", "<code>", "<table>", "<tr>", "<td class=ln>1"),
+    *("<td rowspan=2>", "<ol reversed>", "<li>", "<img src=i>", "<noscript>", "<figure>", "<hr>"),
+    *("<sup>", "<del>", "<br>", "<main>", "<h1>", "<div class=comment>", "<template>", "<svg>"),
+    *("</div>", "</button>", "</nav>", "</label>", "</span>", "</a>", "</pre>", "</table>"),
+    *("w", "Why?", " ", "\x01", "\xad", "&#13;", PARAGRAPHS, STYLING),
+]
+
+
+@settings(max_examples=300, deadline=None, database=None, derandomize=True)
+@given(st.lists(st.sampled_from(ODDITIES), min_size=5, max_size=30).map("".join))
+def test_any_markup_can_be_read(source):
+    page = page_of(source)
+    for cleaner in (Cleaner(comments=True), Cleaner(keep=["a", "td", "li"], drop=["label"])):
+        text, markdown = cleaner.read(page).text, cleaner.markdown(page)
+        assert text.count("ferry") <= markdown.count("ferry")

@@ -25,7 +25,7 @@ _UNREAD_TAGS = (
     *("audio", "canvas", "datalist", "iframe", "link", "meta", "noembed", "noframes", "rp", "rt"),
     *("rtc", "script", "select", "style", "svg", "template", "title", "video"),
 )
-_SPECIAL_TAGS = ("button", "footer", "math", "mjx-container", "nav", "script", "template", "ul")
+_SPECIAL_TAGS = ("footer", "math", "mjx-container", "nav", "script", "template", "ul")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")  # React sends late content hidden, and then moves it
 _KIND_OF_CLASS = re.compile(
@@ -74,7 +74,7 @@ def visible_copy(
     formulas.replace([*found["formula"], *tags["mjx-container"]], tags["math"])
     if has_typesetter:
         formulas.find_in_text(root)
-    shown = folds.unfold(root, found["tabs"], tags["button"])
+    shown = folds.unfold(root, found["tabs"])
     hidden = [each for each in found["hidden"] if each not in shown and not unhide]
     hidden_length = sum(len(each.text_content().strip()) for each in hidden)
     for element in (*hidden, *found["unseen"]):

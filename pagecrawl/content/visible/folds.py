@@ -18,9 +18,7 @@ _TITLE_TAGS = HEADINGS | {"dt", "summary", "th"}
 _MENU_TAGS = ("nav", "header", "footer", "form", "pre")
 
 
-def unfold(
-    root: HtmlElement, tab_strips: list[HtmlElement], buttons: list[HtmlElement]
-) -> set[HtmlElement]:
+def unfold(root: HtmlElement, tab_strips: list[HtmlElement]) -> set[HtmlElement]:
     """Returns the panels, which count as visible though they may be hidden at first."""
     by_id = cache(partial(_elements_by_id, root))
     panels: set[HtmlElement] = set()
@@ -34,9 +32,9 @@ def unfold(
             tab.addprevious(new_element(tab, "summary", all_text(label)))
             discard(label)
             panels.add(tab)
-    for button in buttons:
+    for button in list(root.iter("button")):
         parent = button.getparent()
-        if parent is None or button.tag != "button" or not (text := all_text(button).strip()):
+        if parent is None or not (text := all_text(button).strip()):
             continue
         if parent.tag in ("p", "li", "td") and text_before(button).strip() and button.tail:
             button.tag = "span"  # a term in a sentence, which explains itself when pressed
