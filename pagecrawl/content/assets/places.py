@@ -40,7 +40,8 @@ def spliced(source: AnyStr, edits: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
     for start, end, new in edits:
         parts += source[position:start], new
         position = end
-    return source[:0].join([*parts, source[position:]])
+    parts.append(source[position:])
+    return source[:0].join(parts)
 
 
 def whole_value(role: Role, value: str) -> Iterator[Place]:
