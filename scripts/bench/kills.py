@@ -137,25 +137,16 @@ class Ordeal:
     def _fetched_all(self) -> bool:
         return len({hit.path for hit in page_hits(self._server.log())}) == self._site.pages
 
-    def _copy_of_file(self) -> Path:
-        """Opening the file itself would do the recovery that the next crawl has to be good at."""
-        copies = self._folder / "copies"
-        shutil.rmtree(copies, ignore_errors=True)
-        copies.mkdir()
-        for file in self._folder.glob(CRAWL_FILE + "*"):
-            shutil.copy(file, copies)
-        return copies / CRAWL_FILE
-
     def _check_integrity(self) -> None:
         try:
-            with closing(sqlite3.connect(self._copy_of_file())) as database:
+            with closing(sqlite3.connect(copy_of_crawl_file(self._folder))) as database:
                 clean = database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         except sqlite3.DatabaseError:
             clean = False
         self._damage.unclean += not clean
 
     def _status(self) -> Any:
-        copy = self._copy_of_file()
+        copy = copy_of_crawl_file(self._folder)
         with Group([*PAGECRAWL, "status", copy.name, "--json"], copy.parent) as group:
             group.wait()
             return json.loads(group.output())
@@ -164,7 +155,9 @@ class Ordeal:
         """A page is safe if it was served, and the file holds it exactly as it was served."""
         site, origins = self._site, self._server.origins
         served = {hit.path for hit in page_hits(self._server.log())}
-        stored = {page.url: page.html for page in open_crawl(self._copy_of_file()).pages()}
+        stored = {
+            page.url: page.html for page in open_crawl(copy_of_crawl_file(self._folder)).pages()
+        }
         lost = sum(
             site.path_of(number) not in served
             or stored.get(origins[0] + site.path_of(number)) != site.html(origins, number)
@@ -187,6 +180,16 @@ class Ordeal:
             asked[hit.path] = hit.time
         self._damage.repeats_without_kill += charges[-1]
         self._damage.repeats += [charges[kill] for kill in range(len(self._kill_times))]
+
+
+def copy_of_crawl_file(folder: Path) -> Path:
+    """Opening the file itself would do the recovery that the next crawl has to be good at."""
+    copies = folder / "copies"
+    shutil.rmtree(copies, ignore_errors=True)
+    copies.mkdir()
+    for file in folder.glob(CRAWL_FILE + "*"):
+        shutil.copy(file, copies)
+    return copies / CRAWL_FILE
 
 
 Strike = Callable[[Ordeal, Group], bool]  # says whether it killed anything

@@ -1,4 +1,4 @@
-"""Kill crawls with SIGKILL at random moments, and check that nothing is lost.
+"""Kill crawls at random moments, take their site away, and check that nothing is lost.
 
 The exit status is 1 on any miss. A seed fixes the moments and the victims, not the machine's pace.
 """
@@ -13,8 +13,8 @@ from statistics import mean
 from bench.command import positive, run_in_scratch
 from bench.harness import Bench
 from bench.kills import ORPHAN_SECONDS, Damage, Ordeal, Strike
+from bench.mishaps import FickleSite, Mishaps
 from bench.report import print_figures
-from bench.workloads.generated import latency_site
 from pagecrawl.demo import DemoSite, serve
 from pagecrawl.errors import PagecrawlError
 
@@ -26,7 +26,8 @@ def main() -> int:
     add = parser.add_argument
     add("--seed", type=int, default=1, metavar="N", help="default: 1")
     add("--kills", type=positive, metavar="N", help="of the group, and of workers (default: 50)")
-    add("--short", action="store_true", help="800 pages, 4 kills, and no timing of the speed-up")
+    add("--events", type=positive, metavar="N", help="in the mix of mishaps (default: 200)")
+    add("--short", action="store_true", help="800 pages, 4 kills and 20 events")
     return run_in_scratch(partial(_stress, parser.parse_args()))
 
 
@@ -40,7 +41,7 @@ def _stress(options: argparse.Namespace, scratch: Path) -> bool:
         Ordeal.kill_parent: fewer,
         Ordeal.kill_early: fewer,
     }
-    bench = Bench(scratch, ["sequential"], runs=None, quick=False)
+    bench = Bench(scratch, [], runs=None, quick=False)
     print(f"{site.pages:,} pages at {site.latency * 1000:.0f} ms, seed {options.seed}")
     for strike, count in plan.items():
         print(f"\nkill -9: {strike.__doc__}", flush=True)
@@ -48,8 +49,7 @@ def _stress(options: argparse.Namespace, scratch: Path) -> bool:
         rng = random.Random(f"{options.seed} {strike.__name__}")
         _kill_crawls(bench, site, rng, strike, count)
         print_figures(bench.figures[shown:])
-    if not options.short:
-        _time_speed_up(bench)
+    _mix_mishaps(bench, options.events or (20 if options.short else 200), options.seed)
     misses = sum(figure.verdict != "met" for figure in bench.figures if figure.relation)
     print(f"\nMissed: {misses}" if misses else "\nAll met")
     return not misses
@@ -82,11 +82,21 @@ def _kill_crawls(
         bench.record("seconds that a worker lived on", longest, "at most", ORPHAN_SECONDS)
 
 
-def _time_speed_up(bench: Bench) -> None:
-    print("\nSpeed-up with the crawl file on: 1,000 pages at 50 ms", flush=True)
+def _mix_mishaps(bench: Bench, events: int, seed: int) -> None:
+    print(f"\n{events} outages, refreshes, kills and slow readers, on one crawl file", flush=True)
     shown = len(bench.figures)
-    race = bench.race(latency_site(bench))
-    bench.record("times sequential", race.speed_up("sequential"), "at least", 9.0)
+    with bench.folder() as folder:
+        site = FickleSite(DemoSite(pages=150, latency=0.005), folder / "outage")
+        with serve(site) as server:
+            mishaps = Mishaps(site, server, folder, random.Random(f"{seed} mishaps"))
+            mishaps.run(events)
+    harm = mishaps.harm
+    for name, count in sorted(harm.events.items()):
+        bench.record(f"events: {name}", count)
+    bench.record("pages lost", harm.pages_lost, "at most", 0)
+    bench.record("short exports", harm.short_exports, "at most", 0)
+    bench.record("times that no whole run was there", harm.times_without_whole_run, "at most", 0)
+    bench.record("thin runs called complete", harm.thin_runs_called_complete, "at most", 0)
     print_figures(bench.figures[shown:])
 
 

@@ -17,6 +17,7 @@ require_once ABSPATH . 'wp-settings.php';
 ISOLATION = """<?php
 add_filter('pre_http_request', fn() => new WP_Error('offline', 'This site has no network.'));
 add_filter('pre_wp_mail', '__return_true');
+add_filter('flush_rewrite_rules_hard', '__return_false');  // or a mere view writes .htaccess
 add_filter('pre_option_show_avatars', '__return_zero');
 remove_action('wp_head', 'wp_resource_hints', 2);
 """

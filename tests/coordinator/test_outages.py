@@ -36,8 +36,8 @@ def test_a_chain_of_pages_outlasts_an_outage(fault, seconds, processes):
 
 
 def test_each_outage_is_waited_for_anew():
-    web = away(chain(3000), status(502), (0.2, 60), (75, 130))
-    assert Simulation(web).summary["pages"] == 3000
+    crawl = Simulation(away(chain(500), status(502), (0.2, 60), (75, 130)), delay=0.1)
+    assert (crawl.summary["pages"], crawl.now > 130) == (500, True)
 
 
 @pytest.mark.parametrize("fault", FAULTS[:1] + FAULTS[-2:])
