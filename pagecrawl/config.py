@@ -9,6 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from pagecrawl.errors import UsageError
+from pagecrawl.patterns import late_pattern
 
 VERSION = "0.1.0"
 DEFAULT_AGENTNAME = f"pagecrawl/{VERSION}"
@@ -21,9 +22,9 @@ START_METHODS = ("fork", "forkserver", "spawn")
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 _NUMBER = r"(\d+\.?\d*|\.\d+)\s*"
-_HEADER_NAME = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
-_FILE_TYPE = re.compile(r"[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_HEADER_NAME = late_pattern(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_FILE_TYPE = late_pattern(r"[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)")
+_CONTROL = late_pattern(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,7 @@ LAYERS = [
     {"summary", "kinds"},
     {"filetypes"},
     {"records", "config", "urls", "bodies", "output", "terminal"},
-    {"errors"},
+    {"errors", "patterns"},
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 

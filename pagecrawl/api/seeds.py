@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
+from pagecrawl.patterns import late_pattern
 from pagecrawl.urls import canonical, seed_url
 
 Seed = str | os.PathLike[str]
 
 DEFAULT_BASE_URL = "http://localhost/"
 # Anything else may be a host's name, whatever folders there are.
-_LOCAL = re.compile(r"\.\.?(?:[/\\]|$)|/(?!/)|~/|[A-Za-z]:[/\\]|\\\\|file:", re.I)
+_LOCAL = late_pattern(r"\.\.?(?:[/\\]|$)|/(?!/)|~/|[A-Za-z]:[/\\]|\\\\|file:", re.I)
 
 
 def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[str], Config]:

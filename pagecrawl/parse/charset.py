@@ -7,6 +7,7 @@ from functools import cache
 import webencodings
 
 from pagecrawl.errors import UsageError
+from pagecrawl.patterns import late_pattern
 
 DETECTION_BYTES = 64 * 1024  # searched for a declaration, and shown to the detector
 # The rest of a tag after its name: a ">" between quotes does not end it.
@@ -15,7 +16,7 @@ TAG_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
 _ASCII = bytes(range(128))
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;,"'][^\s;,]*))""", re.I)
-_XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
+_XML_DECLARATION = late_pattern(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
 # Comments and other tags are matched so that a <meta> inside them is passed over.
 _META = re.compile(
     rb"<!(?=--).*?(?:-->|\Z)|<meta[\s/](%b)>|</?[a-z]%b" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),

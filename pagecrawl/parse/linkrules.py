@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
+from pagecrawl.patterns import late_pattern
 from pagecrawl.urls import resolve
 
 if TYPE_CHECKING:
@@ -21,10 +22,10 @@ _SEQUENCE_RELS = frozenset({"next", "prev", "previous"})
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
 _SENDING_ATTRIBUTES = ("hx-post", "hx-put", "hx-patch", "hx-delete")
 _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm")
-_REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
-_LINK_IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w ]*)""", re.I)
-_ADDRESSED = re.compile(r"\s*([\w-]+)\s*:(.*)", re.S)
-_URL_IN_TEXT = re.compile(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
+_REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
+_LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w ]*)""", re.I)
+_ADDRESSED = late_pattern(r"\s*([\w-]+)\s*:(.*)", re.S)
+_URL_IN_TEXT = late_pattern(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _DIRECTIVES_WITH_VALUE = ("max-", "unavailable_after")
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from pagecrawl.parse.charset import TAG_ATTRIBUTES
 from pagecrawl.parse.linkrules import urls_in_text
+from pagecrawl.patterns import late_pattern
 
 SHELL_CHARACTERS = 200
 
@@ -23,7 +24,7 @@ _SCRIPT = re.compile(
     rb"<script\b(?![^<>]{0,200}json)(?:[^<>]{0,2000}\bsrc\s*=|[^<>]*+>[^<]{20})", re.I
 )
 # Such a link often has its own URL as its text.
-_NOFOLLOW_LINK = re.compile(
+_NOFOLLOW_LINK = late_pattern(
     rb"<a\s[^<>]{0,2000}?\bnofollow\b[^<>]*+>(?:[^<]++|<(?!/?a\b)|)++", re.I
 )
 

@@ -7,20 +7,21 @@ from urllib.parse import unquote_to_bytes
 from zlib import crc32
 
 from pagecrawl.parse.prose import TAG, UNSEEN
+from pagecrawl.patterns import late_pattern
 from pagecrawl.records import Survey
 from pagecrawl.urls import host_of
 
 MAX_HASHES = 4000  # of each sort; the lowest are kept, which is the same sample on every page
 SENTENCE_WORDS = 12  # a longer run of old words is new text; a shorter one may be a list of filters
 
-_UNSEEN = re.compile(UNSEEN, re.I | re.S)
-_TAG = re.compile(TAG, re.I)
-_LINK = re.compile(rb"(<a\s(?:[^<]++|<(?!/?a[\s>])|)++)", re.I)
-_MEDIA = re.compile(
+_UNSEEN = late_pattern(UNSEEN, re.I | re.S)
+_TAG = late_pattern(TAG, re.I)
+_LINK = late_pattern(rb"(<a\s(?:[^<]++|<(?!/?a[\s>])|)++)", re.I)
+_MEDIA = late_pattern(
     rb"""<(?:img|source|video|audio|embed)\s[^<>]{0,2000}?src=["']?([^"'\s>]*)""", re.I
 )
 # Times of day and durations, as in "generated at 12:30:05 in 0.04 s", differ with every request.
-_TIMES = re.compile(
+_TIMES = late_pattern(
     rb"\b\d\d?:\d\d(?::\d\d)?\b|\b\d{1,9}(?:[.,]\d{1,20})? ?(?:ms|s|secs?|seconds?)\b"
 )
 # Bytes above 127 are parts of letters, for all that is known here.
@@ -28,12 +29,12 @@ _PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or 
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _DATE_WORDS = r"date|day|week|month|year|cal|calendar|ym|ymd"
 _MONTHS = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DATED = re.compile(
+_DATED = late_pattern(
     rf"(?<![a-z])(?:{_DATE_WORDS})(?![a-z])|(?:date|calendar)=|(?:^|[/=])(?:19|2\d)\d\d[-/_]\d\d?(?!\d)"
     rf"|(?<![a-z])y=\d+[&;]m=|(?<![a-z])m=\d+[&;]y=|(?<![a-z])(?:{_MONTHS})[a-z]*[-/_]\d{{4}}"
 )
-_NAMES_IN_DATES = re.compile(rf"(?:{_MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}".encode())
-_NUMBERS_IN_DATES = re.compile(rb"[0-5]?\d(?:st|nd|rd|th)?|[12]\d\d\d")
+_NAMES_IN_DATES = late_pattern(rf"(?:{_MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}".encode())
+_NUMBERS_IN_DATES = late_pattern(rb"[0-5]?\d(?:st|nd|rd|th)?|[12]\d\d\d")
 
 
 def is_dated(url: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pagecrawl.patterns import late_pattern
 from pagecrawl.urls import parameters_of, path_of
 
 # Hard bounds, far above what sites use.
@@ -14,7 +15,7 @@ COUNTED_SEGMENTS = 6
 MAX_PATH_SHAPES = 48  # on one host; further ones share a shape with no names
 MAX_NAME_SETS = 16  # at one shape; further ones share a family
 
-_PAGED = re.compile(r"(?<![a-z])(?:paged?|pg|p|offset|ofs|start|skip|from)[=/_-]?\d")
+_PAGED = late_pattern(r"(?<![a-z])(?:paged?|pg|p|offset|ofs|start|skip|from)[=/_-]?\d")
 
 
 class Shape(NamedTuple):
@@ -28,10 +29,10 @@ class Shape(NamedTuple):
     def pattern(self) -> str:
         """A regular expression for --exclude."""
         wildcards = {"*": "[^/?]*", "**": "[^?]*"}
-        path = "/".join(wildcards.get(each) or re.escape(each) for each in self.segments)
+        path = "/".join(wildcards.get(each) or _escaped(each) for each in self.segments)
         if self.names is None:
             return rf"//[^/]+/{path}\?.*[&;]"
-        names = "".join(rf"(?=.*[?&;]{re.escape(name)}\b)" for name in self.names)
+        names = "".join(rf"(?=.*[?&;]{_escaped(name)}\b)" for name in self.names)
         return f"//[^/]+/{path}{names or '$'}"
 
 
@@ -56,6 +57,10 @@ class Shapes:
         if claim:
             self._name_sets.setdefault(segments, name_sets).add(names)
         return Shape(segments, names)
+
+
+def _escaped(text: str) -> str:
+    return re.escape(text).replace(r"\-", "-")
 
 
 def _segments(written: list[str], named: int) -> tuple[str, ...]:
