@@ -54,7 +54,10 @@ class Intake:
 
     def take_marked(self, page: Target, links: PageLinks) -> None:
         """The rest of a page's links, once those that are simply to be followed are in."""
-        for url, refusal in self._admission.marked_links(links, self._all_links):
+        is_marked = links.invalid or links.nofollow or links.confirming or links.posting
+        for url, refusal in (
+            self._admission.marked_links(links, self._all_links) if is_marked else ()
+        ):
             target = Target(url, page.depth + 1, page.url)
             if refusal is None:
                 self.admit(target)
@@ -62,7 +65,8 @@ class Intake:
                 self._enter(target, refusal)
             elif refusal == Refusal("action"):
                 self._rules.gates.bar_action(url)  # an unmarked link may have queued it
-        self._shorten_paths(page, Exits(links.urls, 1))
+        if self._paths:
+            self._shorten_paths(page, Exits(links.urls, 1))
 
     def take_found(self, source: Target, outcome: Outcome) -> None:
         """Sitemaps, where a redirect leads, and assets."""

@@ -17,6 +17,8 @@ from pagecrawl.records import (
 )
 from pagecrawl.urls import canonical
 
+MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
+
 
 def prepare(response: Response, request: Request, config: Config) -> Response:
     if request.render:
@@ -32,10 +34,16 @@ def prepare(response: Response, request: Request, config: Config) -> Response:
         response = response._replace(assets=assets)
     if response.content_type not in PAGE_TYPES or response.packed is None:
         return response
-    source = to_utf8(unpack(response.packed), response.encoding)
+    source = unpack(response.packed)
+    # Checking that a whole page is valid UTF-8 would take a sixth as long as trimming it.
+    if response.encoding != "utf-8" or config.text_links or config.renders:
+        source = to_utf8(source, response.encoding)
     is_html = response.content_type in HTML_TYPES
     trimmed = _trimmed(source, is_html, request, config)
-    if is_html and is_shell(source):
+    if not trimmed.link_tags.isascii():
+        trimmed = trimmed._replace(link_tags=to_utf8(trimmed.link_tags, "utf-8"))
+    may_be_shell = is_html and trimmed.link_tags.count(b"<a ") < MOST_LINKS_OF_A_SHELL
+    if may_be_shell and is_shell(source):
         trimmed = trimmed._replace(is_shell=True)
     elif is_html and config.render == "auto":
         trimmed = _with_outline(trimmed, source, config)

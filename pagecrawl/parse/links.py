@@ -15,7 +15,7 @@ MAX_SHOWN_HREF = 200
 
 
 class PageLinks(NamedTuple):
-    """Each URL is canonical, of any scheme, and in one of these lists, in document order."""
+    """Each URL is canonical, of any scheme, and in one of these lists."""
 
     urls: Sequence[str] = ()
     nofollow: Sequence[str] = ()  # named only by nofollow links or pages
@@ -44,7 +44,7 @@ class LinkFinder:
         self._obey_nofollow = obey_nofollow
         self._agent = agent.lower()
         self._heed_actions = heed_actions
-        self._tags: TagReader | None = None
+        self._tags = TagReader(self._agent)
         self._resolver = Resolver(routes)
 
     def find(self, url: str, body: bytes, response: Response) -> PageLinks:
@@ -56,56 +56,53 @@ class LinkFinder:
         return self.parse(url, trimmed, response)
 
     def parse(self, url: str, trimmed: Trimmed, response: Response) -> PageLinks:
-        self._tags = self._tags or TagReader(self._agent)
         tags = trimmed.link_tags.split(TAG_SEPARATOR) if trimmed.link_tags else []
-        meanings = dict.fromkeys(self._tags.read(tags))
-        meanings.update(dict.fromkeys(self._read_headers(url, response)))
-        special = [each for each in meanings if type(each) is SpecialTag]
-        written = [each if type(each) is str else each[0] for each in meanings]
-        hrefs = [href for href in dict.fromkeys(written) if href is not None]
-        is_cut = trimmed.is_cut or len(hrefs) > MAX_LINKS
+        plain, special = self._tags.read(tags)
+        special += self._read_headers(url, response)
+        marked = [tag for tag in special if tag.href is not None]
+        hrefs = list(plain | {str(tag.href): None for tag in marked} if marked else plain)
+        bound = "too-many-links" if trimmed.is_cut or len(hrefs) > MAX_LINKS else None
         del hrefs[MAX_LINKS:]
 
-        bases = (tag.base_href for tag in special if tag.base_href is not None)
-        base = linkrules.effective_base(url, next(bases, None))
+        base, directives = url, set[str]()
+        if special:
+            bases = (tag.base_href for tag in special if tag.base_href is not None)
+            base = linkrules.effective_base(url, next(bases, None))
+            directives.update(*[tag.directives for tag in special])
         resolved = self._resolver.resolve_all(base, hrefs, response.encoding)
-        directives = set[str]().union(*[tag.directives for tag in special])
-        links = PageLinks(
-            list(filter(None, dict.fromkeys(resolved))),
-            invalid=_invalid(hrefs, resolved),
-            noindex="noindex" in directives,
-            bound="too-many-links" if is_cut else None,
-        )
+        urls = list(filter(None, dict.fromkeys(resolved)))
+        links = PageLinks(urls, (), _invalid(hrefs, resolved), "noindex" in directives, bound)
         page_nofollow = self._obey_nofollow and "nofollow" in directives
-        if not (page_nofollow or any(tag.href is not None for tag in special)):
+        if not (page_nofollow or marked):
             return links
         url_of = dict(zip(hrefs, resolved, strict=True))
-        tags_of_links = [SpecialTag(each) if isinstance(each, str) else each for each in meanings]
-        return self._set_apart(links, tags_of_links, url_of, page_nofollow)
+        return self._set_apart(links, plain, marked, url_of, page_nofollow)
 
-    def _read_headers(self, url: str, response: Response) -> Iterable[str | SpecialTag]:
+    def _read_headers(self, url: str, response: Response) -> Iterable[SpecialTag]:
         for name, value in response.headers:
             name = name.lower()
             if name == "x-robots-tag":
                 directives = linkrules.header_directives(value, self._agent)
                 yield SpecialTag(directives=frozenset(directives))
             elif name == "refresh" and (href := linkrules.refresh_target(value)):
-                yield redirect_target(url, href) or href
+                yield SpecialTag(redirect_target(url, href) or href)
             elif name == "link":
                 for href in linkrules.sequence_links(value):
-                    yield redirect_target(url, href) or href
+                    yield SpecialTag(redirect_target(url, href) or href)
 
     def _set_apart(
         self,
         links: PageLinks,
-        tags: list[SpecialTag],
+        plain: Iterable[str],
+        marked: list[SpecialTag],
         url_of: dict[str, str | None],
         page_nofollow: bool,
     ) -> PageLinks:
         """Move out of `links.urls` what is not simply to be followed."""
-        followed, read, confirming = set(), set(), set()
-        for tag in tags:
-            url = None if tag.href is None else url_of.get(tag.href)
+        read, confirming = set(map(url_of.get, plain)), set()
+        followed = set() if page_nofollow else set(read)
+        for tag in marked:
+            url = url_of.get(str(tag.href))
             # "Show" and "Delete" often share a URL, and differ only in their method.
             if self._heed_actions and tag.sends_other_method:
                 continue

@@ -41,14 +41,14 @@ def runs_of_text(page: bytes) -> Iterator[bytes]:
 
 def is_shell(page: bytes) -> bool:
     """Whether the page has a script and next to no text, as if the script were to fill it."""
-    if b"<script" not in page and b"<SCRIPT" not in page:
+    if not _SCRIPT.search(page):
         return False
     characters = 0
     for run in runs_of_text(page):
         characters += len(b" ".join(run.split()))
         if characters >= SHELL_CHARACTERS:
             return False
-    return _SCRIPT.search(page) is not None
+    return True
 
 
 def tags_for_written_urls(page: bytes, is_html: bool) -> Iterator[bytes]:

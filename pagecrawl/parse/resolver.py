@@ -1,7 +1,7 @@
 """Turns the hrefs of page after page into canonical URLs, and remembers what pages share."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from pagecrawl.urls import canonical, directory_of, is_web, origin_of, page_url, resolve
 
@@ -23,7 +23,7 @@ class Resolver:
         self._memos: dict[tuple[str, str], dict[str, str]] = {}
         self._size = 0
 
-    def resolve_all(self, base: str, hrefs: Iterable[str], encoding: str) -> list[str | None]:
+    def resolve_all(self, base: str, hrefs: Sequence[str], encoding: str) -> list[str | None]:
         """The canonical URL of each href, or None for an invalid one."""
         if not is_web(base):
             return [self._resolve(base, href, encoding) for href in hrefs]
@@ -34,9 +34,15 @@ class Resolver:
         origin, directory = origin_of(base), directory_of(base)
         rooted, relative = self._memo(origin, encoding), self._memo(directory, encoding)
 
+        urls = list(map(rooted.get, hrefs))
+        if all(urls):
+            return urls
+
         def look_up(href: str) -> str | None:
-            if _PLAIN_PATH.fullmatch(href):
-                url: str | None = (origin if href[0] == "/" else directory) + href
+            if href == "#":
+                return base
+            if _PLAIN_PATH.fullmatch(path := href.removesuffix("#")):
+                url: str | None = (origin if href[0] == "/" else directory) + path
             else:
                 url = self._resolve(base, href, encoding)
                 if _NEEDS_WHOLE_BASE.match(href):
@@ -46,7 +52,10 @@ class Resolver:
                 self._size += 1
             return url
 
-        return [rooted.get(href) or relative.get(href) or look_up(href) for href in hrefs]
+        return [
+            url or relative.get(href) or look_up(href)
+            for href, url in zip(hrefs, urls, strict=True)
+        ]
 
     def _memo(self, prefix: str, encoding: str) -> dict[str, str]:
         if (prefix, encoding) not in self._memos:

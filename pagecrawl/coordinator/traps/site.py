@@ -11,8 +11,8 @@ from pagecrawl.parse.survey import is_dated
 from pagecrawl.records import Target
 from pagecrawl.urls import host_of
 
-FIRST_SURVEY = 32  # on a site without queries, the first pages are taken on trust
-MAX_SURVEY_INTERVAL = 100
+FIRST_SURVEY = 48  # on a site without queries, the first pages are taken on trust
+MAX_SURVEY_INTERVAL = 200
 MUCH_NEWS = 20  # hashes; a page with fewer that leads to longer paths is a warning sign
 SHARE_OF_QUERIES = 0.1  # above it, every page is surveyed
 MAX_UNPROVEN = 10  # requests under way for families that have had no news
@@ -36,7 +36,7 @@ class Site:
         self._duplicates: list[tuple[Target, list[str]]] = []
         self._without_news: set[str] = set()
         self._requests = self._queries = self._samples = self._copies = 0
-        self._survey_at, self._survey_interval = FIRST_SURVEY, FIRST_SURVEY // 4
+        self._survey_at, self._survey_interval = FIRST_SURVEY, FIRST_SURVEY // 3
 
     def family_of(self, url: str) -> Family:
         shape = self._shapes.of(url)
@@ -59,6 +59,7 @@ class Site:
         if self._requests < self._survey_at:
             return False
         self._survey_at = self._requests + self._survey_interval
+        self._survey_interval = min(MAX_SURVEY_INTERVAL, self._survey_interval * 3 // 2 + 1)
         return True
 
     def lets_go(self, target: Target) -> bool:
@@ -99,8 +100,6 @@ class Site:
             self._samples = 0
         if news in ("none", "variant") or (finding.deepens and len(finding.hashes) < MUCH_NEWS):
             self._survey_at, self._survey_interval = 0, 1
-        else:
-            self._survey_interval = min(MAX_SURVEY_INTERVAL, self._survey_interval * 5 // 4 + 1)
         if not self._parameters.hear(url, finding.content, family.shape.segments):
             return []
         duplicates, self._duplicates = self._duplicates, []
