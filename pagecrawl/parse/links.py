@@ -57,10 +57,10 @@ class LinkFinder:
 
     def parse(self, url: str, trimmed: Trimmed, response: Response) -> PageLinks:
         tags = trimmed.link_tags.split(TAG_SEPARATOR) if trimmed.link_tags else []
-        plain, special = self._tags.read(tags)
+        written, plain, special = self._tags.read(tags)
         special += self._read_headers(url, response)
         marked = [tag for tag in special if tag.href is not None]
-        hrefs = list(plain | {str(tag.href): None for tag in marked} if marked else plain)
+        hrefs = list(written | {str(tag.href): None for tag in marked} if marked else written)
         bound = "too-many-links" if trimmed.is_cut or len(hrefs) > MAX_LINKS else None
         del hrefs[MAX_LINKS:]
 

@@ -1,6 +1,6 @@
 """lxml reads the tags of trimmed pages. Pages share most of theirs, so each is read only once."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
@@ -24,8 +24,13 @@ class SpecialTag(NamedTuple):
     base_href: str | None = None
 
 
+class PageTags(NamedTuple):
+    hrefs: dict[str, None]  # in order, each once
+    plain: Collection[str]  # those of the plain links
+    special: list[SpecialTag]
+
+
 _NO_HREF = "\0"  # which no tag can hold
-_SAYS_NOTHING = SpecialTag()
 
 
 class TagReader:
@@ -33,30 +38,31 @@ class TagReader:
 
     def __init__(self, agent: str) -> None:
         self._agent = agent
-        self._plain: dict[bytes, str] = {}  # every known tag's href, if it is a plain link
+        self._hrefs: dict[bytes, str] = {}  # of every known tag
         self._special: dict[bytes, SpecialTag] = {}
         self._hrefs_read: list[str] = []
         self._special_read: dict[int, SpecialTag] = {}
         target: Any = self
         self._parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
 
-    def read(self, tags: list[bytes]) -> tuple[dict[str, None], list[SpecialTag]]:
-        """The hrefs of the plain links, each once, and what the other tags say."""
-        new = list(filterfalse(self._plain.__contains__, tags))
+    def read(self, tags: list[bytes]) -> PageTags:
+        new = list(filterfalse(self._hrefs.__contains__, tags))
         if new:
             self._parse(new)
-        hrefs = dict.fromkeys(map(self._plain.__getitem__, tags))
-        special = []
-        if hrefs.pop(_NO_HREF, False) is None and self._special:
-            special = list(filter(None, map(self._special.get, tags)))
-        if len(self._plain) > MAX_REMEMBERED:
-            self._plain.clear()
+        hrefs = dict.fromkeys(map(self._hrefs.__getitem__, tags))
+        hrefs.pop(_NO_HREF, None)
+        special = list(filter(None, map(self._special.get, tags))) if self._special else []
+        plain: Collection[str] = hrefs
+        if any(tag.href is not None for tag in special):
+            plain = [self._hrefs[tag] for tag in tags if tag not in self._special]
+        if len(self._hrefs) > MAX_REMEMBERED:
+            self._hrefs.clear()
             self._special.clear()
         elif sum(map(len, new)) > MAX_REMEMBERED_LENGTH * len(new):
             for tag in new:
-                self._plain.pop(tag, None)
+                self._hrefs.pop(tag, None)
                 self._special.pop(tag, None)
-        return hrefs, special
+        return PageTags(hrefs, plain, special)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         """lxml calls this for each start tag."""
@@ -65,12 +71,9 @@ class TagReader:
             self._hrefs_read.append(_without_fragment(href) if "#" in href else href)
         elif tag not in ("html", "body"):  # which lxml supplies
             said = self._read_other(tag, attributes)
-            if said.href is not None and said == SpecialTag(said.href):
-                self._hrefs_read.append(said.href)
-                return
-            if said != _SAYS_NOTHING:
+            if said != SpecialTag(said.href):
                 self._special_read[len(self._hrefs_read)] = said
-            self._hrefs_read.append(_NO_HREF)
+            self._hrefs_read.append(_NO_HREF if said.href is None else said.href)
 
     def close(self) -> None:
         """lxml calls this at the end."""
@@ -82,7 +85,7 @@ class TagReader:
             html = b"</iframe>".join(tags)
         self._parser.feed(b"<body>" + html)
         self._parser.close()
-        self._plain.update(zip(tags, self._hrefs_read, strict=True))
+        self._hrefs.update(zip(tags, self._hrefs_read, strict=True))
         self._special.update((tags[place], said) for place, said in self._special_read.items())
 
     def _read_other(self, tag: str, attributes: Mapping[str, str]) -> SpecialTag:

@@ -11,7 +11,7 @@ MAX_SEGMENTS = 100
 MAX_PARAMETERS = 200
 
 NAMED_SEGMENTS = 2  # the first ones of a path, which tell a site's sections apart
-COUNTED_SEGMENTS = 6
+COUNTED_SEGMENTS = 4
 MAX_PATH_SHAPES = 48  # on one host; further ones share a shape with no names
 MAX_NAME_SETS = 16  # at one shape; further ones share a family
 
