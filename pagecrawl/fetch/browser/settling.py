@@ -78,7 +78,7 @@ class Settling:
     def _quiet(self) -> object:
         """Wait until neither the page nor its requests show more to come. Returns its version."""
         while True:
-            count = self._traffic.count
+            asked_at = monotonic()
             state = self._ask("quiet", PATIENCE_SECONDS * 1000)
             assert isinstance(state, dict)
             self.is_thin = bool(state["isThin"])
@@ -87,7 +87,7 @@ class Settling:
             self._traffic.wait(
                 state["awaited"], inf if self.is_thin else PATIENCE_SECONDS, self._deadline()
             )
-            if count == self._traffic.count:
+            if self._traffic.active_at <= asked_at + state["busyMs"] / 1000:
                 return state["version"]
 
     def _ask(self, function: str, *arguments: object) -> object:

@@ -34,7 +34,7 @@ class Traffic:
     def __init__(
         self, devtools: DevTools, url: str, order: RenderOrder, resources: Resources, config: Config
     ) -> None:
-        self.count = 0  # of the requests that the page may be waiting for
+        self.active_at = 0.0  # when a request that the page may be waiting for last ended
         self._devtools = devtools
         self._url = url.partition("#")[0]
         self._page = order.page
@@ -79,10 +79,12 @@ class Traffic:
                 each.sent_at for each in self._open if not each.is_repeat or each.url in awaited
             ]:
                 seconds = min(max(sent) + patience, until) - monotonic()
+                if monotonic() >= until:
+                    raise TimeoutError
                 if seconds <= 0:
                     return
-                self.count += 1
                 self._changed.wait(seconds)
+                self.active_at = monotonic()
 
     def _start(self, paused: Message, fetch: _Fetch) -> None:
         url = paused["request"]["url"]
@@ -92,7 +94,6 @@ class Traffic:
         self._taken += 1
         with self._changed:
             self._open.add(entry)
-            self.count += not entry.is_repeat
         threading.Thread(target=self._answer, args=(paused, entry, fetch), daemon=True).start()
 
     def _answer(self, paused: Message, entry: _Open, fetch: _Fetch) -> None:
@@ -117,6 +118,8 @@ class Traffic:
                 refuse(self._devtools, paused)
             with self._changed:
                 self._open.remove(entry)
+                if not entry.is_repeat:
+                    self.active_at = monotonic()
                 self._changed.notify_all()
 
 

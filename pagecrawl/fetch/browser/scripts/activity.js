@@ -146,14 +146,16 @@ function isBusy(thin, patience) {
 // `awaited` are the requests that have been open for over `patience` ms. The crawler knows
 // whether they are long polls, or have only been waiting for their turn.
 async function quiet(patience) {
-  for (let ticks = 0, seen = events; ; seen = events) {
+  const start = now();
+  for (let ticks = 0, busyMs = 0, seen = events; ; seen = events) {
     await pause(TICK_MS);
     noteChange();
     const thin = isThin();
     ticks = seen !== events || isBusy(thin, patience) ? 0 : ticks + 1;
+    if (!ticks) busyMs = now() - start;
     if (ticks >= (thin && document.scripts.length ? THIN_QUIET_TICKS : QUIET_TICKS)) {
       const awaited = [...requests].filter(each => !each.isPolling).map(each => each.url);
-      return {isThin: thin, version: versions.size, awaited};
+      return {isThin: thin, version: versions.size, busyMs, awaited};
     }
   }
 }
