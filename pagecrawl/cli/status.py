@@ -14,7 +14,7 @@ from pagecrawl.records import Visit
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 from pagecrawl.terminal import printable
-from pagecrawl.urls import canonical, seed_url
+from pagecrawl.urls import canonical, page_url, seed_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,7 +81,11 @@ def _start_of(run: StoredRun) -> str:
 
 
 def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
-    path = reader.path_to(printable(url)) or reader.path_to(url := canonical(seed_url(url)))
+    path = (
+        reader.path_to(printable(url))
+        or reader.path_to(page_url(seed_url(url)))
+        or reader.path_to(url := canonical(seed_url(url)))
+    )
     if not path:
         raise PagecrawlError(f"{url} is not in this crawl: no page that it loaded links there")
     if as_json:
@@ -90,6 +94,8 @@ def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
     print(printable(describe(path[-1])))
     if _is_rendered(path[-1]):
         print("Rendered in a browser.")
+    if path[-1].state == "page" and path[-1].message:
+        print(printable(f"Why: {path[-1].message}"))
     print("Reached by:")
     for visit in path:
         print(printable(f"  {visit.depth:3}  {visit.url}"))

@@ -22,7 +22,7 @@ from pagecrawl.content.tree import base_url
 from pagecrawl.derived.anchors import anchor_of, spellings
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.records import Link, Visit
-from pagecrawl.urls import canonical, parameter_stripper, redirect_target, resolve
+from pagecrawl.urls import canonical, is_web, page_url, parameter_stripper, redirect_target, resolve
 
 MAX_SHOWN_HREF = 200
 _SELF_CONTAINED = ("data:", "javascript:", "about:", "blob:")
@@ -95,6 +95,8 @@ def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Refer
     links = [*page.references, *header_references(page.url, page.response)]
     if rules.text_links:
         links += text_references(_prose(page))
+    if rules.routes:
+        links = [_with_route(link, page.url) for link in links]
     if rules.strip_param:
         strip = parameter_stripper(rules.strip_param)
         links = [link._replace(url=link.url and strip(link.url)) for link in links]
@@ -111,6 +113,14 @@ def _parse(page: Page, lines: list[Line], rules: LinkRules) -> Parsed:
         strip = parameter_stripper(rules.strip_param)
         actions = [(strip(url), asks) for url, asks in actions]
     return Parsed(_facts(page, lines), packed, references, sorted(anchors), actions)
+
+
+def _with_route(link: Link, source: str) -> Link:
+    if not (link.navigates and link.url and is_web(link.url)):
+        return link
+    if link.href.startswith("#") and not link.fragment.startswith(("/", "!")):
+        return link._replace(url=source) if link.url == canonical(source) else link
+    return link._replace(url=page_url(f"{link.url}#{link.fragment}"))
 
 
 def _wanted(

@@ -17,10 +17,13 @@ class LinkRules(NamedTuple):
 
     text_links: bool
     strip_param: tuple[str, ...]
+    routes: bool  # "#/route" leads to a page of its own
 
     @classmethod
     def of(cls, run: StoredRun) -> "LinkRules":
-        return cls(run.settings["text_links"], tuple(run.settings["strip_param"]))
+        settings = run.settings
+        routes = settings["render"] != "never"
+        return cls(settings["text_links"], tuple(settings["strip_param"]), routes)
 
 
 class Readable(NamedTuple):

@@ -55,7 +55,7 @@ def pool_command(task: Task, program: Sequence[str] = PAGECRAWL) -> list[str]:
 
 def install_release() -> str:
     """From this checkout's git history, into a virtual environment of its own."""
-    _install(_RELEASE_VENV, f"git+{_ROOT.as_uri()}@{RELEASE}")
+    install(_RELEASE_VENV, f"git+{_ROOT.as_uri()}@{RELEASE}")
     return RELEASE
 
 
@@ -89,7 +89,7 @@ def _option(name: str, value: str | None) -> list[str]:
     return [f"{name}={value}"] if value else []
 
 
-def _install(venv: Path, *requirements: str) -> None:
+def install(venv: Path, *requirements: str) -> None:
     python, stamp = venv / "bin" / "python", venv / "installed"
     wanted = " ".join((str(venv), *requirements))
     if not (python.exists() and stamp.exists() and stamp.read_text() == wanted):
@@ -100,7 +100,7 @@ def _install(venv: Path, *requirements: str) -> None:
 
 
 def _install_from_pypi(package: str) -> str:
-    _install(_VENV, *_REQUIREMENTS)
+    install(_VENV, *_REQUIREMENTS)
     return _run(_PYTHON, "-c", f"import importlib.metadata as m; print(m.version({package!r}))")
 
 

@@ -10,7 +10,7 @@ from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.fetch.browser.traffic import refuse
 
 START_SECONDS = 20.0
-PAGES_A_TAB = 100  # then it is replaced, with whatever its pages have left behind in it
+PAGES_A_TAB = 30  # then it is replaced, since its process grows by about a megabyte a page
 
 
 class Browser:

@@ -97,7 +97,7 @@ class Renderer:
             unsettled = settling.run()
             if settling.ran_out_of_time:
                 tab.stop_scripts()
-            html = tab.ask("snapshot", SNAPSHOT_SECONDS, config.max_size)
+            html = tab.ask("snapshot", SNAPSHOT_SECONDS, config.max_size, config.assets)
             new_cookies = cookies.changes(cookies_before, tab.cookies())
         finally:
             tab.traffic = None

@@ -12,7 +12,7 @@ from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Traffic
 
 # A request that is unanswered for longer is taken for a long poll, unless the page is still empty.
 PATIENCE_SECONDS = 5.0
-MAX_SCROLLS = 50  # that each brought more
+MAX_SCROLLS = 50  # to the end of the page, each of which made it longer
 MAX_IDLE_CLICKS = 2  # in a row, that brought nothing
 
 
@@ -63,7 +63,8 @@ class Settling:
         version = self._quiet()
         scrolls = idle_clicks = 0
         while True:
-            if self._ask("scroll") and version != (version := self._quiet()):
+            if self._ask("scroll"):
+                version = self._quiet()
                 if (scrolls := scrolls + 1) >= MAX_SCROLLS:
                     return f"it was still growing after {MAX_SCROLLS} scrolls to its end"
                 continue

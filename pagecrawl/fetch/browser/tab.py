@@ -12,7 +12,8 @@ from pagecrawl.fetch.browser.traffic import Traffic
 from pagecrawl.records import Cookie
 
 COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up
-WIDTH, HEIGHT = 1280, 1024
+WIDTH, HEIGHT = 1280, 1024  # as pages see it
+PAINTED = 64  # pixels a side; painting them all would be a quarter of the work
 _SCRIPTS = ("activity.js", "leads.js", "exploring.js", "snapshot.js", "interface.js")
 
 
@@ -26,11 +27,19 @@ class Tab:
         self._context = self._of_browser("Target.createBrowserContext")
         self._of_browser("Browser.setDownloadBehavior", behavior="deny", **self._context)
         target = self._of_browser(
-            "Target.createTarget", url="about:blank", width=WIDTH, height=HEIGHT, **self._context
+            "Target.createTarget", url="about:blank", width=PAINTED, height=PAINTED, **self._context
         )
         self.frame: str = target["targetId"]
         attached = self._of_browser("Target.attachToTarget", flatten=True, **target)
         self._session: str = attached["sessionId"]
+        self._call(
+            "Emulation.setDeviceMetricsOverride",
+            width=WIDTH,
+            height=HEIGHT,
+            deviceScaleFactor=1,
+            mobile=False,
+            dontSetVisibleSize=True,
+        )
         self._call("Page.enable")
         self._call("Page.addScriptToEvaluateOnNewDocument", source=_page_script())
 

@@ -38,8 +38,19 @@ function addLinksThatAreGone(root, copies) {
   if (box.firstChild) (root.querySelector('body') ?? root).append(box);
 }
 
+// Rules that scripts have put straight into style sheets are in no element's text.
+function addScriptedStyles(root, copies) {
+  const unwritten = findAll('style').filter(
+    style => style.sheet && style.getRootNode() === document && !style.textContent.trim());
+  for (const sheet of [...unwritten.map(style => style.sheet), ...document.adoptedStyleSheets]) {
+    const style = (root.querySelector('head') ?? root).appendChild(copies.createElement('style'));
+    const rules = [...sheet.cssRules].map(rule => rule.cssText).join('\n');
+    style.textContent = rules.replaceAll('</', '<\\/');
+  }
+}
+
 // Null if it has more than `limit` characters.
-function snapshot(limit) {
+function snapshot(limit, withStyles) {
   if (!document.documentElement) return '';
   const copies = document.implementation.createHTMLDocument();  // in which nothing loads or runs
   const hasShadows = shadowRoots.size || [...document.querySelectorAll('*')].some(shadowOf);
@@ -49,6 +60,7 @@ function snapshot(limit) {
   for (const fallback of root.querySelectorAll('noscript')) fallback.remove();
   addLinksThatAreGone(root, copies);
   respellSections(root);
+  if (withStyles) addScriptedStyles(root, copies);
   if (withoutFragment(location.href) !== openedUrl && !root.querySelector('base[href]')) {
     const base = copies.createElement('base');  // a router has changed what relative links mean
     base.setAttribute('href', withoutFragment(location.href));
