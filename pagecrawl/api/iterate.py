@@ -58,7 +58,7 @@ def crawl(
                     on_redirect(settled.url, str(settled.location))
                 elif on_error and (settled.state == "failed" or is_seed_problem(settled)):
                     on_error(settled.url, problem_of(settled))
-        run.check_complete()
+        run.conclude()
 
     return _closed_at_exit(pages())
 

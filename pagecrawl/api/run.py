@@ -1,5 +1,6 @@
 """One run of the crawler, assembled from its parts."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -31,6 +32,8 @@ STEP_SECONDS = 0.1
 MAX_SEED_PROBLEMS = 10
 NO_HOOKS = Hooks()
 _UNSEEN_NOTE = "unseen"
+
+log = logging.getLogger(__name__)
 
 
 class IncompleteCrawl(PagecrawlError):
@@ -151,9 +154,12 @@ class Run:
                 self._recorder.note(_UNSEEN_NOTE, urls.encode())
                 self._ledger.close(self._final)
 
-    def check_complete(self) -> None:
-        """For a run that has ended."""
-        if self.config.strict and not (summary := self.summary())["complete"]:
+    def conclude(self) -> None:
+        """For a program whose run has ended: log its warnings, and with `strict` raise."""
+        summary = self.summary()
+        for warning in summary["warnings"]:
+            log.warning("%s", warning["message"])
+        if self.config.strict and not summary["complete"]:
             causes = [warning["message"] for warning in summary["warnings"]]
             left = f"{summary['pending']:,} URLs are pending."
             raise IncompleteCrawl(f"the crawl is not complete: {causes[0] if causes else left}")

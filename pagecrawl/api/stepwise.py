@@ -73,7 +73,7 @@ class Crawler:
                 return None, None, None
         if not self._ready:
             self.close()
-            run.check_complete()
+            run.conclude()
             return None
         self.last_visit = visit = self._ready.popleft()
         if visit.state == "page":
