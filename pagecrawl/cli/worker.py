@@ -4,7 +4,7 @@ import argparse
 import logging
 import os
 
-from pagecrawl.cli.options import BROKER_VARIABLE, option
+from pagecrawl.cli.options import BROKER_VARIABLE, option, switch
 from pagecrawl.cluster import require_extra
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError, UsageError
@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(parser, "--broker", "URL", f"redis:// or rediss:// (default: ${BROKER_VARIABLE})")
     option(parser, "--processes", "N", "requests at once (default: 10)", default=Config.processes)
     option(parser, "--ca-bundle", "FILE", "for sites, trust these instead of the system's")
-    option(parser, "--browser", "PATH", "for --render (default: a Chromium that is installed)")
+    group = parser.add_mutually_exclusive_group()
+    option(group, "--browser", "PATH", "for --render (default: a Chromium that is installed)")
+    switch(group, "--no-browser", "take no renderings")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,7 +38,8 @@ def run(args: argparse.Namespace) -> int:
     from pagecrawl.cluster.broker import Broker
     from pagecrawl.cluster.node import Node
 
-    node = Node(Broker(url), args.processes, args.ca_bundle, _browser(args.browser))
+    browser = None if args.no_browser else _browser(args.browser)
+    node = Node(Broker(url), args.processes, args.ca_bundle, browser)
     log, handler = logging.getLogger("pagecrawl"), logging.StreamHandler()
     handler.setFormatter(_PrintableLines())
     log.setLevel(logging.INFO)

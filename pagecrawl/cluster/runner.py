@@ -44,7 +44,10 @@ class JobRunner:
             return []
         if monotonic() > start_by + UNWANTED_SECONDS:
             raise Ignore  # store no result: nobody would remove it
-        return self._loader(settings).load_page(unpack_requests(requests), start_by)
+        unpacked = unpack_requests(requests)
+        if self._browser is None and any(request.render for request in unpacked):
+            raise UsageError("this worker has no browser")
+        return self._loader(settings).load_page(unpacked, start_by)
 
     def _loader(self, settings: bytes) -> Loader:
         loader = self._loaders.pop(settings, None)

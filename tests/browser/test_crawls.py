@@ -97,7 +97,7 @@ def test_only_the_nodes_that_have_a_browser_render(site):
     seed = shell(site)
     with Cluster() as cluster:
         options = "--broker", cluster.url, "--render=auto", "--db=test.crawl", "--json"
-        cluster.add_nodes(1, processes=1, prelude="import os; os.environ['PATH'] = ''")
+        cluster.add_nodes(1, "--no-browser", processes=1)
         assert "has a browser" in pagecrawl(seed, *options).err
         cluster.add_nodes(1, processes=1)
         assert pagecrawl(seed, *options).json["rendered"] == 1

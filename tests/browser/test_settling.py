@@ -1,6 +1,9 @@
 """A page is whole without a selector to wait for. The cases share a browser, to save time."""
 
+import threading
+
 import pytest
+from werkzeug import Response
 
 from pagecrawl import crawl
 from pagecrawl.errors import PagecrawlError
@@ -132,6 +135,16 @@ def test_a_page_that_never_settles_is_kept_and_marked(site):
     assert "more" in shown(pages["/"]) and not pages["/"].response.rendering.settled
     assert (summary["bounded"], codes(summary)) == ({"unsettled": 1}, ["unsettled"])
     assert "still loading or changing" in pagecrawl("status", "test.crawl", "--url", seed).out
+
+
+def test_a_long_poll_is_waited_for_and_then_passed_over(site):
+    over = threading.Event()
+    site.handle("/hold", lambda request: over.wait(60) and Response())
+    seeds = [app(site, path, "get('/hold')") for path in ("/a", "/b")]
+    summary, _ = rendered(*seeds, "--timeout", 8)
+    over.set()
+    first, second = (hit.time for hit in site.log if hit.path == "/hold")
+    assert (summary["rendered"], summary["bounded"]) == (2, {}) and second - first >= 4
 
 
 def test_data_that_fails_is_asked_for_again_and_then_marked(site):

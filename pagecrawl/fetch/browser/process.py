@@ -50,7 +50,8 @@ _FRUGAL = (
     "--in-process-gpu",
     "--enable-features=NetworkServiceInProcess2",
     "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"
-    "SpareRendererForSitePerProcess,PaintHolding,MediaRouter,OptimizationHints,Translate",
+    "SpareRendererForSitePerProcess,PaintHolding,MediaRouter,OptimizationHints,Translate,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable",  # these would change a page's origin
     f"--js-flags=--max-old-space-size={MAX_HEAP_MB}",
 )
 _NO_ASSETS = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")

@@ -15,6 +15,7 @@ from pagecrawl.fetch.browser import cookies
 from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
 from pagecrawl.fetch.browser.finding import find_browser
+from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Load, Resources
 from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.shared import SharedFiles
@@ -23,7 +24,7 @@ from pagecrawl.fetch.browser.traffic import Traffic
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import runs_of_text
 from pagecrawl.records import Browsing, Failure, Rendering, RenderOrder, Response, Result
-from pagecrawl.urls import host_of
+from pagecrawl.urls import host_of, is_web
 
 IDLE_SECONDS = 30.0  # then the browser is closed, until another page needs it
 SNAPSHOT_SECONDS = 10.0
@@ -40,6 +41,7 @@ class Renderer:
         self._load = load
         self._folder = folder
         self._shared = SharedFiles()
+        self._patience = Patience(config.timeout)
         self._browser: Browser | None = None
         self._users = 0
         self._idle_timer: threading.Timer | None = None
@@ -48,6 +50,8 @@ class Renderer:
 
     def render(self, url: str, order: RenderOrder) -> Result:
         """The order's page with its `browsing`, and with its `rendering` unless that failed."""
+        if not is_web(url):
+            return Failure("protocol", "not a valid http or https URL")
         try:
             with self._running_browser() as browser:
                 return self._render_in(browser, url, order)
@@ -90,7 +94,7 @@ class Renderer:
         def deadline() -> float:
             return start + config.timeout + min(resources.seconds_delayed, order.delay_allowance)
 
-        settling = Settling(tab, traffic, config, deadline)
+        settling = Settling(tab, traffic, self._patience, config, deadline)
         try:
             cookies_before = tab.set_cookies(order.cookies)
             tab.open(url, traffic)

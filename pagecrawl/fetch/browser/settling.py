@@ -1,17 +1,16 @@
 """Seeing a page through: waiting until it is quiet, then scrolling and clicking for more."""
 
 from collections.abc import Callable
-from math import inf
 from time import monotonic
 
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.browser.devtools import CommandFailed
+from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS
+from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Traffic
 
-# A request that is unanswered for longer is taken for a long poll, unless the page is still empty.
-PATIENCE_SECONDS = 5.0
 MAX_SCROLLS = 50  # to the end of the page, each of which made it longer
 MAX_IDLE_CLICKS = 2  # in a row, that brought nothing
 
@@ -20,12 +19,18 @@ class Settling:
     """`deadline` gives the monotonic time at which the page is taken as it stands."""
 
     def __init__(
-        self, tab: Tab, traffic: Traffic, config: Config, deadline: Callable[[], float]
+        self,
+        tab: Tab,
+        traffic: Traffic,
+        patience: Patience,
+        config: Config,
+        deadline: Callable[[], float],
     ) -> None:
         self.is_thin = False  # the page has next to no text
         self.ran_out_of_time = False
         self._tab = tab
         self._traffic = traffic
+        self._patience = patience
         self._config = config
         self._deadline = deadline
         self._waiting_for = ""
@@ -71,6 +76,7 @@ class Settling:
             control = self._config.click
             if not control or not self._ask("click", control):
                 return None
+            scrolls = 0
             self._waiting_for = f"{control} (--click) was still there"
             idle_clicks = idle_clicks + 1 if version == (version := self._quiet()) else 0
             if idle_clicks >= MAX_IDLE_CLICKS:
@@ -80,14 +86,17 @@ class Settling:
         """Wait until neither the page nor its requests show more to come. Returns its version."""
         while True:
             asked_at = monotonic()
-            state = self._ask("quiet", PATIENCE_SECONDS * 1000)
+            state = self._ask("quiet", LONG_POLL_SECONDS * 1000)
             assert isinstance(state, dict)
             self.is_thin = bool(state["isThin"])
             # A request can be overtaken by the page's word that all is quiet, but not by this.
             self._tab.cookies()
-            self._traffic.wait(
-                state["awaited"], inf if self.is_thin else PATIENCE_SECONDS, self._deadline()
-            )
+            patience = None if self.is_thin else self._patience
+            try:
+                self._traffic.wait(state["awaited"], patience, deadline := self._deadline())
+            except TimeoutError:
+                if self._deadline() <= deadline:
+                    raise
             if self._traffic.active_at <= asked_at + state["busyMs"] / 1000:
                 return state["version"]
 

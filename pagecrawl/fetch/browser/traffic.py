@@ -10,6 +10,7 @@ from pagecrawl.config import Config
 from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
 from pagecrawl.fetch.browser.pace import PageIsDone
+from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
 from pagecrawl.records import RenderOrder, Request, Response, Result
 from pagecrawl.urls import is_web, origin_of
@@ -69,21 +70,27 @@ class Traffic:
             self._resources.note_lack(url, f"it made over {MAX_REQUESTS:,} requests")
             refuse(self._devtools, paused)
 
-    def wait(self, awaited: Collection[str], patience: float, until: float) -> None:
-        """Until no request matters any more that has been out for less than `patience` seconds.
+    def wait(self, awaited: Collection[str], patience: Patience | None, until: float) -> None:
+        """Until each request that matters is answered, or `patience` with it has run out.
 
         A repeat matters only if its URL is among those that the page says it has `awaited`.
         """
+
+        def given_up_at(request: _Open) -> float:
+            return request.sent_at + patience.seconds_for(request.url) if patience else inf
+
         with self._changed:
-            while sent := [
-                each.sent_at for each in self._open if not each.is_repeat or each.url in awaited
+            while left := [
+                each for each in self._open if not each.is_repeat or each.url in awaited
             ]:
-                seconds = min(max(sent) + patience, until) - monotonic()
-                if monotonic() >= until:
-                    raise TimeoutError
-                if seconds <= 0:
+                now, last = monotonic(), max(map(given_up_at, left))
+                if patience and now >= last:
+                    for each in left:
+                        patience.ran_out_on(each.url)
                     return
-                self._changed.wait(seconds)
+                if now >= until:
+                    raise TimeoutError
+                self._changed.wait(min(last, until) - now)
                 self.active_at = monotonic()
 
     def _start(self, paused: Message, fetch: _Fetch) -> None:
