@@ -13,6 +13,7 @@ from pagecrawl.parse.markup import (
     NAME_END,
     RAW_NAMES,
     TAG,
+    TAG_END,
     TOKENS_A_MATCH,
     USUAL_ATTRIBUTE,
     end_of_raw_text,
@@ -30,10 +31,12 @@ _ORDINARY_TAG = rb"/[a-z0-9]++>|(?:span|[cdeghoquv][a-z0-9]*+|li|p|t[dr])(?:%b|)
     USUAL_ATTRIBUTE
 )
 _NOTABLE_NAME = rb"(?i:%b)%b" % (b"|".join(dict.fromkeys(_LINK_NAMES + RAW_NAMES)), NAME_END)
+_OTHER_MARKUP = rb"(?:%b|(?!a |%b)(?:%b|%b|))" % (_ORDINARY_TAG, _NOTABLE_NAME, COMMENT, TAG)
+_USUAL_LINK = rb"<a(?:%b|)++>" % USUAL_ATTRIBUTE
+_NOTABLE_TAG = rb"<(?P<name>%b)%b(?P<end>%b)" % (_NOTABLE_NAME, ATTRIBUTES, TAG_END)
 _UP_TO_A_NOTABLE_TAG = re.compile(
-    rb"[^<]*+(?:<(?:%b|(?!%b)(?:%b|%b|))[^<]*+|){1,%d}+"
-    rb"(?P<tag><(?P<name>%b)%b(?P<end>[\t\n\f\r /]*+>?)|)"
-    % (_ORDINARY_TAG, _NOTABLE_NAME, COMMENT, TAG, TOKENS_A_MATCH, _NOTABLE_NAME, ATTRIBUTES),
+    rb"[^<]*+(?:<%b[^<]*+|){1,%d}+(?:(?P<usual>%b)|(?P<tag>%b)|)"
+    % (_OTHER_MARKUP, TOKENS_A_MATCH, _USUAL_LINK, _NOTABLE_TAG),
     re.DOTALL,
 )
 
@@ -50,20 +53,22 @@ def trim(source: bytes, is_html: bool, text_links: bool = False) -> Trimmed:
 
 
 def link_tags(html: bytes) -> list[bytes]:
-    """The start tags that can bear a link, in order and each once; at most MAX_TAGS + 1."""
+    """The start tags that can bear a link, in order and each once. Stops soon after MAX_TAGS."""
     tags: dict[bytes, None] = {}
-    position, size, next_tag = 0, len(html), _UP_TO_A_NOTABLE_TAG.match
-    while position < size and len(tags) <= MAX_TAGS:
-        found = next_tag(html, position)
-        assert found is not None
+    position = 0
+    while position < len(html) and len(tags) <= MAX_TAGS:
+        for found in islice(_UP_TO_A_NOTABLE_TAG.finditer(html, position), MAX_TAGS):
+            if (usual := found[1]) is None:
+                break
+            tags[usual] = None
         position = found.end()
-        tag, name, end = found.groups()
-        if not (end and end.endswith(b">")):  # no tag yet, or one that the page's end cuts off
+        if not (found["end"] and found["end"].endswith(b">")):  # no tag, or one that is cut off
             continue
-        if name == b"a" or (name := name.lower()) in _LINK_NAMES:
-            tags[tag] = None
+        name = found["name"].lower()
+        if name in _LINK_NAMES:
+            tags[found["tag"]] = None
         # lxml lets "<script/>" close itself, as XHTML has it.
-        if name != b"a" and name in RAW_NAMES and not end.endswith(b"/>"):
+        if name in RAW_NAMES and not found["end"].endswith(b"/>"):
             position = end_of_raw_text(html, position, name)
     return list(tags)
 
