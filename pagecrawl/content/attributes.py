@@ -4,6 +4,7 @@ Building an element costs it time by the square of the number of attributes: sec
 """
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from pagecrawl.content.nesting import rewrite_tags
@@ -11,8 +12,10 @@ from pagecrawl.parse.charset import TAG_ATTRIBUTES
 
 MAX_ATTRIBUTES = 1000
 _STRETCH = 32 * 1024
+_LOOK_BACK = 16 * _STRETCH
 _TRIES_A_STRETCH = 20
 _TAG_END = re.compile(b">")
+_TAG_START = re.compile(b"<[a-zA-Z]")
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _CROWDED_TAG = re.compile(
     rb"(<[a-zA-Z][^\s/>]*+(?:%b){%d})%b" % (_ATTRIBUTE, MAX_ATTRIBUTES, TAG_ATTRIBUTES)
@@ -22,18 +25,35 @@ _MAYBE_CROWDED = rb"""<[a-zA-Z](?!(?:[^>="']{1,40}+|="[^"]*+"){0,24}+>)"""
 
 
 def may_have_a_huge_tag(html: bytes) -> bool:
-    """False if every stretch of the page has a ">" that no tag can run past."""
-    for start in range(0, len(html) - _STRETCH, _STRETCH):
-        ends = islice(_TAG_END.finditer(html, start, start + _STRETCH), _TRIES_A_STRETCH)
-        if all(_may_be_quoted(html, end.start()) for end in ends):
-            return True
-    return False
+    return any(_may_be_crowded(html, start) for start in _open_stretches(html))
 
 
 def without_excess_attributes(html: bytes) -> bytes:
     if not may_have_a_huge_tag(html):
         return html
     return rewrite_tags(html, _with_first_attributes, only=_MAYBE_CROWDED)
+
+
+def _open_stretches(html: bytes) -> Iterator[int]:
+    """The start of each stretch of the page that lacks a ">" which no tag can run past."""
+    for start in range(0, len(html) - _STRETCH, _STRETCH):
+        ends = islice(_TAG_END.finditer(html, start, start + _STRETCH), _TRIES_A_STRETCH)
+        if all(_may_be_quoted(html, end.start()) for end in ends):
+            yield start
+
+
+def _may_be_crowded(html: bytes, position: int) -> bool:
+    """False if no crowded tag is open here. Most open stretches are scripts or inline images."""
+    end = position
+    for _ in range(_TRIES_A_STRETCH):
+        end = html.rfind(b">", max(0, position - _LOOK_BACK), end)
+        if end < 0:
+            return True
+        if not _may_be_quoted(html, end):
+            starts = list(islice(_TAG_START.finditer(html, end, position + 1), _TRIES_A_STRETCH))
+            is_crowded = (_CROWDED_TAG.match(html, start.start()) for start in starts)
+            return len(starts) == _TRIES_A_STRETCH or any(is_crowded)
+    return True
 
 
 def _with_first_attributes(token: re.Match[bytes]) -> bytes:

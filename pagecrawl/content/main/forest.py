@@ -7,10 +7,9 @@ sides of a branch takes three operations on such integers, however many blocks t
 
 import struct
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
-MAX_TREES = 257  # a sum has 16 bits
+_UP_TO = [b"\xff" * (limit + 1) + b"\x00" * (255 - limit) for limit in range(256)]
 
 
 class Forest(NamedTuple):
@@ -18,7 +17,7 @@ class Forest(NamedTuple):
 
     A tree is written children first: a number from 0 to 255 is a leaf, and ~N is a branch on test
     N, whose true and false sides are the two subtrees before it. A block's log-odds is
-    `offset + scale * the sum of its leaves`.
+    `offset + scale * the sum of its leaves`. A sum has 16 bits, so there are at most 257 trees.
     """
 
     tests: list[list[int]]
@@ -29,7 +28,7 @@ class Forest(NamedTuple):
     def log_odds(self, columns: Sequence[bytes]) -> list[float]:
         count = len(columns[0])
         number = int.from_bytes
-        outcomes = [number(columns[f].translate(_up_to(limit))) for f, limit in self.tests]
+        outcomes = [number(columns[f].translate(_UP_TO[limit])) for f, limit in self.tests]
         ones = number(b"\x01" * count)
         leaves = [ones * value for value in range(256)]
         # Alternate bytes are added apart, so that each sum has room for its carry.
@@ -51,11 +50,6 @@ class Forest(NamedTuple):
         sums[::2] = _pairs_of_bytes(even, (count + 1) // 2)
         sums[1::2] = _pairs_of_bytes(odd, count // 2)
         return [self.offset + self.scale * each for each in reversed(sums)]
-
-
-@cache
-def _up_to(limit: int) -> bytes:
-    return b"\xff" * (limit + 1) + b"\x00" * (255 - limit)
 
 
 def _pairs_of_bytes(number: int, count: int) -> tuple[int, ...]:

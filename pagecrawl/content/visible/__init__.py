@@ -13,7 +13,7 @@ from typing import Any
 from lxml import etree
 from lxml.html import HtmlElement
 
-from pagecrawl.content.editing import GONE, discard
+from pagecrawl.content.editing import GONE, all_text, discard
 from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.selectors import select
 from pagecrawl.content.tree import by_tag
@@ -29,12 +29,10 @@ _SPECIAL_TAGS = ("footer", "math", "mjx-container", "nav", "script", "template",
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")  # React sends late content hidden, and then moves it
 _KIND_OF_CLASS = re.compile(
-    r"(?<!\S)(?:"
     r"(?P<unseen>sr-only|visually-?hidden|screen-reader-(?:text|only)|material-(?:icons|symbols)\S*"
     r"|mw-editsection)"
     rf"|(?P<formula>{formulas.CLASSES})|(?P<gutter>{code.GUTTER_CLASSES})"
     rf"|(?P<tabs>{folds.TAB_STRIP_CLASSES})"
-    r")(?!\S)"
 )
 _MENU_CLASS = re.compile(r"(?:menu|nav)(?![a-z])", re.I)
 _IS_ALL_LINKS = etree.XPath("count(li[descendant::a]) > 0.7 * count(li)")
@@ -76,7 +74,7 @@ def visible_copy(
         formulas.find_in_text(root)
     shown = folds.unfold(root, found["tabs"])
     hidden = [each for each in found["hidden"] if each not in shown and not unhide]
-    hidden_length = sum(len(each.text_content().strip()) for each in hidden)
+    hidden_length = sum(len(" ".join(all_text(each).split())) for each in hidden)
     for element in (*hidden, *found["unseen"]):
         discard(element)
     if hidden or found["unseen"]:
@@ -145,9 +143,15 @@ def _fill_slot(slot: HtmlElement, late: HtmlElement) -> None:
 def _find_special(root: HtmlElement, roles: list[Any]) -> dict[str, list[HtmlElement]]:
     """The elements whose attributes call for work, by kind. Python touches no others."""
     found: dict[str, list[HtmlElement]] = defaultdict(list)
-    if special := set(filter(_kind_of_class, set(_CLASSES(root)))):
+    classes = set(_CLASSES(root))
+    if special := set(filter(_kind_of_class, set(" ".join(classes).split()))):
+        kinds = {
+            names: _kind_of_class(min(shared))
+            for names in classes
+            if (shared := special.intersection(names.split()))
+        }
         for names in _CLASSES_WITH_OWNERS(root):
-            if names in special and (kind := _kind_of_class(str(names))):
+            if kind := kinds.get(names):
                 found[kind].append(names.getparent())
     found["tabs"] += [role.getparent() for role in roles if role == "tablist"]
     styles = filter(_NOT_DISPLAYED.search, _STYLES(root))
@@ -156,9 +160,9 @@ def _find_special(root: HtmlElement, roles: list[Any]) -> dict[str, list[HtmlEle
     return found
 
 
-@lru_cache(maxsize=8192)
-def _kind_of_class(names: str) -> str | None:
-    match = _KIND_OF_CLASS.search(names)
+@lru_cache(maxsize=16384)
+def _kind_of_class(name: str) -> str | None:
+    match = _KIND_OF_CLASS.fullmatch(name)
     return match.lastgroup if match else None
 
 

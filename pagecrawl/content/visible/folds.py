@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 from pagecrawl.content.blocks import HEADINGS
 from pagecrawl.content.editing import all_text, discard, new_element, text_before
 
-TAB_STRIP_CLASSES = r"(?:\S*[-_])?tab(?:s|bed)?(?:[-_]+(?:labels|list|nav|buttons|header))?"
+TAB_STRIP_CLASSES = r"(?:\S{1,40}[-_])?tab(?:s|bed)?(?:[-_]+(?:labels|list|nav|buttons|header))?"
 MAX_LABEL_LENGTH = 60
 
 _TARGET_ATTRIBUTES = ("aria-controls", "data-bs-target", "data-target", "href")
