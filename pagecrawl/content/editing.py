@@ -1,4 +1,4 @@
-"""The elements that the visible copy adds to HTML's, and safe ways to change a tree."""
+"""The elements that a visible tree adds to HTML's, and safe ways to change a tree."""
 
 import re
 

@@ -1,5 +1,6 @@
 """An HTML page."""
 
+from copy import deepcopy
 from functools import cached_property
 from itertools import compress
 
@@ -12,12 +13,12 @@ from pagecrawl.content.jsonld import JsonLd, read_json_ld
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.main.choice import choose_content
 from pagecrawl.content.main.features import Evidence, prose_length
-from pagecrawl.content.main.genre import genre_of
+from pagecrawl.content.main.genre import Genre, genre_of
 from pagecrawl.content.marking import lines_of
 from pagecrawl.content.metadata import read_metadata
 from pagecrawl.content.references import find_references
 from pagecrawl.content.tree import base_url, parse_html
-from pagecrawl.content.visible import kept_elements, visible_copy
+from pagecrawl.content.visible import kept_elements, make_visible
 from pagecrawl.records import Link
 
 # A page that shows little prose, and hides this many times as much, waits for a script to show it.
@@ -28,6 +29,7 @@ MIN_STORY_LENGTH = 200
 class HtmlDocument(Document):
     def __init__(self, url: str, body: bytes, encoding: str) -> None:
         super().__init__(url, body, encoding)
+        self._may_use_up_tree = False
         self._contents: dict[TextOptions, tuple[Layout, list[bool]]] = {}
         self._lines: dict[TextOptions, list[Line]] = {}
 
@@ -36,6 +38,10 @@ class HtmlDocument(Document):
         return parse_html(self.body, self.encoding)
 
     def title(self) -> str:
+        return self._title
+
+    @cached_property
+    def _title(self) -> str:
         # Where it usually is: a search walks on through the whole tree after its first match.
         if title := " ".join((self.tree.findtext("head/title") or "").split()):
             return title
@@ -53,6 +59,7 @@ class HtmlDocument(Document):
         return self._lines[options]
 
     def text(self) -> str:
+        self._may_use_up_tree = "tree" not in vars(self) and not self._contents
         layout, chosen = self._content(TextOptions())
         return "\n".join([block.text for block in compress(layout.blocks, chosen)])
 
@@ -77,20 +84,33 @@ class HtmlDocument(Document):
 
     def layout(self, options: TextOptions) -> Layout:
         """The blocks among which the content is sought."""
-        root, hidden_length = visible_copy(self.tree, options)
+        root, hidden_length = make_visible(self._spare_tree(), options)
         layout = read_layout(kept_elements(root) if options.keep else [root])
         if options.finds_content:
             needed = HIDDEN_STORY_RATIO * _prose(layout) + MIN_STORY_LENGTH
             if hidden_length > needed:
-                whole = read_layout([visible_copy(self.tree, options, unhide=True)[0]])
+                whole = read_layout([make_visible(deepcopy(self.tree), options, unhide=True)[0]])
                 layout = whole if _prose(whole) > needed else layout
             if not layout.blocks:  # what looked like a menu is all that there is
                 return self.layout(options._replace(full_text=True))
         return layout
 
     def evidence(self, layout: Layout) -> Evidence:
-        title = self.title()
-        return Evidence(layout, title, genre_of(self.tree, self.body, title))
+        return Evidence(layout, self._title, self._genre)
+
+    def _spare_tree(self) -> HtmlElement:
+        """One that may be changed. If only the text has been asked for, it needs no copy."""
+        if not self._may_use_up_tree:
+            return deepcopy(self.tree)
+        self._may_use_up_tree = False
+        _ = self._title, self._genre  # read while the tree is whole
+        tree = self.tree
+        del self.tree
+        return tree
+
+    @cached_property
+    def _genre(self) -> Genre:
+        return genre_of(self.tree, self.body, self._title)
 
     @cached_property
     def _json_ld(self) -> JsonLd:

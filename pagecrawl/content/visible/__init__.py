@@ -1,4 +1,4 @@
-"""A copy of a page's tree that holds what a reader sees, in the order in which it is read.
+"""Changing a tree so that it holds what a reader sees, in the order in which it is read.
 
 Whatever takes a style sheet or a script to make sense of is settled here, so that text and
 Markdown agree, and need to know only plain elements.
@@ -6,7 +6,6 @@ Markdown agree, and need to know only plain elements.
 
 import re
 from collections import defaultdict
-from copy import deepcopy
 from functools import lru_cache
 from typing import Any
 
@@ -48,11 +47,10 @@ _HIDDEN, _STYLES = etree.XPath("descendant::*/@hidden"), etree.XPath("descendant
 _ROLES = etree.XPath("descendant::*/@role")
 
 
-def visible_copy(
-    tree: HtmlElement, options: TextOptions, unhide: bool = False
+def make_visible(
+    root: HtmlElement, options: TextOptions, unhide: bool = False
 ) -> tuple[HtmlElement, int]:
-    """The copy, and the length of the hidden text that it lacks. `unhide` leaves that in."""
-    root = deepcopy(tree)
+    """The changed tree, and the length of the hidden text taken out. `unhide` leaves that in."""
     dropped = select(root, options.drop)
     for element in select(root, options.keep):
         element.set(_KEPT, "")
