@@ -21,7 +21,7 @@ LAYERS = [
     {"parse"},
     {"recorder"},
     {"summary", "kinds"},
-    {"filetypes"},
+    {"filetypes", "spool"},
     {"records", "config", "urls", "bodies", "output", "terminal"},
     {"errors", "patterns"},
 ]

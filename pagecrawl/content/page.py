@@ -1,5 +1,6 @@
 """A loaded page as programs see it. Nothing is decoded or parsed until it is asked for."""
 
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -7,13 +8,24 @@ from typing import TYPE_CHECKING, Any
 from pagecrawl.bodies import unpack
 from pagecrawl.content.document import Document, Metadata
 from pagecrawl.content.lines import TextOptions
-from pagecrawl.content.readers import open_document
+from pagecrawl.content.readers import format_of, open_document
 from pagecrawl.parse.charset import decode
 from pagecrawl.records import HTML_TYPES, Link, Response, Visit
+from pagecrawl.spool import MAX_HELD_SIZE
 from pagecrawl.urls import is_web
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
+
+MAX_PDF_SIZE = 128 * 2**20  # most of a large one is pictures, which are not read
+
+
+def is_too_large_to_read(visit: Visit) -> bool:
+    """Such a file is stored and copied piece by piece, but has no text."""
+    response = visit.response
+    if visit.state != "file" or response is None or response.size <= MAX_HELD_SIZE:
+        return False
+    return response.size > MAX_PDF_SIZE or format_of(visit.url, response.content_type) != "pdf"
 
 
 class Page:
@@ -55,9 +67,15 @@ class Page:
         """As the server sent it, also if the page was rendered."""
         return unpack(self.response.packed) if self.response.packed else b""
 
+    def pieces(self) -> Iterator[bytes]:
+        """The body in pieces that fit in memory, however large a file it is."""
+        yield self.body
+
     @cached_property
     def document(self) -> Document:
         """The reader for this page's media type."""
+        if is_too_large_to_read(self._visit):
+            return Document(self.url, b"", self.encoding)
         if (rendering := self.response.rendering) is None:
             return open_document(self.url, self.content_type, self.body, self.encoding)
         body = unpack(rendering.packed) if rendering.packed else b""
@@ -108,6 +126,8 @@ class Page:
     @property
     def problem(self) -> str | None:
         """Why a document gave no text, or not all of it: a scanned PDF, for one."""
+        if is_too_large_to_read(self._visit):
+            return f"at {self.response.size:,} bytes, it is too large to be read for its text"
         return self.document.problem()
 
     @cached_property
@@ -132,3 +152,18 @@ class Page:
 
     def xpath(self, expression: str) -> Any:
         return self.tree.xpath(expression)
+
+
+class LargeFile(Page):
+    """Its body stays in the crawl file, which must be open when that is asked for."""
+
+    def __init__(self, visit: Visit, read: Callable[[], Iterator[bytes]]) -> None:
+        super().__init__(visit)
+        self._read = read
+
+    @cached_property
+    def body(self) -> bytes:
+        return b"".join(self._read())
+
+    def pieces(self) -> Iterator[bytes]:
+        return self._read()

@@ -12,8 +12,9 @@ from pagecrawl.fetch.codings import Pieces, decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.incoming import IncomingResponse
+from pagecrawl.fetch.room import is_file, room_for, spooled
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type
-from pagecrawl.kinds import KINDS, size_limit, wants_body
+from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.parse.charset import detect_encoding
 from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
 from pagecrawl.records import Request, Response
@@ -51,18 +52,37 @@ def response_with_body(head: Response, body: Body, request: Request, config: Con
     if not wants_body(request, head.content_type, config):
         return head
     if KINDS[request.kind].body == "start":
-        data = _read_start(body.pieces, MAX_ROBOTS_SIZE)
-    else:
-        max_size = size_limit(request, config)
-        if body.announced_size > max_size:
-            raise _too_large(max_size)
-        data = _read_whole(body.pieces, max_size)
-    encoding = ""
-    if is_text(head.content_type):
-        declared = ", ".join(head.header_values("content-type"))
-        encoding = detect_encoding(data, declared, config.encoding)
-    digest = sha256(data).digest()
+        return _with_data(head, _read_start(body.pieces, MAX_ROBOTS_SIZE)[:MAX_ROBOTS_SIZE], config)
+    try:
+        return _with_whole_body(head, body, request, config)
+    except TimeoutError:
+        if not is_file(request, head.content_type, config):
+            raise
+        problem = f"the file did not arrive whole within {config.timeout:g} s"
+        raise FetchError("timeout", f"{problem}; a larger --timeout helps") from None
+
+
+def _with_whole_body(head: Response, body: Body, request: Request, config: Config) -> Response:
+    room = room_for(head.content_type, body.announced_size, request, config)
+    if body.announced_size > room.limit:
+        raise room.refusal()
+    pieces = room.bounded(body.pieces)
+    start = _read_start(pieces, room.in_memory + 1)
+    if len(start) <= room.in_memory:
+        return _with_data(head, start, config)
+    head = head._replace(encoding=_encoding_of(head, start, config))
+    return spooled(head, chain([start], pieces), room.folder)
+
+
+def _with_data(head: Response, data: bytes, config: Config) -> Response:
+    encoding, digest = _encoding_of(head, data, config), sha256(data).digest()
     return head._replace(encoding=encoding, packed=pack(data), sha256=digest, size=len(data))
+
+
+def _encoding_of(head: Response, data: bytes, config: Config) -> str:
+    if not is_text(head.content_type):
+        return ""
+    return detect_encoding(data, ", ".join(head.header_values("content-type")), config.encoding)
 
 
 def _refuse_a_part(incoming: IncomingResponse) -> None:
@@ -73,24 +93,11 @@ def _refuse_a_part(incoming: IncomingResponse) -> None:
             raise FetchError("truncated", "the server sent only a part of the body (HTTP 206)")
 
 
-def _read_whole(pieces: Pieces, max_size: int) -> bytes:
-    kept, size = [], 0
-    for piece in pieces:
-        size += len(piece)
-        if size > max_size:
-            raise _too_large(max_size)
-        kept.append(piece)
-    return b"".join(kept)
-
-
 def _read_start(pieces: Pieces, size: int) -> bytes:
-    body = b""
+    """The pieces up to the one with which there are `size` bytes; the others stay unread."""
+    kept = []
     for piece in pieces:
-        body += piece
-        if len(body) >= size:
+        kept.append(piece)
+        if (size := size - len(piece)) <= 0:
             break
-    return body[:size]
-
-
-def _too_large(max_size: int) -> FetchError:
-    return FetchError("too-large", f"the body is over {max_size:,} bytes long (--max-size)")
+    return b"".join(kept)

@@ -5,15 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from pagecrawl.bodies import pack, unpack
 
-PART_BYTES = 4 * 2**20
 
-
-def write_in_parts(db: sqlite3.Connection, sha256: bytes, pieces: Iterable[bytes]) -> None:
+def write_in_parts(db: sqlite3.Connection, sha256: bytes, packed_parts: Iterable[bytes]) -> None:
     """Within the caller's transaction, so that a body is never there in part."""
     if not is_stored(db, sha256):
-        rows = ((sha256, number, pack(part)) for number, part in enumerate(_parts(pieces)))
-        for row in rows:
-            db.execute("INSERT INTO body_parts VALUES (?,?,?)", row)
+        for number, packed in enumerate(packed_parts):
+            db.execute("INSERT INTO body_parts VALUES (?,?,?)", (sha256, number, packed))
 
 
 def is_stored(db: sqlite3.Connection, sha256: bytes) -> bool:
@@ -43,14 +40,3 @@ def read_pieces(db: sqlite3.Connection, sha256: bytes) -> Iterator[bytes]:
 def _single_frame(db: sqlite3.Connection, sha256: bytes) -> bytes | None:
     row = db.execute("SELECT zstd FROM bodies WHERE sha256 = ?", (sha256,)).fetchone()
     return row[0] if row else None
-
-
-def _parts(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """The same bytes in parts of one size, and then the rest, which may be empty."""
-    buffer = bytearray()
-    for piece in pieces:
-        buffer += piece
-        while len(buffer) > PART_BYTES:
-            yield bytes(buffer[:PART_BYTES])
-            del buffer[:PART_BYTES]
-    yield bytes(buffer)

@@ -3,9 +3,10 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal, Self
 
-from pagecrawl.content.page import Page
+from pagecrawl.content.page import LargeFile, Page, is_too_large_to_read
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.records import State, Visit
 from pagecrawl.store import bodies
@@ -129,17 +130,17 @@ class CrawlReader:
 
     def files(self, run: int | None = None) -> Iterator[Page]:
         """The stored files and assets, in URL order, one in memory at a time."""
-        return (Page(self.with_body(visit)) for visit in self.visits("file", run))
+        return map(self._page_of, self.visits("file", run))
 
     def page(self, url: str, run: int | None = None) -> Page | None:
         """The page or stored file at a URL."""
         visit = self.visit(url, run)
-        return Page(self.with_body(visit)) if visit and visit.state in ("page", "file") else None
+        return self._page_of(visit) if visit and visit.state in ("page", "file") else None
 
     def with_body(self, visit: Visit) -> Visit:
-        """The visit with its body in memory, and the rendered one if it has one."""
+        """The visit with its body and its rendering in memory, unless it is a large file."""
         response = visit.response
-        if response is None or response.sha256 is None:
+        if response is None or response.sha256 is None or is_too_large_to_read(visit):
             return visit
         if rendering := response.rendering:
             rendering = rendering._replace(packed=self._packed(rendering.sha256, visit))
@@ -176,6 +177,11 @@ class CrawlReader:
             except BaseException:
                 self.snapshot.close()
                 raise
+
+    def _page_of(self, visit: Visit) -> Page:
+        if is_too_large_to_read(visit):
+            return LargeFile(visit, partial(self.body_pieces, visit))
+        return Page(self.with_body(visit))
 
     def _packed(self, sha256: bytes, visit: Visit) -> bytes:
         with explained(self.path):

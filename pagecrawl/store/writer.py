@@ -3,10 +3,11 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
+from pagecrawl import spool
 from pagecrawl.config import Config
 from pagecrawl.errors import CrawlFileError
 from pagecrawl.recorder import Recorder
@@ -36,6 +37,7 @@ class CrawlWriter(Recorder):
         self._keep_runs = config.keep_runs
         with ExitStack() as stack, explained(path):
             stack.enter_context(crawl_lock(path))
+            stack.enter_context(spool.spool_folder(path, bool(config.files or config.assets)))
             self._db = stack.enter_context(closing(open_for_crawl(path)))
             with transaction(self._db):
                 schema.upgrade(self._db)
@@ -85,10 +87,14 @@ class CrawlWriter(Recorder):
     def settings_before(self) -> dict[str, Any]:
         return self._settings_before
 
-    def add_large_body(self, sha256: bytes, pieces: Iterable[bytes]) -> None:
-        """Store a body that need not fit in memory. Then record its response, with no `packed`."""
-        with explained(self._path), self._committer.transaction():
-            write_in_parts(self._db, sha256, pieces)
+    def add_body(self, response: Response) -> None:
+        """Store the body that a response brings, if it does. `record` does this by itself."""
+        if response.packed is not None:
+            self._bodies[response.sha256] = response.packed
+        elif response.spool and response.sha256:
+            with explained(self._path), self._committer.transaction():
+                write_in_parts(self._db, response.sha256, spool.packed_parts(response.spool))
+            spool.discard(response.spool)
 
     def mark_imported(self, file: str) -> None:
         """The run's answers come from this archive, and not from a crawl."""
@@ -180,9 +186,8 @@ class CrawlWriter(Recorder):
 
     def _add_response(self, response: Response) -> int:
         response = response.without_cookie_values()
-        status, headers, content_type, encoding, packed, *facts = response[:10]
-        if packed is not None:
-            self._bodies[response.sha256] = packed
+        status, headers, content_type, encoding, _, *facts = response[:10]
+        self.add_body(response)
         self._last_response = number = (self._last_response or 0) + 1
         self._responses.append(
             (number, self._run, status, _to_json(headers), content_type, encoding, *facts)

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from pagecrawl import CrawlFileError, open_crawl
+from pagecrawl import CrawlFileError, open_crawl, spool
 from pagecrawl.bodies import pack, unpack
 from pagecrawl.config import Config
 from pagecrawl.records import Rendering, Response, Visit
@@ -56,8 +56,8 @@ def test_a_large_file_passes_in_bounded_memory_and_goes_with_its_run():
     tracemalloc.start()
     try:
         file = writer()
-        file.add_large_body(expected.digest(), pieces())
-        file.record(visit)
+        path = spool.write(".", pieces())
+        file.record(visit._replace(response=visit.response._replace(spool=path)))
         file.close(1, "finished")
         with open_crawl(DB) as file:
             for piece in file.body_pieces(file.visit(SEED)):
