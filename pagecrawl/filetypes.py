@@ -15,6 +15,12 @@ _MORE_TYPES = {
     "xlsx": ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",),
     "pptx": ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
 }
+_ASSET_TYPES = ("image/", "font/", "audio/", "video/", "text/css", "application/font-")
+
+
+def is_asset_type(media_type: str) -> bool:
+    """Whether pages are usually shown with such a thing, rather than link to it."""
+    return media_type.startswith(_ASSET_TYPES) or media_type.endswith("javascript")
 
 
 class FileTypes:

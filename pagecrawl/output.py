@@ -39,9 +39,16 @@ def _open_whole(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
         return
     target = os.path.realpath(path)
     _refuse_database(target)
+    with replacing(target, path) as file:
+        yield file
+
+
+@contextmanager
+def replacing(target: str | os.PathLike[str], shown: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A draft that takes the target's place once it is whole. Errors call it `shown`."""
     draft = os.path.join(os.path.dirname(target), f".pagecrawl-{os.urandom(6).hex()}.part")
     try:
-        with _create(draft, path) as file:
+        with _create(draft, shown) as file:
             yield file
         os.replace(draft, target)
     finally:

@@ -1,4 +1,4 @@
-"""Write a crawl's pages as JSONL, CSV, Parquet, chunks, URLs, Markdown, WARC or a sitemap."""
+"""Write a crawl as JSONL, CSV, Parquet, chunks, URLs, Markdown, a mirror, WARC or a sitemap."""
 
 import argparse
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_crawl_file(parser)
     parser.add_argument("--format", choices=FORMATS, help="default: by PATH's extension, or jsonl")
     parser.add_argument(
-        "-o", "--output", metavar="PATH", help="a file, or for markdown a folder (default: stdout)"
+        "-o", "--output", metavar="PATH", help="a file or a folder (default: stdout)"
     )
     add_pass_options(parser)
     option(parser, "--status", "CODES", "only these answers: 200, 404,410 or 3xx", action="append")
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(parser, "--fields", "NAMES", more, action="append")
     option(parser, "--chunk-size", "N", f"characters in a chunk (default: {DEFAULT_CHUNK_SIZE})")
     switch(parser, "--changed", "only the pages added or edited since the run before")
-    switch(parser, "--prune", "remove the Markdown files of the pages that are gone")
+    switch(parser, "--prune", "for markdown and mirror: remove the files of what is gone")
     add_text_options(parser)
     parser.set_defaults(status=[], fields=[])
 
@@ -67,11 +67,17 @@ def _sum_up(export: Export) -> None:
             f" {counted(pages.count, 'page')} have no text. If scripts write it, crawl with"
             " --render auto"
         )
-    if options.changed and pages.changes is None:
+    if options.changed and options.format != "mirror" and pages.changes is None:
         say("There is no earlier run, so every page is new.")
-    if pages.count and options.path:
-        say(f"Wrote {counted(pages.count, 'page')} to {options.path}")
-    elif not pages.count:
+    written = counted(pages.count, "page")
+    if pages.files:
+        written += f" and {counted(pages.files, 'file')}"
+    if pages.unchanged:
+        changed = pages.count + pages.files - pages.unchanged
+        say(f"{options.path} holds {written}; {changed:,} had to be written")
+    elif (pages.count or pages.files) and options.path:
+        say(f"Wrote {written} to {options.path}")
+    elif not (pages.count or pages.files):
         nothing = "pagecrawl: warning: there was no page to export"
         say("No page was added or edited." if options.changed else nothing)
     if options.prune:

@@ -72,14 +72,15 @@ def _write_sitemap(pages: ExportedPages) -> None:
 
 
 def _write_warc(pages: ExportedPages) -> None:
-    from pagecrawl.export import warc
+    from pagecrawl.export.warc import write_warc
 
-    compress = (pages.options.path or "").lower().endswith(".gz")
-    with open_output(pages.options.path, compress=False) as file:  # each record is by itself
-        if file.isatty():
-            raise UsageError("a WARC file is not for a terminal: name a file with -o")
-        file.write(warc.info_record(compress))
-        file.writelines(pages.map(partial(warc.response_record, compress)))
+    write_warc(pages)
+
+
+def _write_mirror(pages: ExportedPages) -> None:
+    from pagecrawl.export.mirror import write_mirror
+
+    write_mirror(pages)
 
 
 WRITERS: dict[str, Callable[[ExportedPages], None]] = {
@@ -87,6 +88,7 @@ WRITERS: dict[str, Callable[[ExportedPages], None]] = {
     "chunks": _write_chunks,
     "urls": _write_urls,
     "markdown": markdown.write_folder,
+    "mirror": _write_mirror,
     "warc": _write_warc,
     "sitemap": _write_sitemap,
 }

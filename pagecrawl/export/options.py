@@ -15,14 +15,14 @@ _FORMATS_TAKING = {
     "base_url": ("sitemap",),
     "chunk_size": ("chunks",),
     "fields": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
-    "prune": ("markdown",),
+    "prune": ("markdown", "mirror"),
 }
 
 
 @dataclass(frozen=True)
 class ExportOptions:
     format: str = "jsonl"
-    path: str | None = None  # None is standard output; for Markdown, a folder
+    path: str | None = None  # None is standard output; for Markdown and a mirror, a folder
     keep: Sequence[str] = ()
     drop: Sequence[str] = ()
     full_text: bool = False
@@ -38,6 +38,10 @@ class ExportOptions:
         Cleaner(self.keep, self.drop)  # names a bad selector before any work starts
         if self.format == "markdown" and self.path is None:
             raise UsageError("Markdown is a file for each page: name their folder with -o")
+        if self.format == "mirror" and self.path is None:
+            raise UsageError("a mirror is a folder: name it with -o")
+        if self.format == "mirror" and (self.dedupe or self.keep or self.drop):
+            raise UsageError("a mirror keeps pages whole: leave out --dedupe, --keep and --drop")
         for name, formats in _FORMATS_TAKING.items():
             if getattr(self, name) and self.format not in formats:
                 option = "--" + name.replace("_", "-")

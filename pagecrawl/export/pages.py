@@ -31,6 +31,8 @@ class ExportedPages:
         self.selection = selection
         self.options = options
         self.count = 0
+        self.files = 0  # the downloads and assets of a mirror or a WARC, which `count` leaves out
+        self.unchanged = 0  # files of a mirror that were there already
         self.pruned = 0  # files that were removed
         self.without_text = 0  # of those that `map_text` has read
 
@@ -40,6 +42,21 @@ class ExportedPages:
             urls = self.map(attrgetter("url"), wanted)
             return filter(None, map(self.selection.reader.visit, urls))
         return self._counted(self.candidates(wanted))
+
+    def archived(self) -> Iterator[Visit]:
+        """The pages, and with them the files, assets and redirects. Without bodies."""
+        options, selection = self.options, self.selection
+        chosen = {each.url for each in self.visits()} if options.dedupe or options.changed else None
+        self.count = 0
+        for visit in selection.archived():
+            if chosen is not None and visit.state != "redirect" and selection.wants(visit):
+                if visit.url not in chosen:
+                    continue
+            elif options.changed and self._is_as_before(visit):
+                continue
+            self.files += visit.state == "file"
+            self.count += visit.state == "page" or (selection.by_status and visit.state != "file")
+            yield visit
 
     def map(self, render: Callable[[Page], Value], wanted: Wanted | None = None) -> Iterator[Value]:
         """`render` of each page, in order, computed on the Pool."""
@@ -99,6 +116,18 @@ class ExportedPages:
         from pagecrawl.derived.canonicals import canonical_urls
 
         return canonical_urls(self.selection.reader, self.selection.processes, progress=True)
+
+    @cached_property
+    def _run_before(self) -> int | None:
+        reader = self.selection.reader
+        baseline = reader.history.baseline(reader.run)
+        return baseline.id if baseline else None
+
+    def _is_as_before(self, visit: Visit) -> bool:
+        old = self.selection.reader.visit(visit.url, self._run_before) if self._run_before else None
+        if not (old and old.response and visit.response):
+            return False
+        return (old.location, old.response.sha256) == (visit.location, visit.response.sha256)
 
     def _fresh_urls(self) -> set[str] | None:
         if (changes := self.changes) is None:

@@ -3,12 +3,14 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.errors import UsageError
+from pagecrawl.filetypes import is_asset_type
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.records import Visit
 from pagecrawl.store.reader import CrawlReader
@@ -34,6 +36,7 @@ class Selection:
         self._include = [_pattern("--include", each) for each in include]
         self._exclude = [_pattern("--exclude", each) for each in exclude]
         self._statuses = [_status(each) for listed in statuses for each in listed.split(",")]
+        self.by_status = bool(self._statuses)
 
     def visits(self) -> Iterator[Visit]:
         """In URL order, without bodies."""
@@ -41,6 +44,12 @@ class Selection:
             return filter(self.wants, self.reader.visits())
         loaded = self.reader.visits("page"), self.reader.visits("file")
         return filter(self.wants, heapq.merge(*loaded, key=attrgetter("url")))
+
+    def archived(self) -> Iterator[Visit]:
+        """As `visits`, with the files, assets and redirects too, and the seeds first."""
+        seeds = dict.fromkeys(self.reader.run.seeds)
+        others = (visit for visit in self.reader.visits() if visit.url not in seeds)
+        return filter(self._archives, chain(filter(None, map(self.reader.visit, seeds)), others))
 
     def map(
         self, function: Callable[[Page], Value], label: str, visits: Iterable[Visit]
@@ -60,7 +69,21 @@ class Selection:
         return _passes(self._statuses, str(response.status)) and self.wants_url(visit.url)
 
     def wants_url(self, url: str) -> bool:
-        return _passes(self._include, url) and not any(each.search(url) for each in self._exclude)
+        return _passes(self._include, url) and not self._excludes(url)
+
+    def _excludes(self, url: str) -> bool:
+        return any(each.search(url) for each in self._exclude)
+
+    def _archives(self, visit: Visit) -> bool:
+        if (response := visit.response) is None or visit.state == "skipped":
+            return False
+        if not _passes(self._statuses, str(response.status)):
+            return False
+        if visit.state == "failed" and not self._statuses:
+            return False
+        # --include chooses pages, and their assets may lie anywhere.
+        is_asset = visit.kind == "asset" or is_asset_type(response.content_type)
+        return not self._excludes(visit.url) if is_asset else self.wants_url(visit.url)
 
 
 def _passes(patterns: Sequence[re.Pattern[str]], text: str) -> bool:

@@ -78,6 +78,11 @@ def decode(body: bytes, encoding: str) -> str:
     return _codec(encoding).decode(body, "replace")[0].removeprefix("\ufeff")
 
 
+def encode(text: str, encoding: str) -> bytes:
+    """A character that the encoding lacks becomes a character reference."""
+    return _codec(encoding).encode(text, "xmlcharrefreplace")[0]
+
+
 def to_utf8(body: bytes, encoding: str) -> bytes:
     """The same text as valid UTF-8 with no BOM."""
     if encoding in ("utf-8", "windows-1252") and body.isascii():

@@ -1,0 +1,75 @@
+"""What a reference becomes in a mirror: a relative path, or else a whole URL."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pagecrawl.content.assets import asset_at
+from pagecrawl.content.assets.places import Place
+from pagecrawl.urls import canonical, is_web, parameter_stripper, resolve, route_of
+
+
+class Destination(NamedTuple):
+    name: str
+    fragment: str = ""  # with its "#"; that of a redirect, which replaces the link's own
+
+
+class SiteMap(NamedTuple):
+    destinations: Mapping[str, Destination]  # by URL, also for those that redirect
+    strip_param: Sequence[str]
+
+    def find(self, url: str) -> Destination | None:
+        """Of a resolved URL, with the fragment that a browser would end at."""
+        address, mark, fragment = url.partition("#")
+        spellings = [canonical(address)]
+        if self.strip_param:
+            spellings.append(parameter_stripper(self.strip_param)(spellings[0]))
+        route = route_of(url)
+        for each in spellings:
+            if route and (found := self.destinations.get(each + route)):
+                return Destination(found.name, found.fragment or (mark + fragment)[len(route) :])
+            if found := self.destinations.get(each):
+                return Destination(found.name, found.fragment or mark + fragment)
+        return None
+
+
+class Links:
+    """The references of one document."""
+
+    def __init__(self, site: SiteMap, url: str, base: str, encoding: str) -> None:
+        self.missing: set[str] = set()  # the assets that the mirror lacks
+        self._site = site
+        self._url = url
+        self._base = base
+        self._encoding = encoding
+        self._folder = posixpath.dirname(site.destinations[url].name)
+        self._has_own_base = base.partition("#")[0] != url.partition("#")[0]
+        self._known: dict[tuple[str, str], str] = {}
+
+    def new_href(self, place: Place) -> str:
+        key = place.href, place.role
+        if key not in self._known:
+            self._known[key] = self._new_href(place)
+        return self._known[key]
+
+    def _new_href(self, place: Place) -> str:
+        href, role = place.href, place.role
+        if href.startswith("#") and not (role == "link" and (self._has_own_base or route_of(href))):
+            return href
+        is_template = "{{" in href
+        url = None if href.startswith("data:") else resolve(self._base, href, self._encoding)
+        if not (url and is_web(url)):
+            return href
+        if role != "address" and (found := self._site.find(url)):
+            path = relative_url(found.name, self._folder) + found.fragment
+            return "./" + path if role == "mention" else path  # as an import needs it
+        if asset_at(place, self._base, self._encoding):
+            self.missing.add(canonical(url))
+        return href if is_web(href) or is_template else url
+
+
+@lru_cache(maxsize=4096)
+def relative_url(name: str, folder: str) -> str:
+    return quote(posixpath.relpath("/" + name, "/" + folder), safe="/@+=")
