@@ -23,7 +23,8 @@ COMMANDS = {
     "demo": "the same comparison, on a generated local site",
     "get": "write one document to standard output",
     "status": "the counts of a crawl file, or what became of one URL",
-    "export": "write the pages as JSONL, CSV, URLs, Markdown, WARC or a sitemap",
+    "export": "write the pages as JSONL, CSV, URLs, Markdown, a mirror, WARC or a sitemap",
+    "import": "read WARC files into a crawl file",
     "extract": "pull fields out of the pages with CSS or XPath",
     "links": "report broken links, missing anchors and redirects",
     "changes": "list the pages added, changed and gone since the run before",
@@ -34,6 +35,7 @@ COMMANDS = {
     "cache": "inspect, prune or clear a cache",
     "worker": "load pages for crawls on a cluster",
 }
+_MODULES = {"import": "importing"}  # a keyword cannot be a module's name
 
 
 class _Parser(argparse.ArgumentParser):
@@ -93,7 +95,7 @@ def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]
     # "--config FILE" may stand before the command.
     place = 2 if argv[0] == "--config" else 1 if argv[0].startswith("--config=") else 0
     name = argv.pop(place) if argv[place:] and argv[place] in COMMANDS else "crawl"
-    command = import_module(f"pagecrawl.cli.{name}")
+    command = import_module(f"pagecrawl.cli.{_MODULES.get(name, name)}")
     parse = getattr(command, "parse", _Parser.parse_intermixed_args)
     if path := _job_file_in(argv):
         from pagecrawl.cli.jobfile import merged, read_job
@@ -103,7 +105,7 @@ def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]
 
 
 def _parser_of(name: str) -> argparse.ArgumentParser:
-    command = import_module(f"pagecrawl.cli.{name}")
+    command = import_module(f"pagecrawl.cli.{_MODULES.get(name, name)}")
     # No abbreviations: a new option would change what they mean.
     parser = _Parser(prog=f"pagecrawl {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
