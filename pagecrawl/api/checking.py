@@ -3,15 +3,19 @@
 from typing import Any
 
 from pagecrawl.api.run import STEP_SECONDS, Run
+from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
+from pagecrawl.content.assets import FILE_FINDERS, assets_of, syntax_of
 from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
-from pagecrawl.coordinator.scope import Scope
+from pagecrawl.coordinator.scope import Scope, is_binary
 from pagecrawl.derived.links import LinkIndex
-from pagecrawl.records import Target, Visit
+from pagecrawl.records import Kind, Target, Visit
+from pagecrawl.reports.links import walls
 from pagecrawl.reports.links.chains import Chains
-from pagecrawl.store.checks import Checks
+from pagecrawl.store.checks import NAMES, Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
+from pagecrawl.urls import path_of
 
 _INHERITED = (
     *("processes", "threads", "per_host", "delay", "timeout", "retries", "ignore_robots"),
@@ -41,6 +45,7 @@ def plan_checks(
     """
     # The coordinator takes its first targets on trust, so the scope applies here.
     scope = Scope(config, reader.run.seeds)
+    index.add_references(checks.references())
     chains = Chains(reader, None if again else checks)
     ends = (
         chain.end for chain in map(chains.follow, index.targets()) if chain.verdict == "unchecked"
@@ -49,11 +54,19 @@ def plan_checks(
         end.url
         for end in ends
         if end.kind != "check" or end.reason == "action"
-        if scope.refusal(end.url) in (None, "binary-extension")
+        if end.reason != "email-protection" and scope.refusal(end.url) in (None, "binary-extension")
     )
     actions = set() if config.follow_actions else _known_actions(reader, index, config)
     checks.save(Visit(url, "skipped", reason="action") for url in urls if url in actions)
-    return [Target(url, depth=1, kind="check") for url in urls if url not in actions]
+    # A style sheet or a manifest is read, since what it names can be broken too.
+    linked = index.linked_for_loading() if urls else set()
+    read = {
+        url
+        for url in urls
+        if (url in linked and not is_binary(url)) or path_of(url).endswith(".css")
+    }
+    kinds: dict[bool, Kind] = {True: "document", False: "check"}
+    return [Target(url, depth=1, kind=kinds[url in read]) for url in urls if url not in actions]
 
 
 def _known_actions(reader: CrawlReader, index: LinkIndex, config: Config) -> set[str]:
@@ -76,5 +89,18 @@ class CheckRun(Run):
         visits = super().step(wait)
         # A redirect out of the scope is no answer: a later --external takes it from there.
         answers = (visit for visit in visits if visit.reason not in ("off-site", "excluded"))
-        self._checks.save(answers)
+        self._checks.save(map(_as_saved, answers))
         return visits
+
+
+def _as_saved(visit: Visit) -> Visit:
+    """The headers and the body are not kept, so what they show goes in the reason and message."""
+    response = visit.response
+    if walls.is_wall(visit):
+        return visit._replace(reason=walls.REASON)
+    if response and response.packed and syntax_of(visit.url, response.content_type) in FILE_FINDERS:
+        named = assets_of(
+            visit.url, unpack(response.packed), response.content_type, response.encoding
+        )
+        return visit._replace(message=NAMES + " ".join(named) if named else None)
+    return visit

@@ -27,6 +27,7 @@ COMMANDS = {
     "import": "read WARC files into a crawl file",
     "extract": "pull fields out of the pages with CSS or XPath",
     "links": "report broken links, missing anchors and redirects",
+    "audit": "check a site before it ships: links, titles, canonicals, sitemaps",
     "changes": "list the pages added, changed and gone since the run before",
     "search": "search the pages",
     "top": "the most frequent words, most linked or highest ranked pages",

@@ -6,6 +6,12 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 from lxml.html import HtmlElement
 
+from pagecrawl.content.resources import (
+    RESOURCE_TAGS,
+    inline_style_urls,
+    relation_named,
+    resources_of,
+)
 from pagecrawl.content.tree import base_url
 from pagecrawl.parse import linkrules
 from pagecrawl.records import Link, Response
@@ -13,53 +19,50 @@ from pagecrawl.urls import canonical, redirect_target, resolve
 
 MAX_TEXT_LENGTH = 300
 
-_RESOURCE_ATTRIBUTES = {
-    **dict.fromkeys(("audio", "embed", "img", "input", "script", "source", "track"), ("src",)),
-    "link": ("href",),
-    "object": ("data",),
-    "video": ("src", "poster"),
-}
-# Other kinds of <link>, such as preconnect and pingback, name nothing that a browser loads.
-_LOADED_RELS = re.compile(r"stylesheet|icon|manifest|preload", re.I)
-_TAGS = frozenset({*linkrules.LINK_ATTRIBUTES, "meta", *_RESOURCE_ATTRIBUTES})
+_TAGS = RESOURCE_TAGS.union(linkrules.LINK_ATTRIBUTES)
 _WORD_BREAKS = frozenset({"br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td"})
 _NOT_INLINE = _WORD_BREAKS | {"script", "style"}
 _PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
-# A candidate's URL may hold commas, but does not end in one; its descriptors run to the next.
-_SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|(?:[^,(]+|\([^)]*\)?)*+)", re.A)
 
 
 def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
     """Every occurrence, in document order. Fragments are as in a URL: percent-encoded."""
     base = base_url(tree, url)
-    links = []
     # Most links of a page share their address with another, and differ in the fragment.
     known: dict[str, str | None] = {}
+
+    def link(
+        href: str, text: str, tag: str, navigates: bool = False, nofollow: bool = False
+    ) -> Link:
+        address, mark, fragment = href.partition("#")
+        if (address := address + mark) not in known:
+            resolved = resolve(base, address, encoding)
+            known[address] = resolved and canonical(resolved)
+        target = known[address]
+        if fragment and not (target and _PLAIN_FRAGMENT.fullmatch(fragment)):
+            fragment = (resolve(base, href, encoding) or "").partition("#")[2]
+        return Link(href, target, fragment, text, tag, navigates, nofollow)
+
+    links = []
     for element in tree.iter(*_TAGS):
         tag = str(element.tag)
-        if (page_href := linkrules.page_link(tag, element)) is None:
-            hrefs, navigates, nofollow = list(_resources(tag, element)), False, False
-        else:
+        if (href := linkrules.page_link(tag, element)) is not None:
             rel = element.get("rel")
-            hrefs, navigates, nofollow = [page_href], True, bool(rel and linkrules.is_nofollow(rel))
-        for href in hrefs:
-            address, mark, fragment = href.partition("#")
-            if (address := address + mark) not in known:
-                resolved = resolve(base, address, encoding)
-                known[address] = resolved and canonical(resolved)
-            target = known[address]
-            if fragment and not (target and _PLAIN_FRAGMENT.fullmatch(fragment)):
-                fragment = (resolve(base, href, encoding) or "").partition("#")[2]
-            text = _text_of(element, tag)
-            links.append(Link(href, target, fragment, text, tag, navigates, nofollow))
-    return links
+            nofollow = bool(rel and linkrules.is_nofollow(rel))
+            links.append(link(href, _text_of(element, tag), tag, True, nofollow))
+        else:
+            for href, name in resources_of(tag, element):
+                links.append(link(href, _text_of(element, tag), name))
+    return links + [link(href, "", "style") for href in inline_style_urls(tree)]
 
 
 def header_references(url: str, response: Response) -> Iterator[Link]:
-    """Where a Refresh header leads, and a Link header's next and previous pages."""
+    """Where a Refresh header leads, and what Link headers name."""
     for value in response.header_values("link"):
-        for href in linkrules.sequence_links(value):
-            yield Link(href, redirect_target(url, href), "", "", "link", True, False)
+        sequence = linkrules.sequence_links(value)
+        for href, rel in linkrules.LINK_IN_HEADER.findall(value):
+            if name := "link" if href in sequence else relation_named(rel):
+                yield Link(href, redirect_target(url, href), "", "", name, href in sequence, False)
     for value in response.header_values("refresh"):
         if moved := linkrules.refresh_target(value):
             yield Link(moved, redirect_target(url, moved), "", "", "refresh", True, False)
@@ -90,16 +93,6 @@ def find_anchors(tree: HtmlElement) -> set[str]:
     ids = tree.xpath("descendant-or-self::*/@id", smart_strings=False)
     names = tree.xpath("descendant::a/@name", smart_strings=False)
     return {*ids, *names} - {""}
-
-
-def _resources(tag: str, element: HtmlElement) -> Iterator[str]:
-    if tag == "link" and not _LOADED_RELS.search(element.get("rel", "")):
-        return
-    for name in _RESOURCE_ATTRIBUTES.get(tag, ()):
-        if (href := element.get(name, "")).strip():
-            yield href
-    if tag in ("img", "source"):
-        yield from _SRCSET_CANDIDATE.findall(element.get("srcset", ""))
 
 
 def _text_of(element: HtmlElement, tag: str) -> str:

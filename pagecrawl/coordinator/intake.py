@@ -34,7 +34,7 @@ class Intake:
     def add_seed(self, target: Target) -> None:
         """A seed is taken on trust. A link to be checked is not: it may be an action."""
         if target.url not in self._all_links:
-            is_action = target.kind == "check" and self._admission.is_action(target.url)
+            is_action = target.depth > 0 and self._admission.is_action(target.url)
             self._enter(target, Refusal("action") if is_action else None)
 
     def admit(self, target: Target, delay: float = 0.0) -> None:

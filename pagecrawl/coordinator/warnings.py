@@ -7,6 +7,7 @@ from pagecrawl.records import Visit
 from pagecrawl.summary import RunWarning, Tally
 
 SHARE_OF_SHELLS = 0.2  # a few nearly empty pages are normal on any site
+LINKS_OF_A_MENU = 8  # a page that has its menu was built on the server, and is merely short
 _SHELLS_NOTE = "shells"
 
 
@@ -22,9 +23,10 @@ class Warnings:
         self._sources.append(source)
 
     def hear(self, visit: Visit) -> None:
-        response = visit.response
-        is_shell = response and response.trimmed and response.trimmed.is_shell
-        if is_shell and visit.state == "page" and visit.reason != "render-failed":
+        trimmed = visit.response and visit.response.trimmed
+        if not (trimmed and trimmed.is_shell) or visit.reason == "render-failed":
+            return
+        if visit.state == "page" and trimmed.link_tags.lower().count(b"<a ") < LINKS_OF_A_MENU:
             self._shells += 1
             self._recorder.note(_SHELLS_NOTE, b"%d" % self._shells)
 

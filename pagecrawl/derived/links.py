@@ -47,6 +47,17 @@ class LinkIndex:
         """The distinct URLs that are linked, in order."""
         return sorted(self._ids.keys() | self._other_referrers.keys())
 
+    def add_references(self, references: Iterable[tuple[str, str]]) -> None:
+        """URLs that no stored document names, each with the file that does."""
+        for url, source in references:
+            if url not in self._ids:
+                self._other_referrers.setdefault(url, source)
+
+    def linked_for_loading(self) -> set[str]:
+        """The targets of <link> tags that a browser loads: style sheets, manifests and icons."""
+        query = "SELECT DISTINCT target FROM derived_links WHERE tag = 'link' AND NOT navigates"
+        return {url for (url,) in self._db.execute(query)}
+
     def invalid_hrefs(self) -> list[str]:
         return sorted(self._invalid_ids)
 

@@ -9,7 +9,7 @@ from pagecrawl.store.database import transaction
 
 # Raise the first number with any change to the tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
-VERSION = f"4.{RULES_VERSION}{'+pdf' if reads_pdf() else ''}"
+VERSION = f"5.{RULES_VERSION}{'+pdf' if reads_pdf() else ''}"
 
 _DEFINITIONS = (
     """TABLE {}.derived_state (

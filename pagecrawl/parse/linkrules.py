@@ -23,7 +23,7 @@ _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "u
 _SENDING_ATTRIBUTES = ("hx-post", "hx-put", "hx-patch", "hx-delete")
 _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm")
 _REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
-_LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w ]*)""", re.I)
+LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
 _ADDRESSED = late_pattern(r"\s*([\w-]+)\s*:(.*)", re.S)
 _URL_IN_TEXT = late_pattern(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
@@ -54,7 +54,7 @@ def sequence_links(link_header: str) -> list[str]:
     """The hrefs in a header such as `Link: </2>; rel="next"`."""
     return [
         href
-        for href, rel in _LINK_IN_HEADER.findall(link_header)
+        for href, rel in LINK_IN_HEADER.findall(link_header)
         if not _SEQUENCE_RELS.isdisjoint(rel.lower().split())
     ]
 

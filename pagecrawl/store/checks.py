@@ -1,13 +1,15 @@
 """The answers to `links --check`. They belong to the run whose links were checked."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
 from pagecrawl.records import Response, Visit
 from pagecrawl.store.database import explained, open_existing, transaction
 from pagecrawl.store.reader import CrawlReader
+
+NAMES = "names "  # starts the message of a file that names other URLs, and those follow
 
 
 class Checks:
@@ -27,6 +29,15 @@ class Checks:
         state, reason, message, status, location = row
         response = None if status is None else Response(status)
         return Visit(url, state, 0, None, "check", reason, message, response, location)
+
+    def references(self) -> Iterator[tuple[str, str]]:
+        """Each URL that a checked style sheet or manifest names, with that file's URL."""
+        query = "SELECT url, message FROM checks WHERE run = ? AND message GLOB ?"
+        messages = dict(self._reader.rows(query, self._reader.run.id, NAMES + "*"))
+        messages.update((url, answer[2]) for url, answer in self._saved.items())
+        for url, message in messages.items():
+            if message and message.startswith(NAMES):
+                yield from ((named, url) for named in message.removeprefix(NAMES).split())
 
     def save(self, visits: Iterable[Visit]) -> None:
         answers = {

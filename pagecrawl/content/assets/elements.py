@@ -19,7 +19,7 @@ from pagecrawl.parse.linkrules import effective_base
 _asset, _link, _address = (partial(whole_value, role) for role in ("asset", "link", "address"))
 
 # Other kinds of <link>, such as "alternate", name nothing that a browser loads for the page.
-_LOADED_RELS = re.compile(r"stylesheet|icon|manifest|preload|startup-image", re.I)
+LOADED_RELS = re.compile(r"stylesheet|icon|manifest|preload|startup-image", re.I)
 _LIVE_RELS = re.compile(r"canonical|shortlink|preconnect|dns-prefetch|pingback", re.I)
 _LOOKS_LIKE_A_FILE = re.compile(
     r"\s*(?:(?:https?:|\.{0,2})/\S|[^\s{<#]*\.[a-z]\w{1,4}(?:[?#]|\s*$))"
@@ -69,20 +69,26 @@ _OF_ELEMENT: dict[str, dict[str, Finder]] = {
     "link": {"imagesrcset": srcset_places},
 }
 _FINDERS = {name: _OF_ANY_ELEMENT | finders for name, finders in _OF_ELEMENT.items()}
+LOADING_ELEMENTS = frozenset(_OF_ELEMENT) - {"button", "form"}
 TEXT_FINDERS: dict[str, Finder] = {"style": css_places, "script": script_places}
 
 # A pattern for the name of every attribute above.
 URL_ATTRIBUTES = "|".join(sorted({name for finders in _FINDERS.values() for name in finders}))
 
 
+def finders_of(name: str) -> Mapping[str, Finder]:
+    """By attribute, for an element of this name. The href of a <link> depends on its rel."""
+    return _FINDERS.get(name, _OF_ANY_ELEMENT)
+
+
 def places_in_tag(
     tag: Tag, attributes: Mapping[str, Attribute]
 ) -> Iterator[tuple[Attribute, list[Place]]]:
     """Each attribute that holds URLs, in order, with their places in its value."""
-    finders = _FINDERS.get(tag.name, _OF_ANY_ELEMENT)
+    finders = finders_of(tag.name)
     if tag.name == "link":
         rel = value_of("rel", attributes)
-        href = _asset if _LOADED_RELS.search(rel) else _address if _LIVE_RELS.search(rel) else _link
+        href = _asset if LOADED_RELS.search(rel) else _address if _LIVE_RELS.search(rel) else _link
         finders = {**finders, "href": href}
     elif tag.name == "meta" and value_of("http-equiv", attributes) == "refresh":
         finders = {"content": refresh_places}

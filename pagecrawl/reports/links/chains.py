@@ -1,8 +1,10 @@
 """Where a link ends, by what the crawl and earlier checks have learnt."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from pagecrawl.records import Visit
+from pagecrawl.reports.links import walls
 from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow
@@ -33,21 +35,30 @@ class Chain(NamedTuple):
 
     @property
     def why_unchecked(self) -> str:
+        if walls.is_wall(self.end):
+            return walls.REASON
         return _REFUSALS.get(status_of(self.end) or 0) or self.end.reason or self.end.state
 
 
 class Chains:
-    def __init__(self, reader: CrawlReader, checks: Checks | None) -> None:
+    def __init__(
+        self, reader: CrawlReader, checks: Checks | None, accept: Collection[int] = ()
+    ) -> None:
+        self._accept = accept
         self._reader = reader
         self._checks = checks
         self._own_hosts = {_without_www(seed) for seed in reader.run.seeds}
 
     def follow(self, url: str) -> Chain:
         visits = follow(self._visit(url), self._visit)
+        if status_of(visits[-1]) in self._accept:
+            return Chain(visits, "fine")
         return Chain(visits, "loop" if visits[-1].location else _verdict(visits[-1]))
 
     def _visit(self, url: str) -> Visit:
         """The crawl's answer comes first, since only it has the page."""
+        if walls.is_hidden_address(url):
+            return Visit(url, "skipped", reason="email-protection")
         crawled = self._reader.visit(url)
         if crawled and _verdict(crawled) != "unchecked":
             return crawled
@@ -63,6 +74,8 @@ class Chains:
 def _verdict(visit: Visit) -> Verdict:
     if visit.state != "failed" and visit.reason != "no-sitemap":
         return "fine" if visit.response else "unchecked"
+    if walls.is_wall(visit):
+        return "unchecked"
     if visit.reason in ("redirect-loop", "too-many-redirects"):
         return "loop"
     if visit.reason in (*_NO_ANSWER, *_HOST_NOT_ASKED) or status_of(visit) in _REFUSALS:

@@ -1,7 +1,9 @@
 """What is wrong with each target, and which targets nobody has looked at."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pagecrawl.derived.anchors import anchor_of
@@ -12,6 +14,7 @@ from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
 
 KINDS = ("broken", "loop", "invalid", "anchor", "redirect")  # in the order of a report
+_CHECKABLE = ("not-a-page", "binary-extension", "pending", "nofollow", "max-depth")
 
 
 class Problem(NamedTuple):
@@ -22,6 +25,16 @@ class Problem(NamedTuple):
     text: str
     count: int  # type: ignore[assignment]  # of links
     detail: str
+
+    @property
+    def place(self) -> str:
+        """Where the links are, in words."""
+        if self.source is None:
+            return "a seed"
+        page = f'{self.source} "{self.text}"' if self.text else self.source
+        return (
+            f"1 link in {page}" if self.count == 1 else f"{self.count:,} links, the first in {page}"
+        )
 
 
 class LinkReport(NamedTuple):
@@ -40,16 +53,28 @@ class _Fault(NamedTuple):
 class Survey:
     """Holds one small record for each faulty target. Their sources stay in the index."""
 
-    def __init__(self, reader: CrawlReader, index: LinkIndex, checks: Checks) -> None:
+    def __init__(
+        self,
+        reader: CrawlReader,
+        index: LinkIndex,
+        checks: Checks,
+        exclude: Sequence[str] = (),
+        accept: Collection[int] = (),
+    ) -> None:
+        self.chains = Chains(reader, checks, accept)
         self._index = index
         self._faults: dict[str, list[_Fault]] = {kind: [] for kind in KINDS}
         self._unchecked: Counter[str] = Counter()
-        self.targets = 0
-        chains = Chains(reader, checks)
-        for target in index.targets():
-            self.targets += 1
-            self._judge(target, chains.follow(target))
-        for href in index.invalid_hrefs():
+        self._exclude = [re.compile(pattern) for pattern in exclude]
+        index.add_references(checks.references())
+        targets = index.targets()
+        self.targets = len(targets)
+        for target in targets:
+            if self._is_excluded(target):
+                self._unchecked["excluded"] += 1
+            else:
+                self._judge(target, self.chains.follow(target))
+        for href in filterfalse(self._is_excluded, index.invalid_hrefs()):
             self._faults["invalid"].append(_Fault(href, None, None, "not a valid URL"))
         index.gather_referrers(each.target for faults in self._faults.values() for each in faults)
         self.unchecked = dict(self._unchecked.most_common())
@@ -59,6 +84,11 @@ class Survey:
     def has_errors(self) -> bool:
         """A redirect that arrives is worth knowing of, but it is no error."""
         return any(count for kind, count in self.counts.items() if kind != "redirect")
+
+    @property
+    def checkable(self) -> int:
+        """How many of the unchecked targets a check of the site's own hosts would ask for."""
+        return sum(self._unchecked[reason] for reason in _CHECKABLE)
 
     def problems(self, every_source: bool = False) -> Iterator[Problem]:
         """One for each target, with its first source and all links counted; or for each source."""
@@ -71,6 +101,9 @@ class Survey:
                     sources = iter([first._replace(count=total)])
                 shown = f"{target}#{anchor}" if anchor else target
                 yield from (Problem(kind, shown, status, *source, detail) for source in sources)
+
+    def _is_excluded(self, target: str) -> bool:
+        return any(pattern.search(target) for pattern in self._exclude)
 
     def _judge(self, target: str, chain: Chain) -> None:
         first, end = chain.visits[0], chain.end
@@ -88,9 +121,10 @@ class Survey:
 
     def _judge_anchors(self, target: str, chain: Chain) -> None:
         end, wanted = chain.end, self._index.doubtful_anchors(target)
+        wanted = [anchor for anchor in wanted if not self._is_excluded(f"{target}#{anchor}")]
         if not wanted:
             return
-        if end.response is None or end.kind == "check":
+        if end.response is None or end.kind == "check" or end.state == "failed":
             self._unchecked["anchor-in-unread-page"] += len(wanted)
         elif end.response.content_type in HTML_TYPES:
             for anchor in wanted:

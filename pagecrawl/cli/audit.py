@@ -1,0 +1,90 @@
+"""Check a crawled site against rules for links, titles, canonicals and more; exit 3 on an error."""
+
+import argparse
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
+from pagecrawl.cli.linkchecks import BROKEN_STATUS, LinkCheck, add_check_options
+from pagecrawl.cli.messages import counted, say
+from pagecrawl.cli.options import option
+from pagecrawl.cli.selecting import format_of
+from pagecrawl.derived.links import LinkIndex
+from pagecrawl.derived.update import current_tables
+from pagecrawl.derived.workspace import Workspace
+from pagecrawl.errors import UsageError
+from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
+from pagecrawl.output import open_output
+from pagecrawl.reports.audit import RULES, Finding, Site, audit
+from pagecrawl.reports.junit import Case, write_junit
+from pagecrawl.terminal import printable
+
+_ADVICE = {rule.name: rule.advice for rule in RULES}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_crawl_file(parser)
+    parser.add_argument(
+        "--format",
+        choices=("table", "jsonl", "csv", "junit"),
+        help="default: by FILE's extension, or table",
+    )
+    parser.add_argument(
+        "--fail-on", choices=("error", "warning"), default="error", help="default: error"
+    )
+    option(parser, "--skip", "RULE", f"may repeat: {', '.join(_ADVICE)}", action="append")
+    add_check_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    format = args.format or format_of(args.output, ROW_EXTENSIONS | {".xml": "junit"}, "table")
+    skip, check = _rules_named(args.skip or []), LinkCheck(args)
+    with open_crawl_file(args) as reader, open_output(args.output) as file:
+        with current_tables(Workspace(reader, check.processes, not args.quiet)) as db:
+            site = Site(reader, db, check.survey(reader, LinkIndex(reader, db)))
+            findings = audit(site, skip)
+            pages, has_sitemap = len(site.pages), bool(site.sitemap_urls)
+        failing = {"error", args.fail_on}
+        if format == "table":
+            file.writelines(f"{printable(line)}\n".encode() for line in _table(findings))
+        elif format == "junit":
+            write_junit(file, "audit", _cases(findings, skip, failing))
+        else:
+            write_rows(file, format, Finding._fields, map(Finding._asdict, findings))
+        file.flush()
+    counts = Counter(finding.severity for finding in findings)
+    found = f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"
+    say(f"{counted(pages, 'page')}: {found}.")
+    if not (has_sitemap or reader.run.settings["sitemap"]):
+        say("The rules on sitemaps need a crawl with --sitemap.")
+    return check.stopped or (BROKEN_STATUS if failing & counts.keys() else 0)
+
+
+def _rules_named(lists: list[str]) -> set[str]:
+    names = set(re.findall(r"[^\s,]+", ",".join(lists)))
+    for name in sorted(names - _ADVICE.keys()):
+        from difflib import get_close_matches
+
+        [nearest] = get_close_matches(name, _ADVICE, 1, cutoff=0)
+        raise UsageError(f"--skip: there is no rule {name}; did you mean {nearest}?")
+    return names
+
+
+def _table(findings: list[Finding]) -> Iterator[str]:
+    for (severity, rule), group in groupby(findings, lambda each: (each.severity, each.rule)):
+        yield f"{severity:8}{rule}: {_ADVICE[rule]}"
+        for finding in group:
+            yield f"{'':8}{finding.url}"
+            yield f"{'':12}{finding.detail.removeprefix(finding.url + ': ')}"
+
+
+def _cases(findings: list[Finding], skip: set[str], failing: set[str]) -> Iterator[Case]:
+    for rule, severity, url, detail in findings:
+        message = f"{severity}: {detail}. {_ADVICE[rule]}"
+        yield Case(rule, url, "failure" if severity in failing else "passed", message)
+    found = {finding.rule for finding in findings}
+    for rule in _ADVICE:
+        if rule not in found:
+            yield Case(rule, "every page", "skipped" if rule in skip else "passed")

@@ -1,0 +1,220 @@
+"""The rules. Each gives URLs with what is wrong there; docs/audit.rst lists them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal, NamedTuple
+
+from pagecrawl.derived.inventory import PageFacts
+from pagecrawl.reports.audit.site import Site
+
+MAX_CLICKS = 6
+MAX_PAGE_SIZE = 2 * 2**20
+MAX_SECONDS = 3.0
+
+Severity = Literal["error", "warning"]
+Faults = Iterator[tuple[str, str]]
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    find: Callable[[Site], Faults]
+    advice: str
+    compares_pages: bool = False  # its fault is that pages are alike, so two make one finding
+
+
+def _incomplete_crawl(site: Site) -> Faults:
+    summary = site.summary
+    if not summary["complete"]:
+        left = f"{summary['pending']:,} URLs pending, {summary['failed']:,} failed"
+        yield site.seeds[0], f"the crawl is incomplete ({left}), so faults may be missing here"
+    elif not summary["pages"]:
+        yield site.seeds[0], "the crawl loaded no page"
+
+
+def _thin_crawl(site: Site) -> Faults:
+    for warning in site.summary["warnings"]:
+        if warning["code"] in ("nofollow", "needs-javascript", "needs-new-run"):
+            yield site.seeds[0], warning["message"]
+
+
+def _link_problems(kinds: tuple[str, ...], site: Site) -> Faults:
+    for problem in site.link_problems:
+        if problem.kind in kinds:
+            yield problem.target, f"{problem.target}: {problem.detail}; {problem.place}"
+
+
+def _redirect_chains(site: Site) -> Faults:
+    for problem in site.link_problems:
+        if problem.kind == "redirect" and len(site.follow(problem.target).visits) > 2:
+            yield problem.target, f"{problem.detail}; {problem.place}"
+
+
+def _missing(what: str, value_of: Callable[[PageFacts], object], site: Site) -> Faults:
+    return ((page.url, f"no {what}") for page in site.indexable if not value_of(page))
+
+
+def _shared(what: str, value_of: Callable[[PageFacts], str | None], site: Site) -> Faults:
+    groups = defaultdict(list)
+    for page in site.indexable:
+        if value := value_of(page):
+            groups[value].append(page)
+    for value, pages in groups.items():
+        # Pages that are the same throughout are duplicate-text's.
+        if len({page.text_digest or page.url for page in pages}) > 1:
+            yield from ((page.url, f'the same {what}, "{value}"') for page in pages)
+
+
+def _duplicate_text(site: Site) -> Faults:
+    groups = defaultdict(list)
+    for page in site.indexable:
+        if page.text_digest:
+            groups[page.text_digest].append(page.url)
+    for urls in groups.values():
+        if len(urls) > 1:
+            yield from ((url, f"the same text as {urls[0]}") for url in urls)
+
+
+def _why_not_indexable(site: Site, url: str) -> str | None:
+    chain = site.follow(url)
+    if chain.verdict in ("broken", "loop"):
+        return f"fails ({chain.end.message or 'a redirect loop'})"
+    if len(chain.visits) > 1:
+        return f"redirects to {chain.end.url}"
+    if chain.end.noindex:
+        return "is noindex"
+    return "is forbidden by robots.txt" if chain.end.reason == "robots" else None
+
+
+def _bad_canonicals(site: Site) -> Faults:
+    for page in site.pages.values():
+        named = page.canonical
+        if named and named != page.url and (why := _why_not_indexable(site, named)):
+            yield page.url, f"its canonical URL {named} {why}"
+
+
+def _one_way_hreflang(site: Site) -> Faults:
+    for page in site.indexable:
+        for language, url in page.hreflang.items():
+            other = site.pages.get(site.follow(url).end.url) if url else None
+            if other and other is not page:
+                ways_back = {site.follow(each).end.url for each in other.hreflang.values() if each}
+                if page.url not in ways_back:
+                    yield page.url, f"its {language} page {url} does not name it in turn"
+
+
+def _orphans(site: Site) -> Faults:
+    # Where the crawl began at a sitemap, no page is further from the start than another.
+    for url in site.sitemap_urls if site.clicks else ():
+        if url in site.pages and url not in site.clicks:
+            yield url, "only the sitemap leads to it"
+
+
+def _bad_sitemap_entries(site: Site) -> Faults:
+    for url in site.sitemap_urls:
+        page = site.pages.get(url)
+        if why := _why_not_indexable(site, url):
+            yield url, f"it is in the sitemap, but {why}"
+        elif page and not page.stands_for_itself:
+            yield url, "it is in the sitemap, but names another URL as canonical"
+
+
+def _mixed_content(site: Site) -> Faults:
+    return ((page, f"loads {url} without TLS") for page, url in site.insecure_resources())
+
+
+def _images_without_alt(site: Site) -> Faults:
+    return (
+        (url, "an image has no alt") for url, page in site.pages.items() if page.images_without_alt
+    )
+
+
+def _broken_json_ld(site: Site) -> Faults:
+    for page in site.pages.values():
+        yield from ((page.url, error) for error in dict.fromkeys(page.json_ld_errors))
+
+
+def _unchecked_links(site: Site) -> Faults:
+    if count := site.links.checkable:
+        yield site.seeds[0], f"{count:,} of the site's own link targets have not been asked for"
+
+
+def _deep_pages(site: Site) -> Faults:
+    deep = sorted(url for url, clicks in site.clicks.items() if clicks > MAX_CLICKS)
+    return ((url, f"over {MAX_CLICKS} clicks from the start") for url in deep)
+
+
+def _large_pages(site: Site) -> Faults:
+    detail = f"over {MAX_PAGE_SIZE // 2**20} MiB"
+    return ((url, detail) for url, response in site.responses() if response.size > MAX_PAGE_SIZE)
+
+
+def _slow_pages(site: Site) -> Faults:
+    detail = f"took over {MAX_SECONDS:g} s to load"
+    return ((url, detail) for url, response in site.responses() if response.seconds > MAX_SECONDS)
+
+
+def _first_h1(page: PageFacts) -> str | None:
+    return next(iter(page.h1s), None)
+
+
+_Table = dict[str, tuple[Callable[[Site], Faults], str]]  # by name: what finds it, and the advice
+_ERRORS: _Table = {
+    "incomplete-crawl": (_incomplete_crawl, "Finish the crawl with --resume, and audit again."),
+    "broken-link": (
+        partial(_link_problems, ("broken", "loop", "invalid")),
+        "Mend or remove the link, or restore what it names.",
+    ),
+    "broken-anchor": (
+        partial(_link_problems, ("anchor",)),
+        "Link to an id that the page has, or give the page this one.",
+    ),
+    "missing-title": (
+        partial(_missing, "<title>", lambda page: page.title),
+        "Give the page a <title>.",
+    ),
+    "bad-canonical": (_bad_canonicals, "Name a URL that loads at once and may be indexed."),
+    "mixed-content": (_mixed_content, "Load it by https, or browsers will block or flag it."),
+    "broken-json-ld": (_broken_json_ld, "Write the block with a JSON encoder."),
+}
+_WARNINGS: _Table = {
+    "thin-crawl": (_thin_crawl, "Crawl again with the option that is named."),
+    "unchecked-links": (
+        _unchecked_links,
+        "Add --check, which asks for images, canonicals and more.",
+    ),
+    "redirect-chain": (_redirect_chains, "Link to the last URL of the chain."),
+    "missing-description": (
+        partial(_missing, "description", lambda page: page.description),
+        'Add a <meta name="description"> that sums up the page.',
+    ),
+    "missing-h1": (partial(_missing, "<h1>", _first_h1), "Put the page's heading in an <h1>."),
+    "one-way-hreflang": (_one_way_hreflang, "Have each translation name all the others."),
+    "orphan-page": (_orphans, "Link to the page, or take it out of the sitemap."),
+    "bad-sitemap-entry": (_bad_sitemap_entries, "List only canonical pages that may be indexed."),
+    "image-without-alt": (
+        _images_without_alt,
+        'Describe the image, or give alt="" to an ornament.',
+    ),
+    "deep-page": (_deep_pages, "Link to it from a page nearer the start."),
+    "large-page": (_large_pages, "Split the page, or move inline data to files of its own."),
+    "slow-page": (_slow_pages, "Cache the page, or find what the server waits for."),
+}
+_COMPARISONS: _Table = {
+    "shared-title": (
+        partial(_shared, "title", lambda page: page.title),
+        "Give each page a title of its own.",
+    ),
+    "shared-description": (
+        partial(_shared, "description", lambda page: page.description),
+        "Describe each page by itself.",
+    ),
+    "shared-h1": (partial(_shared, "<h1>", _first_h1), "Give each page a heading of its own."),
+    "duplicate-text": (_duplicate_text, "Redirect to one of them, or name it as canonical."),
+}
+RULES = [
+    *(Rule(name, "error", *rest) for name, rest in _ERRORS.items()),
+    *(Rule(name, "warning", *rest) for name, rest in _WARNINGS.items()),
+    *(Rule(name, "warning", *rest, compares_pages=True) for name, rest in _COMPARISONS.items()),
+]

@@ -1,0 +1,60 @@
+"""What the rules may ask of a run. Each answer is worked out once, when first wanted."""
+
+import sqlite3
+from collections.abc import Iterator
+from functools import cached_property
+
+from pagecrawl.bodies import unpack
+from pagecrawl.derived import inventory
+from pagecrawl.derived.inventory import PageFacts
+from pagecrawl.parse.sitemap import parse_sitemap
+from pagecrawl.records import Response
+from pagecrawl.reports.links import Problem, Survey
+from pagecrawl.reports.links.chains import Chain
+from pagecrawl.store.reader import CrawlReader
+
+
+class Site:
+    def __init__(self, reader: CrawlReader, db: sqlite3.Connection, links: Survey) -> None:
+        self.seeds = reader.run.seeds
+        self.summary = reader.summary()
+        self.links = links
+        self._reader = reader
+        self._db = db
+
+    def follow(self, url: str) -> Chain:
+        return self.links.chains.follow(url)
+
+    @cached_property
+    def pages(self) -> dict[str, PageFacts]:
+        """The HTML pages, by URL."""
+        return {page.url: page for page in inventory.html_pages(self._db)}
+
+    @cached_property
+    def indexable(self) -> list[PageFacts]:
+        return [page for page in self.pages.values() if page.stands_for_itself]
+
+    @cached_property
+    def link_problems(self) -> list[Problem]:
+        return list(self.links.problems())
+
+    @cached_property
+    def clicks(self) -> dict[str, int]:
+        """From a seed, for each page that links lead to."""
+        return inventory.clicks_from(self._db, (self.follow(seed).end.url for seed in self.seeds))
+
+    @cached_property
+    def sitemap_urls(self) -> list[str]:
+        sitemaps = (each for each in self._reader.visits("skipped") if each.kind == "sitemap")
+        urls: set[str] = set()
+        for visit in map(self._reader.with_body, sitemaps):
+            if visit.response and visit.response.packed:
+                urls.update(parse_sitemap(unpack(visit.response.packed), visit.url).pages)
+        return sorted(urls)
+
+    def insecure_resources(self) -> Iterator[tuple[str, str]]:
+        return inventory.insecure_resources(self._db)
+
+    def responses(self) -> Iterator[tuple[str, Response]]:
+        """Of the pages, without their bodies."""
+        return ((each.url, each.response) for each in self._reader.visits("page") if each.response)

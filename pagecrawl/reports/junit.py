@@ -1,0 +1,37 @@
+"""JUnit XML, which CI servers show as a list of passed and failed tests."""
+
+from collections.abc import Iterable
+from typing import BinaryIO, Literal, NamedTuple
+
+from lxml import etree
+
+from pagecrawl.terminal import printable
+
+_NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
+
+
+class Case(NamedTuple):
+    group: str
+    name: str
+    result: Literal["passed", "failure", "skipped"] = "passed"
+    message: str = ""
+
+
+def write_junit(file: BinaryIO, suite_name: str, cases: Iterable[Case]) -> None:
+    root = etree.Element("testsuites")
+    suite = etree.SubElement(root, "testsuite", name=suite_name, errors="0")
+    for group, name, result, message in cases:
+        classname = f"{suite_name}.{group}"
+        case = etree.SubElement(suite, "testcase", classname=classname, name=_text(name))
+        if result != "passed":
+            etree.SubElement(case, result, message=_text(message)).text = _text(message)
+        elif message:
+            etree.SubElement(case, "system-out").text = _text(message)
+    suite.set("tests", str(len(suite)))
+    suite.set("failures", str(len(suite.findall("testcase/failure"))))
+    suite.set("skipped", str(len(suite.findall("testcase/skipped"))))
+    file.write(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
+
+
+def _text(text: str) -> str:
+    return printable(text).translate(_NOT_XML)
