@@ -13,6 +13,8 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from pagecrawl.cli import parse_command_line
+from pagecrawl.errors import PagecrawlError
+from pagecrawl.fetch.browser.finding import find_browser
 from tests.commands import pagecrawl, summary_of
 
 ROOT = Path(__file__).parents[1]
@@ -84,3 +86,27 @@ def test_command_examples_have_real_options():
     Path("job.toml").write_text(examples("toml")[0].values[0])
     for command in commands:
         parse_command_line(shlex.split(re.split(r" [|>&]", command)[0], comments=True))
+
+
+def test_the_common_jobs_run_as_written(site):
+    try:
+        find_browser(None)
+    except PagecrawlError as error:
+        pytest.skip(str(error))
+    text = "<h1>An example</h1><p>Some words.</p><img src=/logo.png alt=Logo>"
+    site.serve("/logo.png", b"png", content_type="image/png")
+    site.page("/", site.page("/a", "/", title="An example", body=text), title="Home", body="Home")
+    blocks = parsed(ROOT / "docs" / "jobs.rst").findall(nodes.literal_block)
+    commands = [line.removeprefix("$ ") for block in blocks for line in block.astext().splitlines()]
+    assert len(commands) > 15
+    for command in commands:
+        command = command.replace("example.org.crawl", "127.0.0.1.crawl")
+        command = re.sub(r"(?:https://)?example\.org", site.origin, command)
+        done = subprocess.run(
+            [sys.executable, "-m", *shlex.split(command, comments=True)],
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, (command, done.stdout, done.stderr)
+    assert "Some words." in Path("chunks.jsonl").read_text()
+    assert list(Path("public").rglob("logo.png"))

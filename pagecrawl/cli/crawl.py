@@ -17,6 +17,19 @@ from pagecrawl.config import Config, parse_duration
 from pagecrawl.errors import UsageError
 from pagecrawl.urls import canonical, hostname_of, seed_url
 
+_MOST_USED = (
+    "seed",
+    "processes",
+    "max_pages",
+    "scope",
+    "exclude",
+    "delay",
+    "db",
+    "refresh",
+    "render",
+    "assets",
+)
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_seed_options(parser)
@@ -45,6 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(group, "--every", "DURATION", "refresh this often and print the changes, until stopped")
     option(group, "--keep-runs", "N", "how many runs the file keeps (default: 2)")
     options.add_cache_options(parser)
+    parser.usage = "pagecrawl SEED... [options]"
+    options.put_first(parser, "most used", _MOST_USED)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -21,6 +22,17 @@ def switch(group: Group, name: str, help: str) -> None:
 def option(group: Group, name: str, metavar: str, help: str, **details: Any) -> None:
     details.setdefault("type", int if metavar == "N" else str)
     group.add_argument(name, metavar=metavar, help=help, **details)
+
+
+def put_first(parser: argparse.ArgumentParser, title: str, names: Sequence[str]) -> None:
+    """Move options, which other commands share, to the top of this one's --help."""
+    first = parser.add_argument_group(title)
+    parser._action_groups.insert(0, parser._action_groups.pop())
+    for name in names:
+        for group in parser._action_groups[1:]:
+            for action in [each for each in group._group_actions if each.dest == name]:
+                group._group_actions.remove(action)
+                first._group_actions.append(action)
 
 
 def add_seed_options(parser: argparse.ArgumentParser) -> None:

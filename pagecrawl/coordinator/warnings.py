@@ -7,7 +7,7 @@ from pagecrawl.records import Visit
 from pagecrawl.summary import RunWarning, Tally
 
 SHARE_OF_SHELLS = 0.2  # a few nearly empty pages are normal on any site
-LINKS_OF_A_MENU = 8  # a page that has its menu was built on the server, and is merely short
+LINKS_OF_A_MENU = 4  # a page that has its menu was built on the server, and is merely short
 _SHELLS_NOTE = "shells"
 
 

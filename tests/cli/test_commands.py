@@ -12,7 +12,7 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import __version__
-from pagecrawl.cli import COMMANDS, progress
+from pagecrawl.cli import COMMANDS, main, progress
 from tests.commands import pagecrawl, started, summary_of
 from tests.rawserver import CLOSE, RawServer, head
 
@@ -196,3 +196,10 @@ def test_every_prints_the_changes_of_each_round(site):
         assert next(each for each in rounds if each["changed"])["changed"] == [site.url("/a")]
         run.terminate()
         assert run.wait() == 143
+
+
+def test_help_puts_the_most_used_options_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["crawl", "--help"])
+    top = capsys.readouterr().out.partition("\noptions:")[0]
+    assert ("--processes N" in top, "--max-pages N" in top, "--proxy" in top) == (True, True, False)
