@@ -166,8 +166,9 @@ def test_with_credentials_a_script_may_only_read(site, allowed):
     assert allowed or "--follow-actions" in fate_of(site.url())["message"]
 
 
-def test_shared_scripts_are_fetched_once_and_images_never(site):
-    head = "<script src=/app.js></script><img src=/a.png><style>@font-face {font-family: f;"
+def test_shared_scripts_are_fetched_once_and_images_and_prefetches_never(site):
+    head = "<script src=/app.js></script><img src=/a.png><link rel=prefetch href=/next>"
+    head += "<style>@font-face {font-family: f;"
     head += " src: url(/f.woff)} p {font-family: f}</style><video src=/v.mp4></video>"
     data(site, "/app.js", "", content_type="text/javascript")
     paths = [f"/{number}" for number in range(6)]

@@ -16,7 +16,7 @@ from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
 from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.browser.patience import Patience
-from pagecrawl.fetch.browser.resources import DATA_TYPES, Load, Resources
+from pagecrawl.fetch.browser.resources import Load, Resources
 from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.shared import SharedFiles
 from pagecrawl.fetch.browser.tab import Tab
@@ -117,7 +117,7 @@ class Renderer:
             *_flaw(url, unsettled, resources.lacks.copy(), settling.is_thin),
             cookies=new_cookies,
             resources=tuple(loaded),
-            data=tuple(each for each, kind in loaded.items() if kind in DATA_TYPES),
+            data=tuple(each for each, is_data in loaded.items() if is_data),
             added_words=_added_words(order.page, body) if config.render == "auto" else (),
             slow_down=resources.slow_down,
         )

@@ -29,7 +29,7 @@ class Resources:
     def __init__(
         self, url: str, order: RenderOrder, load: Load, shared: SharedFiles, config: Config
     ) -> None:
-        self.loaded: dict[str, str] = {}  # the browser's type of each URL that a GET has loaded
+        self.loaded: dict[str, bool] = {}  # what a GET has loaded, and whether it is data
         self.lacks: dict[str, str] = {}  # why each script or piece of data is missing
         self.slow_down: Response | None = None  # a 429 of the page's own host
         self.seconds_delayed = 0.0  # by the hosts' delays
@@ -55,7 +55,8 @@ class Resources:
                 self.note_lack(request.url, cause)
         elif request.method == "GET" and result.status < 400 and browser_type != "Document":
             self.lacks.pop(request.url, None)
-            self.loaded[request.url] = browser_type
+            is_code = result.content_type.endswith(("script", "css"))
+            self.loaded[request.url] = browser_type in DATA_TYPES and not is_code
         return result
 
     def note_lack(self, url: str, cause: str) -> None:

@@ -62,7 +62,7 @@ class Traffic:
                 self._start(paused, self._resources.fetch)
             else:
                 refuse(self._devtools, paused)
-        elif not (self._loads and kind in self._types and is_web(url)):
+        elif not (self._loads and kind in self._types and is_web(url)) or _is_prefetch(paused):
             refuse(self._devtools, paused)
         elif self._taken < MAX_REQUESTS:
             self._start(paused, self._resources.fetch)
@@ -128,6 +128,11 @@ class Traffic:
                 if not entry.is_repeat:
                     self.active_at = monotonic()
                 self._changed.notify_all()
+
+
+def _is_prefetch(paused: Message) -> bool:
+    """It is for another page, which the crawl's rules may not allow."""
+    return any(name.lower() == "sec-purpose" for name in paused["request"]["headers"])
 
 
 def refuse(devtools: DevTools, paused: Message) -> None:
