@@ -144,7 +144,8 @@ class Page:
             urls = (link.url for link in self.references if link.navigates)
             return [url for url in dict.fromkeys(urls) if url and is_web(url)]
         response = self.response._replace(encoding=self.document.encoding)
-        found = LinkFinder(obey_nofollow=False).find(self.url, self.document.body, response)
+        finder = LinkFinder(obey_nofollow=False, routes=self.rendered)
+        found = finder.find(self.url, self.document.body, response)
         return [url for url in found.urls if is_web(url)]
 
     def css(self, selector: str) -> list["HtmlElement"]:

@@ -24,6 +24,7 @@ def test_routes_are_pages_and_sections_are_not(site):
     summary, pages = rendered(app(site, "/", ROUTER, body=""), mode="auto")
     assert pages.keys() == {"/", "/#/a", "/#!b"} and summary["warnings"] == []
     assert "Route ax" in shown(pages["/#/a"]) and "Route bx" in shown(pages["/#!b"])
+    assert set(pages["/"].links) == {site.url(path) for path in pages}
     assert site.requested() == ["/"] * 3
     assert pagecrawl("links", "test.crawl", "-o", "links.txt").status == 0
     assert site.url("/#/a") in pagecrawl("top", "test.crawl", "linked").out

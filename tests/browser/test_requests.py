@@ -6,6 +6,7 @@ import shutil
 import socket
 import ssl
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import trustme
@@ -82,6 +83,11 @@ class OnlyThisSite:
 def test_no_channel_reaches_a_second_server_by_itself(site, program):
     if not shutil.which(program):
         pytest.skip(f"{program} is not on PATH")
+    # Without this, WebRTC would spare loopback in any case.
+    Path("browser").write_text(
+        f'#!/bin/sh\nexec {program} --allow-loopback-in-peer-connection "$@"'
+    )
+    Path("browser").chmod(0o755)
     with (
         socket.create_server(("127.0.0.1", 0)) as tcp,
         socket.socket(type=socket.SOCK_DGRAM) as udp,
@@ -94,7 +100,7 @@ def test_no_channel_reaches_a_second_server_by_itself(site, program):
         policy = {"Content-Security-Policy-Report-Only": f"img-src 'none'; report-uri {other}/r"}
         body = PROSE + MARKUP.replace("URL", other)
         seed = app(site, "/", CHANNELS.replace("PORT", port), body, headers=policy)
-        config = Config(render="always", browser=program, allow_private=True, assets=True)
+        config = Config(render="always", browser="./browser", allow_private=True, assets=True)
         transport = OnlyThisSite(Loader(config), site.origin)
         loader = Loader(config, transport)
         try:

@@ -51,6 +51,11 @@ CASES = {
         "host.attachShadow({mode: 'closed'}).innerHTML = '<b>who<slot></slot></b>'",
         PROSE + "<div id=host>le</div>",
     ),
+    "declared-closed-shadow": (
+        "",
+        PROSE + "<div><template shadowrootmode=closed>whole</template></div>",
+    ),
+    "going-back": ("history.back(); show('whole')", PROSE),
     "lazy-middle": (
         "new IntersectionObserver(([e]) => e.isIntersecting && show('whole')).observe(middle)",
         f"{PROSE}{TALL}<p id=middle>.</p>{TALL}",
@@ -145,6 +150,18 @@ def test_a_long_poll_is_waited_for_and_then_passed_over(site):
     over.set()
     first, second = (hit.time for hit in site.log if hit.path == "/hold")
     assert (summary["rendered"], summary["bounded"]) == (2, {}) and second - first >= 4
+
+
+def test_a_page_whose_policy_bars_scripts_settles_without_them(site):
+    seed = app(site, "/", "show('ran')", headers={"Content-Security-Policy": "img-src *; sandbox"})
+    summary, pages = rendered(seed)
+    assert summary["bounded"] == {} and "ran" not in shown(pages["/"])
+
+
+def test_broken_xhtml_is_not_replaced_by_the_browsers_error_page(site):
+    seed = site.serve("/", "<html><p>one<br>two</html>", content_type="application/xhtml+xml")
+    assert "two" in rendered(seed)[1]["/"].text
+    assert fate_of(seed)["message"] == "it is not well-formed XHTML"
 
 
 def test_data_that_fails_is_asked_for_again_and_then_marked(site):

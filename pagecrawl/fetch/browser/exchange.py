@@ -5,7 +5,7 @@ import re
 from base64 import b64decode, b64encode
 from typing import Any
 
-from pagecrawl.bodies import unpack
+from pagecrawl.bodies import pack, unpack
 from pagecrawl.fetch.browser.devtools import Message
 from pagecrawl.parse.actions import looks_like_an_action
 from pagecrawl.records import Headers, Request, Response
@@ -22,6 +22,10 @@ _NOT_PASSED_ON = re.compile(
     r"|cross-origin-opener-policy|origin-agent-cluster|strict-transport-security",
     re.I,
 )
+_BARS_SCRIPTS = re.compile(
+    r"content-security-policy:(?:.*[;,])?\s*sandbox\b(?![^;,]*allow-scripts)", re.I
+)
+_CLOSED_SHADOW = re.compile(rb"""(\sshadowrootmode=["']?)closed""")
 _GRAPHQL_QUERY = re.compile(r"\s*(query|fragment|\{)")
 
 
@@ -62,6 +66,14 @@ def as_document(page: Response) -> Response:
     """With the type and charset that we found, so that the browser reads it as we do."""
     own = ("content-type", "set-cookie")  # the jar has had the cookies, and maybe newer ones
     headers = [pair for pair in page.headers if pair[0].lower() not in own]
+    # Such a sandbox would stop our own timers too. This stops only the page's scripts.
+    if barred := [pair for pair in headers if _BARS_SCRIPTS.match(": ".join(pair))]:
+        headers = [pair for pair in headers if pair not in barred]
+        headers.append(("Content-Security-Policy", "script-src 'none'"))
+    # No script can reach into a closed shadow tree that the parser has made.
+    body, opened = _CLOSED_SHADOW.subn(rb"\1open", unpack(page.packed or b""))
+    if opened:
+        page = page._replace(packed=pack(body))
     content_type = "Content-Type", f"{page.content_type}; charset={page.encoding or 'utf-8'}"
     return page._replace(status=200, headers=(content_type, *headers))
 

@@ -64,7 +64,8 @@ class Tab:
             returnByValue=True,
         )
         if details := answer.get("exceptionDetails"):
-            said = details.get("exception", {}).get("description") or details["text"]
+            thrown = details.get("exception", {})
+            said = str(thrown.get("description") or thrown.get("value") or details["text"])
             raise CommandFailed(said.partition("\n")[0][:200])
         return answer["result"].get("value")
 

@@ -62,7 +62,7 @@ class Traffic:
                 self._start(paused, self._resources.fetch)
             else:
                 refuse(self._devtools, paused)
-        elif not (self._loads and kind in self._types and is_web(url)) or _is_prefetch(paused):
+        elif not (self._loads and kind in self._types and is_web(url)) or _is_needless(paused):
             refuse(self._devtools, paused)
         elif self._taken < MAX_REQUESTS:
             self._start(paused, self._resources.fetch)
@@ -130,9 +130,11 @@ class Traffic:
                 self._changed.notify_all()
 
 
-def _is_prefetch(paused: Message) -> bool:
-    """It is for another page, which the crawl's rules may not allow."""
-    return any(name.lower() == "sec-purpose" for name in paused["request"]["headers"])
+def _is_needless(paused: Message) -> bool:
+    """The tab's icon, or a prefetch: that is for another page, which may not be allowed."""
+    headers = {name.lower(): value for name, value in paused["request"]["headers"].items()}
+    is_icon = paused["resourceType"] == "Other" and headers.get("accept", "").startswith("image/")
+    return is_icon or "sec-purpose" in headers
 
 
 def refuse(devtools: DevTools, paused: Message) -> None:

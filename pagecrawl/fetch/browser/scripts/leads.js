@@ -26,5 +26,8 @@ window.open = href => {
   return null;
 };
 
+// Behind it in the tab's history lie other pages.
+History.prototype.back = History.prototype.forward = History.prototype.go = () => {};
+
 // A service worker would answer later pages in the site's place.
 delete Navigator.prototype.serviceWorker;

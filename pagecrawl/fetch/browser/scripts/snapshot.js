@@ -51,7 +51,11 @@ function addScriptedStyles(root, copies) {
 
 // Null if it has more than `limit` characters.
 function snapshot(limit, withStyles) {
-  if (!document.documentElement) return '';
+  if (!openedUrl.startsWith('http')) throw 'the page left its tab';
+  if (!document.documentElement) throw 'a script removed the whole page';
+  if (document instanceof XMLDocument && document.querySelector('parsererror')) {
+    throw 'it is not well-formed XHTML';
+  }
   const copies = document.implementation.createHTMLDocument();  // in which nothing loads or runs
   const hasShadows = shadowRoots.size || [...document.querySelectorAll('*')].some(shadowOf);
   const root = hasShadows
