@@ -79,7 +79,7 @@ class Request(NamedTuple):
     render: "RenderOrder | None" = None  # do not load the URL, but render this
 
 
-class Survey(NamedTuple):
+class PageSurvey(NamedTuple):
     """CRC-32s of what a page says; see parse/survey.py."""
 
     words: bytes  # an array, of its words, sentences and pictures
@@ -101,7 +101,7 @@ class Trimmed(NamedTuple):
     link_tags: bytes  # see parse/trimming.py
     is_cut: bool = False  # the page has more tags than the parent may be given
     is_shell: bool = False  # it has a script and next to no text
-    survey: Survey | None = None
+    survey: PageSurvey | None = None
     # For --render auto.
     outline: Outline | None = None
     awaits_script: bool = False  # it has the element of --click, or lacks that of --wait-for

@@ -106,6 +106,11 @@ def host_of(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def site_of(url: str) -> str:
+    """What a host and port share with their www and https twins."""
+    return host_of(url).removeprefix("www.")
+
+
 def hostname_of(url: str) -> str:
     """The host with no port and no brackets."""
     host = host_of(url)

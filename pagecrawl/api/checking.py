@@ -80,9 +80,9 @@ class CheckRun(Run):
     """A run that keeps each answer in the crawl file as it arrives."""
 
     def __init__(
-        self, reader: CrawlReader, config: Config, jobs: list[Target], checks: Checks
+        self, reader: CrawlReader, config: Config, targets: list[Target], checks: Checks
     ) -> None:
-        super().__init__(reader.run.seeds, config, jobs=jobs)
+        super().__init__(reader.run.seeds, config, targets=targets)
         self._checks = checks
 
     def step(self, wait: float = STEP_SECONDS) -> list[Visit]:

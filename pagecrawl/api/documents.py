@@ -50,7 +50,7 @@ class Fetcher:
         seed = seed_url(url)
         site = origin_of(seed)  # with its user and password, if it has them
         with self._lock:
-            run = self._runs.pop(site, None) or Run(seed, self._config, jobs=())
+            run = self._runs.pop(site, None) or Run(seed, self._config, targets=())
             keep = False
             try:
                 target = Target((page_url if self._config.renders else canonical)(seed), kind=kind)
@@ -107,7 +107,7 @@ def load_page(url: str, **options: Any) -> tuple[str, str | None, str | None]:
     return visit.url, None, problem_of(visit)
 
 
-class Document(io.BytesIO):
+class OpenedUrl(io.BytesIO):
     """An opened URL, which reads like a binary file."""
 
     def __init__(self, page: Page) -> None:
@@ -130,9 +130,9 @@ class UserAgent(Fetcher):
         super().__init__(Config.from_options(**{"user_agent": agentname, **options}))
         self.agentname = self._config.user_agent
 
-    def open(self, url: str) -> Document:
+    def open(self, url: str) -> OpenedUrl:
         """Raises ForbiddenByRobots, a RuntimeError, or else LoadError, an OSError."""
-        return Document(self.page(url))
+        return OpenedUrl(self.page(url))
 
 
 class Downloader(Fetcher):

@@ -45,7 +45,7 @@ class IncompleteCrawl(PagecrawlError):
 class Run:
     """Call `step` or iterate over `visits` until `over`, then `close`.
 
-    `jobs` are loaded in place of the seeds, which then only set the scope and get the credentials.
+    `targets` are loaded in place of the seeds, which then only set the scope and the credentials.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class Run:
         seeds: Seed | Iterable[Seed],
         config: Config,
         hooks: Hooks = NO_HOOKS,
-        jobs: Iterable[Target] | None = None,
+        targets: Iterable[Target] | None = None,
     ) -> None:
         with_passwords, config = resolve_seeds(seeds, config)
         known_as = page_url if config.renders else canonical
@@ -83,7 +83,9 @@ class Run:
                 )
                 self._hosts = rules.hosts
                 self._coordinator = Coordinator(config, pool, load, rules, self._ledger)
-                self._coordinator.start(map(_seed_target, self.seeds) if jobs is None else jobs)
+                self._coordinator.start(
+                    map(_seed_target, self.seeds) if targets is None else targets
+                )
                 on_error.pop_all()
             self._resources = stack.pop_all()
         self._recorder = recorder

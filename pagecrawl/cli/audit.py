@@ -10,14 +10,13 @@ from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.linkchecks import BROKEN_STATUS, LinkCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option
-from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.derived.update import current_tables
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.errors import UsageError
-from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
+from pagecrawl.export.rows import write_rows
 from pagecrawl.output import open_output
-from pagecrawl.reports.audit import RULES, Finding, Site, audit
+from pagecrawl.reports.audit import RULES, AuditedSite, Finding, audit
 from pagecrawl.reports.junit import Case, write_junit
 from pagecrawl.terminal import printable
 
@@ -27,11 +26,6 @@ _ADVICE = {rule.name: rule.advice for rule in RULES}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_crawl_file(parser)
     parser.add_argument(
-        "--format",
-        choices=("table", "jsonl", "csv", "junit"),
-        help="default: by FILE's extension, or table",
-    )
-    parser.add_argument(
         "--fail-on", choices=("error", "warning"), default="error", help="default: error"
     )
     option(parser, "--skip", "RULE", f"may repeat: {', '.join(_ADVICE)}", action="append")
@@ -39,20 +33,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    format = args.format or format_of(args.output, ROW_EXTENSIONS | {".xml": "junit"}, "table")
     skip, check = _rules_named(args.skip or []), LinkCheck(args)
     with open_crawl_file(args) as reader, open_output(args.output) as file:
         with current_tables(Workspace(reader, check.processes, not args.quiet)) as db:
-            site = Site(reader, db, check.survey(reader, LinkIndex(reader, db)))
+            site = AuditedSite(reader, db, check.survey(reader, LinkIndex(reader, db)))
             findings = audit(site, skip)
             pages, has_sitemap = len(site.pages), bool(site.sitemap_urls)
         failing = {"error", args.fail_on}
-        if format == "table":
+        if check.format == "table":
             file.writelines(f"{printable(line)}\n".encode() for line in _table(findings))
-        elif format == "junit":
+        elif check.format == "junit":
             write_junit(file, "audit", _cases(findings, skip, failing))
         else:
-            write_rows(file, format, Finding._fields, map(Finding._asdict, findings))
+            write_rows(file, check.format, Finding._fields, map(Finding._asdict, findings))
         file.flush()
     counts = Counter(finding.severity for finding in findings)
     found = f"{counted(counts['error'], 'error')}, {counted(counts['warning'], 'warning')}"

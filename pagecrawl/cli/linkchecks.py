@@ -7,17 +7,25 @@ import re
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.errors import UsageError
+from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.reports.links import Survey
 from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
 BROKEN_STATUS = 3
 MAX_ROUNDS = 5  # a style sheet may import another
+_EXTENSIONS = ROW_EXTENSIONS | {".xml": "junit"}
 
 
 def add_check_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=("table", "csv", "jsonl", "junit"),
+        help="default: by FILE's extension, or table",
+    )
     switch(parser, "--check", "ask for the targets that the crawl did not, such as images")
     switch(parser, "--external", "--check, on other hosts too")
     switch(parser, "--recheck", "--check, also what an earlier check has answered")
@@ -37,6 +45,7 @@ class LinkCheck:
     def __init__(self, args: argparse.Namespace) -> None:
         self.processes = 0 if args.sequential else args.processes
         self.stopped = 0  # the exit status for the signal that stopped the check
+        self.format = args.format or format_of(args.output, _EXTENSIONS, "table")
         self._args = args
         self._exclude = options.config_from(args, db=None).exclude
         self._accept = _statuses(args.accept or [])

@@ -8,9 +8,8 @@ from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.linkchecks import BROKEN_STATUS, LinkCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
-from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import open_links
-from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
+from pagecrawl.export.rows import write_rows
 from pagecrawl.output import open_output
 from pagecrawl.reports.junit import Case, write_junit
 from pagecrawl.reports.links import Problem, Survey
@@ -19,29 +18,23 @@ from pagecrawl.terminal import printable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_crawl_file(parser)
-    parser.add_argument(
-        "--format",
-        choices=("table", "csv", "jsonl", "junit"),
-        help="default: by FILE's extension, or table",
-    )
     switch(parser, "--all", "list every page that links to a target, not only the first")
     add_check_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    format = args.format or format_of(args.output, ROW_EXTENSIONS | {".xml": "junit"}, "table")
     check = LinkCheck(args)
     with open_crawl_file(args) as reader, open_output(args.output) as file:
         with open_links(reader, check.processes, progress=not args.quiet) as index:
             survey = check.survey(reader, index)
             problems = survey.problems(args.all)
-            if format == "table":
+            if check.format == "table":
                 lines = _table(problems, args.all)
                 file.writelines(f"{printable(line)}\n".encode() for line in lines)
-            elif format == "junit":
+            elif check.format == "junit":
                 write_junit(file, "links", _cases(problems, survey))
             else:
-                write_rows(file, format, Problem._fields, map(Problem._asdict, problems))
+                write_rows(file, check.format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
     _sum_up(survey)
     return check.stopped or (BROKEN_STATUS if survey.has_errors else 0)

@@ -13,12 +13,12 @@ from pagecrawl.records import (
     Failure,
     Kind,
     Outline,
+    PageSurvey,
     Rendering,
     RenderOrder,
     Request,
     Response,
     Result,
-    Survey,
     Trimmed,
 )
 
@@ -79,7 +79,7 @@ def _response(row: Sequence[Any]) -> Response:
     response = Response(*row)
     trimmed = response.trimmed and Trimmed(*response.trimmed)
     trimmed = trimmed and trimmed._replace(
-        survey=trimmed.survey and Survey(*trimmed.survey),
+        survey=trimmed.survey and PageSurvey(*trimmed.survey),
         outline=trimmed.outline and Outline(*trimmed.outline),
     )
     browsing = response.browsing and Browsing(*response.browsing)

@@ -8,7 +8,7 @@ from random import Random
 from pagecrawl.config import Config
 from pagecrawl.coordinator.retries import Blame, back_off, blame_for, failure_of, retry_after
 from pagecrawl.records import Failure, Response, Result, Target
-from pagecrawl.urls import host_of
+from pagecrawl.urls import host_of, site_of
 
 OTHER_HOST_CONCURRENCY = 2
 MAX_CRAWL_DELAY = 60.0
@@ -159,7 +159,7 @@ class Hosts(dict[str, Host]):
 
     def __init__(self, config: Config, seeds: Sequence[str], random: Random) -> None:
         self._config = config
-        self._seed_sites = {host_of(seed).removeprefix("www.") for seed in seeds}
+        self._seed_sites = {site_of(seed) for seed in seeds}
         self._random = random
 
     def __missing__(self, name: str) -> Host:

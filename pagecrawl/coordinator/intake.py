@@ -8,7 +8,7 @@ from pagecrawl.coordinator.depths import Exits, ShortestPaths
 from pagecrawl.coordinator.ledger import Ledger
 from pagecrawl.coordinator.outcome import Outcome
 from pagecrawl.coordinator.resuming import Resumption
-from pagecrawl.coordinator.retries import Place
+from pagecrawl.coordinator.retries import QueuePlace
 from pagecrawl.coordinator.rules import Rules
 from pagecrawl.coordinator.toload import ToLoad
 from pagecrawl.parse.links import PageLinks
@@ -41,7 +41,7 @@ class Intake:
         if target.url not in self._all_links or target.url in self.held_back:
             self._enter(target, self._admission.refusal(target), delay)
 
-    def queue(self, target: Target, place: Place = "cache", delay: float = 0.0) -> None:
+    def queue(self, target: Target, place: QueuePlace = "cache", delay: float = 0.0) -> None:
         """Put a pending URL in `toload`, or first the robots.txt that it must wait for."""
         robots = self._rules.robots
         if target.in_last_round and place == "host":

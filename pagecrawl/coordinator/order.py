@@ -3,7 +3,7 @@
 from collections import deque
 from random import Random
 
-from pagecrawl.coordinator.retries import Place
+from pagecrawl.coordinator.retries import QueuePlace
 from pagecrawl.records import Target
 
 
@@ -28,7 +28,7 @@ class DepthFirstList(list[Target]):
         return self.pop()
 
 
-class Line:
+class WaitingList:
     def __init__(self, order: str, random: Random) -> None:
         self._usual: RandomList | BreadthFirstList | DepthFirstList
         if order == "random":
@@ -41,7 +41,7 @@ class Line:
     def __len__(self) -> int:
         return len(self._first) + len(self._usual) + len(self._last_tries)
 
-    def add(self, target: Target, place: Place) -> None:
+    def add(self, target: Target, place: QueuePlace) -> None:
         if place == "first" or target.kind == "robots":
             self._first.append(target)
         else:

@@ -17,6 +17,7 @@ _LIFTED_BY = {
     "ca_bundle": ("tls",),
     "allow_private": ("private-address",),
     "user_agent": ("robots",),
+    "assets": ("content-type",),
     "files": ("binary-extension", "content-type"),
 }
 # The same for the options that lift a reason by being on.

@@ -24,7 +24,7 @@ LOSSES_TO_SUSPECT = 2
 LOSSES_TO_FAIL = 4
 
 # Where in `toload` a target waits. "cache" is "host" in a crawl that has no cache.
-Place = Literal["cache", "host", "first", "last"]
+QueuePlace = Literal["cache", "host", "first", "last"]
 
 
 class Blame(Enum):
@@ -37,7 +37,7 @@ class Blame(Enum):
 
 class Retry(NamedTuple):
     target: Target
-    place: Place = "host"
+    place: QueuePlace = "host"
     delay: float = 0.0
 
 

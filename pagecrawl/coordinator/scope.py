@@ -7,7 +7,7 @@ from functools import lru_cache
 from pagecrawl.config import Config
 from pagecrawl.filetypes import FileTypes
 from pagecrawl.patterns import late_pattern
-from pagecrawl.urls import canonical, host_of, hostname_of, is_web, path_of
+from pagecrawl.urls import canonical, hostname_of, is_web, path_of, site_of
 
 MAX_URL_LENGTH = 2048
 MAX_SCHEME_LENGTH = 32
@@ -34,7 +34,7 @@ class Scope:
     def __init__(self, config: Config, seeds: Sequence[str]) -> None:
         seeds = [canonical(seed) for seed in seeds]
         self._any_host = config.scope == "any"
-        self._site_of = _domain_finder() if config.scope == "domain" else _site_of
+        self._site_of = _domain_finder() if config.scope == "domain" else site_of
         self._sites = {self._site_of(seed) for seed in seeds}
         self._prefixes = set(map(_prefix_of, seeds)) if config.scope == "prefix" else None
         self._include = [re.compile(pattern) for pattern in config.include]
@@ -79,11 +79,6 @@ def is_binary(url: str) -> bool:
     return path.rpartition(".")[2].lower() in BINARY_EXTENSIONS and not _ABOUT_A_FILE.search(path)
 
 
-def _site_of(url: str) -> str:
-    """What a host and port share with their www and https twins."""
-    return host_of(url).removeprefix("www.")
-
-
 def _domain_finder() -> Callable[[str], str]:
     from publicsuffixlist import PublicSuffixList
 
@@ -100,11 +95,11 @@ def _domain_finder() -> Callable[[str], str]:
 
 def _prefix_of(seed: str) -> str:
     """The seeds /docs, /docs/ and /docs/index.html all stand for the folder /docs."""
-    return _site_of(seed) + _FILE_NAME.sub("", path_of(seed)).rstrip("/")
+    return site_of(seed) + _FILE_NAME.sub("", path_of(seed)).rstrip("/")
 
 
 def _is_below(url: str, prefixes: set[str]) -> bool:
-    place = _site_of(url) + path_of(url)
+    place = site_of(url) + path_of(url)
     while place and place not in prefixes:
         place = place.rpartition("/")[0]
     return bool(place)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.hosts import Host, Hosts
-from pagecrawl.coordinator.order import Line
-from pagecrawl.coordinator.retries import LOSSES_TO_SUSPECT, Place
+from pagecrawl.coordinator.order import WaitingList
+from pagecrawl.coordinator.retries import LOSSES_TO_SUSPECT, QueuePlace
 from pagecrawl.coordinator.torender import ToRender
 from pagecrawl.coordinator.turns import Turns
 from pagecrawl.records import Target
@@ -34,13 +34,15 @@ class ToLoad:
     ) -> None:
         self._hosts = hosts
         self._clock = clock
-        self._lines: dict[Host, Line] = defaultdict(lambda: Line(config.order, random))
-        self._turns = Turns(self._lines)
+        self._lists: dict[Host, WaitingList] = defaultdict(
+            lambda: WaitingList(config.order, random)
+        )
+        self._turns = Turns(self._lists)
         # A URL is looked up before it queues for its host, so a hit waits for no throttle.
-        self._lookups = Line(config.order, random)
+        self._lookups = WaitingList(config.order, random)
         self._has_cache = config.cache is not None and not config.refresh
         self._offline = config.offline
-        self._delayed: list[tuple[float, int, Target, Place]] = []  # a heap, by not-before time
+        self._delayed: list[tuple[float, int, Target, QueuePlace]] = []  # a heap, by time
         self._tie_breaker = count()
         # Jobs of several URLs depend on timing, so an order that is to be exact cannot have them.
         ordered = config.order != "random" or config.random_seed is not None
@@ -57,7 +59,7 @@ class ToLoad:
         """Whether some URL may be killing workers. Each job then goes alone, to find out which."""
         return bool(self._suspects)
 
-    def add(self, target: Target, place: Place = "cache", delay: float = 0.0) -> None:
+    def add(self, target: Target, place: QueuePlace = "cache", delay: float = 0.0) -> None:
         if target.losses >= LOSSES_TO_SUSPECT and not delay:
             self._suspects.add(target.url)
         if delay:
@@ -69,7 +71,7 @@ class ToLoad:
             self._lookups.add(target, place)
         else:
             host = self._hosts.of(target.url)
-            self._lines[host].add(target, place)
+            self._lists[host].add(target, place)
             self._turns.offer(host)
 
     def take(
@@ -83,15 +85,15 @@ class ToLoad:
             most = min(most, 1)
         while most > 0:
             if self._lookups:
-                host, line, size = None, self._lookups, CACHE_JOB_SIZE
+                host, waiting, size = None, self._lookups, CACHE_JOB_SIZE
             elif host := self._turns.next(now, slots):
-                line = self._lines[host]
-                size = host.job_size(len(line))
+                waiting = self._lists[host]
+                size = host.job_size(len(waiting))
             else:
                 break
             targets: list[Target] = []
-            while len(targets) < min(most, size) and line:
-                if may_go(target := line.take(host is not None and host.in_trouble), host):
+            while len(targets) < min(most, size) and waiting:
+                if may_go(target := waiting.take(host is not None and host.in_trouble), host):
                     targets.append(target)
                 else:
                     self._suspects.discard(target.url)

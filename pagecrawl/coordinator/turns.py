@@ -12,8 +12,8 @@ RECOUNT_SECONDS = 0.1
 
 
 class Turns:
-    def __init__(self, lines: Mapping[Host, Sized]) -> None:
-        self._lines = lines  # what waits for each host
+    def __init__(self, lists: Mapping[Host, Sized]) -> None:
+        self._lists = lists  # what waits for each host
         self._due: deque[Host] = deque()
         self._asleep: list[tuple[float, int, Host]] = []  # a heap, by not-before time
         self._listed: set[Host] = set()  # due or asleep
@@ -29,7 +29,7 @@ class Turns:
 
     def offer(self, host: Host) -> None:
         """The host has a new URL or a free slot."""
-        if host in self._listed or not self._lines[host]:
+        if host in self._listed or not self._lists[host]:
             return
         self._listed.add(host)
         # A host's first page follows its robots.txt at once, and not after every other host's.
@@ -46,7 +46,7 @@ class Turns:
             self._due.append(heapq.heappop(self._asleep)[2])
         while self._due:
             host = self._due.popleft()
-            waiting = len(self._lines[host])
+            waiting = len(self._lists[host])
             if waiting and (wake := host.not_before()) > now:
                 heapq.heappush(self._asleep, (wake, next(self._tie_breaker), host))
             else:

@@ -14,7 +14,7 @@ from pagecrawl.fetch.sniffing import SNIFF_SIZE, sniffed_type
 from pagecrawl.fetch.transport import Transport
 from pagecrawl.kinds import KINDS
 from pagecrawl.records import Failure, Request, Response, Result
-from pagecrawl.urls import host_of, path_of
+from pagecrawl.urls import path_of, site_of
 
 INDEX_FILES = ("index.html", "index.htm")
 _TYPES = mimetypes.MimeTypes().types_map[True] | {".md": "text/markdown", ".gz": "application/gzip"}
@@ -27,12 +27,12 @@ class FolderTransport:
         assert config.folder and config.base_url
         self._config = config
         self._root = Path(config.folder).resolve()
-        self._site = host_of(config.base_url).removeprefix("www.")
+        self._site = site_of(config.base_url)
         self._prefix = path_of(config.base_url)
         self._network = Transport(config)
 
     def fetch(self, request: Request) -> Result:
-        if host_of(request.url).removeprefix("www.") != self._site:
+        if site_of(request.url) != self._site:
             return self._network.fetch(request)
         path = path_of(request.url)
         if not (path + "/").startswith(self._prefix):

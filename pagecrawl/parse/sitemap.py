@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from pagecrawl.kinds import MAX_SITEMAP_SIZE
 from pagecrawl.parse.charset import detect_encoding, to_utf8
 from pagecrawl.patterns import late_pattern
-from pagecrawl.urls import canonical, host_of, path_of, resolve
+from pagecrawl.urls import canonical, path_of, resolve, site_of
 
-MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
 # The protocol allows 50,000 entries, but each may name its translations, and sites exceed it.
 MAX_SITEMAP_URLS = 1_000_000
 MAX_SHOWN_ENTRY = 200
@@ -57,7 +57,7 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     pages: dict[str, None] = {}
     sitemaps: dict[str, None] = {}
     invalid: dict[str, None] = {}
-    site = host_of(url).removeprefix("www.") + "/"
+    site = site_of(url) + "/"
     for count, (href, is_sitemap) in enumerate(_entries(body)):
         if count == MAX_SITEMAP_URLS:
             bound = "too-many-links"

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from pagecrawl.parse.prose import TAG, UNSEEN
 from pagecrawl.patterns import late_pattern
-from pagecrawl.records import Survey
+from pagecrawl.records import PageSurvey
 from pagecrawl.urls import host_of
 
 MAX_HASHES = 4000  # of each sort; the lowest are kept, which is the same sample on every page
@@ -41,7 +41,7 @@ def is_dated(url: str) -> bool:
     return _DATED.search(url.split("/", 3)[3].lower()) is not None
 
 
-def survey(source: bytes, is_html: bool, url: str) -> Survey:
+def survey(source: bytes, is_html: bool, url: str) -> PageSurvey:
     """Of a page in UTF-8."""
     if is_html:
         source = _UNSEEN.sub(b"", source)
@@ -76,7 +76,7 @@ def survey(source: bytes, is_html: bool, url: str) -> Survey:
     # Without a query the links' texts count too: a tree of folders may have no other.
     lines = prose if "?" in url else prose + link_texts
     variant = _digest([*map(b" ".join, lines), *labels], salt)
-    return Survey(_hashes(words, salt), _hashes(labels, salt), variant, text_digest)
+    return PageSurvey(_hashes(words, salt), _hashes(labels, salt), variant, text_digest)
 
 
 def _without_dates(lines: list[list[bytes]], in_url: set[bytes]) -> list[list[bytes]]:

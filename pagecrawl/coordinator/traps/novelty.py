@@ -7,12 +7,12 @@ from zlib import crc32
 
 from pagecrawl.coordinator.traps.families import Family, News
 from pagecrawl.coordinator.traps.shapes import is_paged
-from pagecrawl.records import Survey
+from pagecrawl.records import PageSurvey
 
 MAX_REMEMBERED = 400_000  # hashes; then the older half is forgotten
 
 
-class Finding(NamedTuple):
+class Lesson(NamedTuple):
     """What one page taught. A resumed run learns the same from these."""
 
     url: str
@@ -40,7 +40,9 @@ class Seen:
             self._older, self._newer = self._newer, set()
 
 
-def news_in_text(url: str, survey: Survey, family: Family, seen: Seen) -> tuple[News, list[int]]:
+def news_in_text(
+    url: str, survey: PageSurvey, family: Family, seen: Seen
+) -> tuple[News, list[int]]:
     """And the hashes that are new."""
     words = seen.unseen(array("I", survey.words))
     # A product's number is in the listing too, so numbers are new or old within a section.

@@ -7,16 +7,16 @@ from zlib import crc32
 
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.coordinator.traps.families import Family
-from pagecrawl.coordinator.traps.novelty import Finding, Seen, news_in_text
-from pagecrawl.coordinator.traps.site import Site
+from pagecrawl.coordinator.traps.novelty import Lesson, Seen, news_in_text
+from pagecrawl.coordinator.traps.watched import WatchedHost
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import Survey, Target, Visit
+from pagecrawl.records import PageSurvey, Target, Visit
 from pagecrawl.summary import RunWarning
 from pagecrawl.urls import host_of, path_of
 
 LINKS_LOOKED_AT = 200  # of a page's new ones
 FAMILIES_NAMED = 3
-_FINDING_NOTE = "finding "
+_LESSON_NOTE = "lesson "
 _CUTS_NOTE = "cuts"
 
 
@@ -26,12 +26,12 @@ class Watch:
     def __init__(self, scope: Scope, recorder: Recorder) -> None:
         self._scope = scope
         self._recorder = recorder
-        self._sites: dict[str, Site] = defaultdict(Site)
-        self._holding: dict[str, Site] = {}
+        self._hosts: dict[str, WatchedHost] = defaultdict(WatchedHost)
+        self._holding: dict[str, WatchedHost] = {}
         self._seen = Seen()
-        self._findings = 0
-        for _, note in recorder.notes(_FINDING_NOTE):
-            self._learn(Finding(*json.loads(note)))
+        self._lessons = 0
+        for _, note in recorder.notes(_LESSON_NOTE):
+            self._learn(Lesson(*json.loads(note)))
         # How many URLs were cut, by reason, what they have in common, and the option for them.
         self._cuts: Counter[tuple[str, str, str]] = Counter()
         for _, note in recorder.notes(_CUTS_NOTE):
@@ -41,57 +41,57 @@ class Watch:
         return bool(self._holding)
 
     def wants_survey(self, url: str) -> bool:
-        return self._sites[host_of(url)].wants_survey(url)
+        return self._hosts[host_of(url)].wants_survey(url)
 
     def lets_go(self, target: Target) -> bool:
         host = host_of(target.url)
-        if self._sites[host].lets_go(target):
+        if self._hosts[host].lets_go(target):
             return True
-        self._holding[host] = self._sites[host]
+        self._holding[host] = self._hosts[host]
         return False
 
     def hear(
-        self, page: Visit, survey: Survey, links: Sequence[str], known: Container[str]
+        self, page: Visit, survey: PageSurvey, links: Sequence[str], known: Container[str]
     ) -> list[Target]:
         """Judge a page, before its links become known. Returns the URLs that may go after all."""
         url = page.url
         host = host_of(url)
-        site = self._sites[host]
-        family = site.family_of(url)
+        watched = self._hosts[host]
+        family = watched.family_of(url)
         news, hashes = news_in_text(url, survey, family, self._seen)
         new = [link for link in links if link not in known and not self._scope.refusal(link)]
         feeds_itself = any(
-            host_of(link) == host and site.family_if_known(link) is family
+            host_of(link) == host and watched.family_if_known(link) is family
             for link in new[:LINKS_LOOKED_AT]
         )
-        if news == "variant" and not site.trusts_variants(family):
+        if news == "variant" and not watched.trusts_variants(family):
             news = "none"
         content = _digest(_other_addresses(url, links), survey.text)
         depth = path_of(url).count("/")
         deepens = depth > 2 and any(path_of(link).count("/") > depth for link in new)
         old = _other_addresses(url, [link for link in links if link in known])
         relisted = _digest({address for address in old if not url.startswith(address)})
-        finding = Finding(
+        lesson = Lesson(
             url, page.referrer, news, hashes, content, bool(new), feeds_itself, deepens, relisted
         )
-        self._recorder.note(f"{_FINDING_NOTE}{self._findings:09}", json.dumps(finding).encode())
-        return self._learn(finding)
+        self._recorder.note(f"{_LESSON_NOTE}{self._lessons:09}", json.dumps(lesson).encode())
+        return self._learn(lesson)
 
     def release(self, settled_url: str) -> list[Target]:
         """The URLs that may go now that this one is back."""
         host = host_of(settled_url)
-        released = self._sites[host].release(settled_url)
-        if host in self._holding and not self._sites[host].holds_any:
+        released = self._hosts[host].release(settled_url)
+        if host in self._holding and not self._hosts[host].holds_any:
             del self._holding[host]
         return released
 
     def sample(self) -> list[Target]:
-        return [target for site in self._holding.values() for target in site.sample()]
+        return [target for watched in self._holding.values() for target in watched.sample()]
 
     def cut(self) -> Iterator[Visit]:
         """For when no sample is left to take."""
-        for host, site in self._holding.items():
-            for target, cause in site.cut():
+        for host, watched in self._holding.items():
+            for target, cause in watched.cut():
                 reason, message, key = _explain(host, cause)
                 self._cuts[reason, *key] += 1
                 yield target.ends("skipped", reason, message=message)
@@ -111,10 +111,10 @@ class Watch:
                 )
                 yield RunWarning(code=code, message=message)
 
-    def _learn(self, finding: Finding) -> list[Target]:
-        self._findings += 1
-        self._seen.add(finding.hashes)
-        return self._sites[host_of(finding.url)].learn(finding)
+    def _learn(self, lesson: Lesson) -> list[Target]:
+        self._lessons += 1
+        self._seen.add(lesson.hashes)
+        return self._hosts[host_of(lesson.url)].learn(lesson)
 
 
 def _other_addresses(url: str, links: Sequence[str]) -> set[str]:

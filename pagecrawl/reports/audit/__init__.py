@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from pagecrawl.reports.audit.rules import RULES, Rule, Severity
-from pagecrawl.reports.audit.site import Site
+from pagecrawl.reports.audit.site import AuditedSite
 
-__all__ = ["RULES", "Finding", "Site", "audit"]
+__all__ = ["RULES", "AuditedSite", "Finding", "audit"]
 
 PAGES_OF_A_TEMPLATE = 3  # one fault on this many pages is one finding
 URLS_SHOWN = 10
@@ -20,13 +20,13 @@ class Finding(NamedTuple):
     detail: str
 
 
-def audit(site: Site, skip: Collection[str] = ()) -> list[Finding]:
+def audit(site: AuditedSite, skip: Collection[str] = ()) -> list[Finding]:
     """Errors first."""
     findings = [each for rule in RULES if rule.name not in skip for each in _findings(rule, site)]
     return sorted(findings, key=lambda finding: finding.severity != "error")
 
 
-def _findings(rule: Rule, site: Site) -> Iterator[Finding]:
+def _findings(rule: Rule, site: AuditedSite) -> Iterator[Finding]:
     urls_by_detail = defaultdict(list)
     for url, detail in rule.find(site):
         urls_by_detail[detail].append(url)

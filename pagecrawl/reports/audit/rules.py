@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from pagecrawl.derived.inventory import PageFacts
-from pagecrawl.reports.audit.site import Site
+from pagecrawl.reports.audit.site import AuditedSite
 
 MAX_CLICKS = 6
 MAX_PAGE_SIZE = 2 * 2**20
@@ -19,12 +19,12 @@ Faults = Iterator[tuple[str, str]]
 class Rule(NamedTuple):
     name: str
     severity: Severity
-    find: Callable[[Site], Faults]
+    find: Callable[[AuditedSite], Faults]
     advice: str
     compares_pages: bool = False  # its fault is that pages are alike, so two make one finding
 
 
-def _incomplete_crawl(site: Site) -> Faults:
+def _incomplete_crawl(site: AuditedSite) -> Faults:
     summary = site.summary
     if not summary["complete"]:
         left = f"{summary['pending']:,} URLs pending, {summary['failed']:,} failed"
@@ -33,29 +33,29 @@ def _incomplete_crawl(site: Site) -> Faults:
         yield site.seeds[0], "the crawl loaded no page"
 
 
-def _thin_crawl(site: Site) -> Faults:
+def _thin_crawl(site: AuditedSite) -> Faults:
     for warning in site.summary["warnings"]:
         if warning["code"] in ("nofollow", "needs-javascript", "needs-new-run"):
             yield site.seeds[0], warning["message"]
 
 
-def _link_problems(kinds: tuple[str, ...], site: Site) -> Faults:
+def _link_problems(kinds: tuple[str, ...], site: AuditedSite) -> Faults:
     for problem in site.link_problems:
         if problem.kind in kinds:
             yield problem.target, f"{problem.target}: {problem.detail}; {problem.place}"
 
 
-def _redirect_chains(site: Site) -> Faults:
+def _redirect_chains(site: AuditedSite) -> Faults:
     for problem in site.link_problems:
         if problem.kind == "redirect" and len(site.follow(problem.target).visits) > 2:
             yield problem.target, f"{problem.detail}; {problem.place}"
 
 
-def _missing(what: str, value_of: Callable[[PageFacts], object], site: Site) -> Faults:
+def _missing(what: str, value_of: Callable[[PageFacts], object], site: AuditedSite) -> Faults:
     return ((page.url, f"no {what}") for page in site.indexable if not value_of(page))
 
 
-def _shared(what: str, value_of: Callable[[PageFacts], str | None], site: Site) -> Faults:
+def _shared(what: str, value_of: Callable[[PageFacts], str | None], site: AuditedSite) -> Faults:
     groups = defaultdict(list)
     for page in site.indexable:
         if value := value_of(page):
@@ -66,7 +66,7 @@ def _shared(what: str, value_of: Callable[[PageFacts], str | None], site: Site) 
             yield from ((page.url, f'the same {what}, "{value}"') for page in pages)
 
 
-def _duplicate_text(site: Site) -> Faults:
+def _duplicate_text(site: AuditedSite) -> Faults:
     groups = defaultdict(list)
     for page in site.indexable:
         if page.text_digest:
@@ -76,7 +76,7 @@ def _duplicate_text(site: Site) -> Faults:
             yield from ((url, f"the same text as {urls[0]}") for url in urls)
 
 
-def _why_not_indexable(site: Site, url: str) -> str | None:
+def _why_not_indexable(site: AuditedSite, url: str) -> str | None:
     chain = site.follow(url)
     if chain.verdict in ("broken", "loop"):
         return f"fails ({chain.end.message or 'a redirect loop'})"
@@ -87,14 +87,14 @@ def _why_not_indexable(site: Site, url: str) -> str | None:
     return "is forbidden by robots.txt" if chain.end.reason == "robots" else None
 
 
-def _bad_canonicals(site: Site) -> Faults:
+def _bad_canonicals(site: AuditedSite) -> Faults:
     for page in site.pages.values():
         named = page.canonical
         if named and named != page.url and (why := _why_not_indexable(site, named)):
             yield page.url, f"its canonical URL {named} {why}"
 
 
-def _one_way_hreflang(site: Site) -> Faults:
+def _one_way_hreflang(site: AuditedSite) -> Faults:
     for page in site.indexable:
         for language, url in page.hreflang.items():
             other = site.pages.get(site.follow(url).end.url) if url else None
@@ -104,14 +104,14 @@ def _one_way_hreflang(site: Site) -> Faults:
                     yield page.url, f"its {language} page {url} does not name it in turn"
 
 
-def _orphans(site: Site) -> Faults:
+def _orphans(site: AuditedSite) -> Faults:
     # Where the crawl began at a sitemap, no page is further from the start than another.
     for url in site.sitemap_urls if site.clicks else ():
         if url in site.pages and url not in site.clicks:
             yield url, "only the sitemap leads to it"
 
 
-def _bad_sitemap_entries(site: Site) -> Faults:
+def _bad_sitemap_entries(site: AuditedSite) -> Faults:
     for url in site.sitemap_urls:
         page = site.pages.get(url)
         if why := _why_not_indexable(site, url):
@@ -120,37 +120,37 @@ def _bad_sitemap_entries(site: Site) -> Faults:
             yield url, "it is in the sitemap, but names another URL as canonical"
 
 
-def _mixed_content(site: Site) -> Faults:
+def _mixed_content(site: AuditedSite) -> Faults:
     return ((page, f"loads {url} without TLS") for page, url in site.insecure_resources())
 
 
-def _images_without_alt(site: Site) -> Faults:
+def _images_without_alt(site: AuditedSite) -> Faults:
     return (
         (url, "an image has no alt") for url, page in site.pages.items() if page.images_without_alt
     )
 
 
-def _broken_json_ld(site: Site) -> Faults:
+def _broken_json_ld(site: AuditedSite) -> Faults:
     for page in site.pages.values():
         yield from ((page.url, error) for error in dict.fromkeys(page.json_ld_errors))
 
 
-def _unchecked_links(site: Site) -> Faults:
+def _unchecked_links(site: AuditedSite) -> Faults:
     if count := site.links.checkable:
         yield site.seeds[0], f"{count:,} of the site's own link targets have not been asked for"
 
 
-def _deep_pages(site: Site) -> Faults:
+def _deep_pages(site: AuditedSite) -> Faults:
     deep = sorted(url for url, clicks in site.clicks.items() if clicks > MAX_CLICKS)
     return ((url, f"over {MAX_CLICKS} clicks from the start") for url in deep)
 
 
-def _large_pages(site: Site) -> Faults:
+def _large_pages(site: AuditedSite) -> Faults:
     detail = f"over {MAX_PAGE_SIZE // 2**20} MiB"
     return ((url, detail) for url, response in site.responses() if response.size > MAX_PAGE_SIZE)
 
 
-def _slow_pages(site: Site) -> Faults:
+def _slow_pages(site: AuditedSite) -> Faults:
     detail = f"took over {MAX_SECONDS:g} s to load"
     return ((url, detail) for url, response in site.responses() if response.seconds > MAX_SECONDS)
 
@@ -159,7 +159,9 @@ def _first_h1(page: PageFacts) -> str | None:
     return next(iter(page.h1s), None)
 
 
-_Table = dict[str, tuple[Callable[[Site], Faults], str]]  # by name: what finds it, and the advice
+_Table = dict[
+    str, tuple[Callable[[AuditedSite], Faults], str]
+]  # by name: what finds it, and the advice
 _ERRORS: _Table = {
     "incomplete-crawl": (_incomplete_crawl, "Finish the crawl with --resume, and audit again."),
     "broken-link": (

@@ -14,7 +14,7 @@ from pagecrawl.reports.links.chains import Chain
 from pagecrawl.store.reader import CrawlReader
 
 
-class Site:
+class AuditedSite:
     def __init__(self, reader: CrawlReader, db: sqlite3.Connection, links: Survey) -> None:
         self.seeds = reader.run.seeds
         self.summary = reader.summary()

@@ -8,7 +8,7 @@ from pagecrawl.reports.links import walls
 from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow
-from pagecrawl.urls import host_of, is_web
+from pagecrawl.urls import is_web, site_of
 
 Verdict = Literal["fine", "broken", "loop", "unchecked"]
 
@@ -47,7 +47,7 @@ class Chains:
         self._accept = accept
         self._reader = reader
         self._checks = checks
-        self._own_hosts = {_without_www(seed) for seed in reader.run.seeds}
+        self._own_hosts = {site_of(seed) for seed in reader.run.seeds}
 
     def follow(self, url: str) -> Chain:
         visits = follow(self._visit(url), self._visit)
@@ -68,7 +68,7 @@ class Chains:
     def _why_unknown(self, url: str) -> str:
         if not is_web(url):
             return url.partition(":")[0][:32] + ":"
-        return "not-a-page" if _without_www(url) in self._own_hosts else "off-site"
+        return "not-a-page" if site_of(url) in self._own_hosts else "off-site"
 
 
 def _verdict(visit: Visit) -> Verdict:
@@ -81,7 +81,3 @@ def _verdict(visit: Visit) -> Verdict:
     if visit.reason in (*_NO_ANSWER, *_HOST_NOT_ASKED) or status_of(visit) in _REFUSALS:
         return "unchecked"
     return "fine" if visit.reason == "too-large" else "broken"
-
-
-def _without_www(url: str) -> str:
-    return host_of(url).removeprefix("www.")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from pagecrawl.coordinator.traps.families import Family
-from pagecrawl.coordinator.traps.novelty import Finding
+from pagecrawl.coordinator.traps.novelty import Lesson
 from pagecrawl.coordinator.traps.parameters import Parameters
 from pagecrawl.coordinator.traps.shapes import Shape, Shapes
 from pagecrawl.parse.survey import is_dated
@@ -23,7 +23,7 @@ SAMPLES_AT_ONCE = 4
 DUPLICATES_A_SAMPLE = 50
 
 
-class Site:
+class WatchedHost:
     def __init__(self) -> None:
         self._variants = 0
         self._relisted: dict[tuple[str, ...], set[int]] = defaultdict(set)
@@ -81,26 +81,26 @@ class Site:
         self._waiting[family] = None
         return False
 
-    def learn(self, finding: Finding) -> list[Target]:
+    def learn(self, lesson: Lesson) -> list[Target]:
         """Returns the URLs that were taken for duplicates, if that is in doubt now."""
-        url, news = finding.url, finding.news
+        url, news = lesson.url, lesson.news
         family = self.family_of(url)
-        family.hear(news, finding.leads_on, finding.feeds_itself)
-        referrer = finding.referrer
+        family.hear(news, lesson.leads_on, lesson.feeds_itself)
+        referrer = lesson.referrer
         if news in ("text", "label") and referrer and host_of(referrer) == host_of(url):
             listing = self.family_of(referrer)
             if listing is not family:
                 listing.credit(news)
-        self._variants += news == "variant" and finding.leads_on
+        self._variants += news == "variant" and lesson.leads_on
         if news == "variant":
-            self._relisted[family.shape.segments].add(finding.relisted)
+            self._relisted[family.shape.segments].add(lesson.relisted)
         if news == "none":
             self._without_news.add(url)
         if news != "none":
             self._samples = 0
-        if news in ("none", "variant") or (finding.deepens and len(finding.hashes) < MUCH_NEWS):
+        if news in ("none", "variant") or (lesson.deepens and len(lesson.hashes) < MUCH_NEWS):
             self._survey_at, self._survey_interval = 0, 1
-        if not self._parameters.hear(url, finding.content, family.shape.segments):
+        if not self._parameters.hear(url, lesson.content, family.shape.segments):
             return []
         duplicates, self._duplicates = self._duplicates, []
         return [target for target, _ in duplicates]
