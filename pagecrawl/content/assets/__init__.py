@@ -9,9 +9,16 @@ from collections.abc import Iterator
 from typing import Literal
 
 from pagecrawl.content.assets.css import css_places
-from pagecrawl.content.assets.elements import TEXT_FINDERS, URL_ATTRIBUTES, base_of, places_in_tag
+from pagecrawl.content.assets.elements import (
+    PLAIN_LINK,
+    TEXT_FINDERS,
+    URL_ATTRIBUTES,
+    base_of,
+    places_in_tag,
+)
 from pagecrawl.content.assets.places import Finder, Place, manifest_places
 from pagecrawl.content.assets.tags import Tag, attributes_of, start_tags
+from pagecrawl.content.assets.themes import theme_places
 from pagecrawl.parse.charset import bom_encoding, decode, to_utf8
 from pagecrawl.records import HTML_TYPES
 from pagecrawl.urls import canonical, host_of, is_web, path_of, resolve
@@ -23,7 +30,6 @@ FILE_FINDERS: dict[Syntax, Finder] = {"css": css_places, "manifest": manifest_pl
 ENCODINGS_UNLIKE_ASCII = frozenset({"utf-16le", "utf-16be", "iso-2022-jp"})
 
 _CHARSET_RULE = re.compile(rb'@charset "([\w-]+)";')
-_PLAIN_LINK = re.compile(rb'<a(?: (?:class|href|title|id|rel)="[^"]*")*>')
 
 
 def syntax_of(url: str, content_type: str) -> Syntax | None:
@@ -45,10 +51,11 @@ def assets_of(url: str, body: bytes, content_type: str, encoding: str) -> tuple[
         scanned_as = "utf-8" if encoding in ENCODINGS_UNLIKE_ASCII else encoding
         source = body if scanned_as == encoding else to_utf8(body, encoding)
         tags = list(start_tags(source, URL_ATTRIBUTES))
-        base, places = base_of(tags, url, scanned_as), _places_in_markup(tags, scanned_as)
+        base = base_of(tags, url, scanned_as)
+        places = [*_places_in_markup(tags, scanned_as), *theme_places(source)]
     else:
         encoding = encoding_of_file(body, encoding)
-        base, places = url, iter(FILE_FINDERS[syntax](decode(body, encoding)))
+        base, places = url, list(FILE_FINDERS[syntax](decode(body, encoding)))
     found = (asset_at(place, base, encoding) for place in places)
     return tuple(dict.fromkeys(canonical(each) for each in found if each))
 
@@ -74,7 +81,7 @@ def encoding_of_file(body: bytes, detected: str) -> str:
 
 def _places_in_markup(tags: list[Tag], encoding: str) -> Iterator[Place]:
     for tag in tags:
-        if tag.name == "a" and _PLAIN_LINK.fullmatch(tag.source):  # most tags, so a shortcut
+        if PLAIN_LINK.fullmatch(tag.source):
             continue
         for _, places in places_in_tag(tag, attributes_of(tag, encoding)):
             yield from places

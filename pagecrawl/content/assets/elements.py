@@ -74,6 +74,9 @@ TEXT_FINDERS: dict[str, Finder] = {"style": css_places, "script": script_places}
 
 # A pattern for the name of every attribute above.
 URL_ATTRIBUTES = "|".join(sorted({name for finders in _FINDERS.values() for name in finders}))
+# Only a shortcut: most tags are links with nothing to decode and no other URL. Group 1 is the href.
+_NO_URL = rb'(?: (?:class|id|rel|role|target|title)="[^"]*+")*'
+PLAIN_LINK = re.compile(rb'<a%b href="([!#-%%\'-~]++)"%b>' % (_NO_URL, _NO_URL))
 
 
 def finders_of(name: str) -> Mapping[str, Finder]:

@@ -16,6 +16,9 @@ _ATTRIBUTE = re.compile(
 )
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z0-9]+[;=]?))")
 _ALWAYS_NOTABLE = b"|".join([*markup.RAW_NAMES, b"meta"])
+# Only shortcuts, for the tags of which most pages are made.
+_USUAL_DULL_TAG = rb'/[a-z0-9]++>|(?:span|[cdeghoqu][a-z0-9]*+|li|p|t[dr])(?: class="[^"]*+"|)>'
+_USUAL_LINK = rb'a (?:class="[^"]*+" |)href='
 # What a browser without frames shows is markup after all.
 _RAW_NAMES = frozenset(markup.RAW_NAMES) - {b"noframes", b"noembed"}
 
@@ -83,13 +86,8 @@ def _up_to_a_notable_tag(attribute_names: str) -> re.Pattern[bytes]:
         markup.TAG_NAME,
         dull_attribute,
     )
-    shortcut = rb'/[a-z0-9]++>|(?:span|div|code|li|p|t[dr])(?: class="[^"]*+"|)>'
-    passed_over = rb"%b|%b|%b|(?=/)%b|(?![a-zA-Z])" % (
-        shortcut,
-        dull_tag,
-        markup.COMMENT,
-        markup.TAG,
-    )
+    others = rb"%b|%b|(?=/)%b|(?![a-zA-Z])" % (dull_tag, markup.COMMENT, markup.TAG)
+    passed_over = rb"%b|(?!%b)(?:%b)" % (_USUAL_DULL_TAG, _USUAL_LINK, others)
     return re.compile(
         rb"[^<]*+(?:<(?:%b)[^<]*+|){1,%d}+(<(%b)%b(%b)|)"
         % (passed_over, markup.TOKENS_A_MATCH, markup.TAG_NAME, markup.ATTRIBUTES, markup.TAG_END),

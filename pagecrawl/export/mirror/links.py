@@ -1,6 +1,7 @@
 """What a reference becomes in a mirror: a relative path, or else a whole URL."""
 
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from urllib.parse import quote
 from pagecrawl.content.assets import asset_at
 from pagecrawl.content.assets.places import Place
 from pagecrawl.urls import canonical, is_web, parameter_stripper, resolve, route_of
+
+_PLAIN_FRAGMENT = re.compile(r"[\w.:-]+", re.A)  # which is no route, and needs no escaping
 
 
 class Destination(NamedTuple):
@@ -46,15 +49,19 @@ class Links:
         self._encoding = encoding
         self._folder = posixpath.dirname(site.destinations[url].name)
         self._has_own_base = base.partition("#")[0] != url.partition("#")[0]
-        self._known: dict[tuple[str, str], str] = {}
+        self._links: dict[str, str] = {}
+
+    def new_link(self, href: str) -> str:
+        """As `new_href`, and quicker: most links differ from another only in their fragment."""
+        address, _, fragment = href.partition("#")
+        if not _PLAIN_FRAGMENT.fullmatch(fragment):
+            return self.new_href(Place(0, 0, href, "link"))
+        if address not in self._links:
+            self._links[address] = self.new_href(Place(0, 0, address + "#", "link"))
+        new = self._links[address]
+        return new + fragment if new.endswith("#") else new  # or a redirect brought its own
 
     def new_href(self, place: Place) -> str:
-        key = place.href, place.role
-        if key not in self._known:
-            self._known[key] = self._new_href(place)
-        return self._known[key]
-
-    def _new_href(self, place: Place) -> str:
         href, role = place.href, place.role
         if href.startswith("#") and not (role == "link" and (self._has_own_base or route_of(href))):
             return href

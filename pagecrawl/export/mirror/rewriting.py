@@ -11,6 +11,7 @@ from pagecrawl.content.assets import (
     syntax_of,
 )
 from pagecrawl.content.assets.elements import (
+    PLAIN_LINK,
     TEXT_FINDERS,
     URL_ATTRIBUTES,
     base_of,
@@ -73,6 +74,12 @@ def _edits(
 ) -> Iterator[Edit]:
     known: dict[bytes, bytes | None] = {}
     for tag in tags:
+        if plain := PLAIN_LINK.fullmatch(tag.source):
+            href = plain[1].decode()
+            if (new_href := links.new_link(href)) != href:
+                start, end = (tag.start + offset for offset in plain.span(1))
+                yield start - 1, end + 1, _quoted(new_href, '"').encode()
+            continue
         if tag.source not in known:
             attributes = attributes_of(tag, encoding)
             if _is_policy(tag, attributes) or (is_rendered and _is_for_scripts(tag, attributes)):

@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from bench.harness import Bench
 from bench.workloads import (
+    archives,
     cluster,
     documentation,
     generated,
@@ -41,6 +42,8 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "text": text.quality,
     "export": text.export_time,
     "links": linkcheck.folder,
+    "mirror": archives.mirror,
+    "large-file": archives.large_file,
     "cluster": cluster.nodes,
     "scale": scale.growth,
     "scale-depth": scale.depth_limit,
