@@ -16,6 +16,7 @@ from pagecrawl.errors import (
 if TYPE_CHECKING:
     from pagecrawl.api.crawlfile import open_crawl
     from pagecrawl.api.documents import Downloader, Throttle, UserAgent, load_page
+    from pagecrawl.api.importing import import_warc
     from pagecrawl.api.iterate import crawl, link_crawler
     from pagecrawl.api.links import get_links
     from pagecrawl.api.stepwise import Crawler
@@ -40,6 +41,7 @@ __all__ = [
     "UserAgent",
     "crawl",
     "get_links",
+    "import_warc",
     "link_crawler",
     "load_page",
     "open_crawl",
@@ -50,6 +52,7 @@ _HOMES = {
     **dict.fromkeys(("Downloader", "Throttle", "UserAgent", "load_page"), "api.documents"),
     **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
     "get_links": "api.links",
+    "import_warc": "api.importing",
     "open_crawl": "api.crawlfile",
     "Crawler": "api.stepwise",
     "DiskCache": "cache.disk",

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from pagecrawl.config import Config
-from pagecrawl.filetypes import wanted_files
+from pagecrawl.filetypes import is_asset_type, wanted_files
 from pagecrawl.records import PAGE_TYPES, Kind, Request, State
 
 MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
@@ -12,7 +12,6 @@ MAX_SITEMAP_SIZE = 50 * 2**20  # uncompressed, as sitemaps.org sets it
 NARROWING_REASONS = frozenset({"outside-prefix", "not-included", "query"})
 _NOT_A_PAGE = NARROWING_REASONS | {"binary-extension"}
 _ANYWHERE = _NOT_A_PAGE | {"off-site"}
-_ASSET_TYPES = ("image/", "font/", "audio/", "video/", "text/css", "text/javascript")
 
 
 class KindRules(NamedTuple):
@@ -52,7 +51,7 @@ def wants_body(request: Request, media_type: str, config: Config) -> bool:
     if body != "pages" or media_type in PAGE_TYPES:
         return body != "none"
     # A link may lead to it first, and a page then turn out to need it.
-    if config.assets and media_type.startswith(_ASSET_TYPES):
+    if config.assets and is_asset_type(media_type):
         return True
     return bool(config.files) and wanted_files(config.files).wants(request.url, media_type)
 

@@ -13,7 +13,12 @@ Source = Literal["network", "cache", "unchanged"]
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PAGE_TYPES = HTML_TYPES | {"text/plain"}
-TYPES_WITH_ASSETS = HTML_TYPES | {"text/css", "image/svg+xml"}
+TYPES_WITH_ASSETS = HTML_TYPES | {
+    "text/css",
+    "image/svg+xml",
+    "application/manifest+json",
+    "application/json",
+}
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN_STATUSES = frozenset({429, 503})
 PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}

@@ -12,7 +12,7 @@ from pagecrawl.coordinator.retries import failure_of
 from pagecrawl.coordinator.robots import rules_from
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.filetypes import wanted_files
-from pagecrawl.kinds import KINDS
+from pagecrawl.kinds import KINDS, MAX_SITEMAP_SIZE
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import (
@@ -104,7 +104,7 @@ class Outcomes:
 
     def _of_other_type(self, target: Target, response: Response) -> Outcome:
         may_be_sitemap = target.depth == 0 and response.content_type.endswith(("xml", "gzip"))
-        if may_be_sitemap and self._config.max_depth != 0:
+        if may_be_sitemap and self._config.max_depth != 0 and response.size <= MAX_SITEMAP_SIZE:
             return Outcome(again=[target._replace(kind="sitemap")])  # now with its body
         if response.sha256 is not None:  # a worker reads such a body only if --files wants it
             return _as_file(target, response)

@@ -10,7 +10,6 @@ from typing import Literal
 
 from pagecrawl.content.assets.css import css_places
 from pagecrawl.content.assets.elements import (
-    PLAIN_LINK,
     TEXT_FINDERS,
     URL_ATTRIBUTES,
     base_of,
@@ -81,8 +80,6 @@ def encoding_of_file(body: bytes, detected: str) -> str:
 
 def _places_in_markup(tags: list[Tag], encoding: str) -> Iterator[Place]:
     for tag in tags:
-        if PLAIN_LINK.fullmatch(tag.source):
-            continue
         for _, places in places_in_tag(tag, attributes_of(tag, encoding)):
             yield from places
         if tag.text and tag.name in TEXT_FINDERS:

@@ -74,9 +74,6 @@ TEXT_FINDERS: dict[str, Finder] = {"style": css_places, "script": script_places}
 
 # A pattern for the name of every attribute above.
 URL_ATTRIBUTES = "|".join(sorted({name for finders in _FINDERS.values() for name in finders}))
-# Only a shortcut: most tags are links with nothing to decode and no other URL. Group 1 is the href.
-_NO_URL = rb'(?: (?:class|id|rel|role|target|title)="[^"]*+")*'
-PLAIN_LINK = re.compile(rb'<a%b href="([!#-%%\'-~]++)"%b>' % (_NO_URL, _NO_URL))
 
 
 def finders_of(name: str) -> Mapping[str, Finder]:
@@ -92,6 +89,8 @@ def places_in_tag(
     if tag.name == "link":
         rel = value_of("rel", attributes)
         href = _asset if LOADED_RELS.search(rel) else _address if _LIVE_RELS.search(rel) else _link
+        if "opensearch" in value_of("type", attributes):  # a browser offers the site's search
+            href = _asset
         finders = {**finders, "href": href}
     elif tag.name == "meta" and value_of("http-equiv", attributes) == "refresh":
         finders = {"content": refresh_places}

@@ -17,8 +17,13 @@ _ATTRIBUTE = re.compile(
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z0-9]+[;=]?))")
 _ALWAYS_NOTABLE = b"|".join([*markup.RAW_NAMES, b"meta"])
 # Only shortcuts, for the tags of which most pages are made.
-_USUAL_DULL_TAG = rb'/[a-z0-9]++>|(?:span|[cdeghoqu][a-z0-9]*+|li|p|t[dr])(?: class="[^"]*+"|)>'
-_USUAL_LINK = rb'a (?:class="[^"]*+" |)href='
+_USUAL_DULL_TAG = (
+    rb'/[a-z0-9]++>|span class="[^"]*+">|(?:[cdeghoqu][a-z0-9]*+|li|p|t[dr])(?: class="[^"]*+"|)>'
+)
+# A plain link has nothing to decode, and no URL but its href.
+_NO_URL = rb'(?: (?:class|id|rel|role|target|title)="[^"]*+"|)++'
+_PLAIN_HREF = rb"[!#-%'-~]++"
+_PLAIN_LINK = rb'a%b href="%%b"%b>' % (_NO_URL, _NO_URL)
 # What a browser without frames shows is markup after all.
 _RAW_NAMES = frozenset(markup.RAW_NAMES) - {b"noframes", b"noembed"}
 
@@ -37,14 +42,23 @@ class Attribute(NamedTuple):
     end: int
 
 
-def start_tags(html: bytes, attribute_names: str) -> Iterator[Tag]:
-    """Each <meta>, raw-text element, and tag with an attribute whose name matches the pattern."""
-    position, size, next_tag = 0, len(html), _up_to_a_notable_tag(attribute_names).match
+def start_tags(
+    html: bytes, attribute_names: str, plain_links: list[tuple[int, int]] | None = None
+) -> Iterator[Tag]:
+    """Each <meta>, raw-text element, and tag with an attribute whose name matches the pattern.
+
+    For speed, plain links are left out. The spans of their hrefs are added to `plain_links`.
+    """
+    position, size = 0, len(html)
+    next_tag = _up_to_a_notable_tag(attribute_names, plain_links is not None).match
     while position < size:
         found = next_tag(html, position)
         assert found is not None
         position = found.end()
-        source, name, end = found.groups()
+        if found.lastindex == 1 and plain_links is not None:
+            plain_links.append(found.span(1))
+            continue
+        _, source, name, end = found.groups()
         if not (end and end.endswith(b">")):  # no tag yet, or one that the page's end cuts off
             continue
         start, text = position - len(source), b""
@@ -74,7 +88,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 @cache
-def _up_to_a_notable_tag(attribute_names: str) -> re.Pattern[bytes]:
+def _up_to_a_notable_tag(attribute_names: str, stops_at_links: bool) -> re.Pattern[bytes]:
     dull_attribute = rb"(?!%b(?i:%b)[\t\n\f\r ]*+=)%b" % (
         markup.BEFORE_ATTRIBUTE,
         attribute_names.encode(),
@@ -87,9 +101,17 @@ def _up_to_a_notable_tag(attribute_names: str) -> re.Pattern[bytes]:
         dull_attribute,
     )
     others = rb"%b|%b|(?=/)%b|(?![a-zA-Z])" % (dull_tag, markup.COMMENT, markup.TAG)
-    passed_over = rb"%b|(?!%b)(?:%b)" % (_USUAL_DULL_TAG, _USUAL_LINK, others)
+    link = _PLAIN_LINK % _PLAIN_HREF
+    link_or_others = (rb"(?!%b)(?:%b)" if stops_at_links else rb"%b|%b") % (link, others)
+    tag = rb"<(%b)%b(%b)" % (markup.TAG_NAME, markup.ATTRIBUTES, markup.TAG_END)
     return re.compile(
-        rb"[^<]*+(?:<(?:%b)[^<]*+|){1,%d}+(<(%b)%b(%b)|)"
-        % (passed_over, markup.TOKENS_A_MATCH, markup.TAG_NAME, markup.ATTRIBUTES, markup.TAG_END),
+        rb"[^<]*+(?:<(?:%b|%b)[^<]*+|){1,%d}+(?:<%b|(%b)|)"
+        % (
+            _USUAL_DULL_TAG,
+            link_or_others,
+            markup.TOKENS_A_MATCH,
+            _PLAIN_LINK % (rb"(%b)" % _PLAIN_HREF),
+            tag,
+        ),
         re.DOTALL,
     )

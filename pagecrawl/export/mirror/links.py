@@ -9,7 +9,9 @@ from urllib.parse import quote
 
 from pagecrawl.content.assets import asset_at
 from pagecrawl.content.assets.places import Place
-from pagecrawl.urls import canonical, is_web, parameter_stripper, resolve, route_of
+from pagecrawl.urls import canonical, directory_of, is_web, parameter_stripper, resolve, route_of
+
+MAX_REMEMBERED = 50_000
 
 _PLAIN_FRAGMENT = re.compile(r"[\w.:-]+", re.A)  # which is no route, and needs no escaping
 
@@ -19,9 +21,18 @@ class Destination(NamedTuple):
     fragment: str = ""  # with its "#"; that of a redirect, which replaces the link's own
 
 
-class SiteMap(NamedTuple):
-    destinations: Mapping[str, Destination]  # by URL, also for those that redirect
-    strip_param: Sequence[str]
+class SiteMap:
+    def __init__(self, destinations: Mapping[str, Destination], strip_param: Sequence[str]) -> None:
+        self.destinations = destinations  # by URL, also for those that redirect
+        self.strip_param = strip_param
+        self._place = ("", "")
+        self._links: dict[str, str] = {}
+
+    def links_from(self, directory: str, folder: str) -> dict[str, str]:
+        """A memo for the pages of one directory, which come in a row and share most links."""
+        if self._place != (directory, folder) or len(self._links) > MAX_REMEMBERED:
+            self._place, self._links = (directory, folder), {}
+        return self._links
 
     def find(self, url: str) -> Destination | None:
         """Of a resolved URL, with the fragment that a browser would end at."""
@@ -49,17 +60,19 @@ class Links:
         self._encoding = encoding
         self._folder = posixpath.dirname(site.destinations[url].name)
         self._has_own_base = base.partition("#")[0] != url.partition("#")[0]
-        self._links: dict[str, str] = {}
+        self._own_links: dict[str, str] = {}
+        self._shared_links = site.links_from(directory_of(canonical(base)), self._folder)
 
     def new_link(self, href: str) -> str:
-        """As `new_href`, and quicker: most links differ from another only in their fragment."""
-        address, _, fragment = href.partition("#")
-        if not _PLAIN_FRAGMENT.fullmatch(fragment):
+        """As `new_href`, and quicker: many links differ from another only in their fragment."""
+        address, mark, fragment = href.partition("#")
+        is_shared = address and address[0] != "?" and (":" not in address or is_web(address))
+        if mark and not _PLAIN_FRAGMENT.fullmatch(fragment):
             return self.new_href(Place(0, 0, href, "link"))
-        if address not in self._links:
-            self._links[address] = self.new_href(Place(0, 0, address + "#", "link"))
-        new = self._links[address]
-        return new + fragment if new.endswith("#") else new  # or a redirect brought its own
+        known = self._shared_links if is_shared else self._own_links
+        if (new := known.get(address + mark)) is None:
+            new = known[address + mark] = self.new_href(Place(0, 0, address + mark, "link"))
+        return new + fragment if new[-1] == "#" else new  # or a redirect brought its own
 
     def new_href(self, place: Place) -> str:
         href, role = place.href, place.role

@@ -11,7 +11,6 @@ from pagecrawl.content.assets import (
     syntax_of,
 )
 from pagecrawl.content.assets.elements import (
-    PLAIN_LINK,
     TEXT_FINDERS,
     URL_ATTRIBUTES,
     base_of,
@@ -48,9 +47,11 @@ def rewritten(site: SiteMap, page: Page) -> tuple[bytes, set[str]]:
         source, written_as = codecs.BOM_UTF8 + to_utf8(source, encoding), "utf-8"
     else:
         written_as = encoding
-    tags = list(start_tags(source, URL_ATTRIBUTES + "|crossorigin"))
+    plain_links: list[tuple[int, int]] = []
+    tags = list(start_tags(source, URL_ATTRIBUTES + "|crossorigin", plain_links))
     links = Links(site, page.url, base_of(tags, page.url, written_as), encoding)
-    content = spliced(source, _edits(source, tags, links, written_as, page.rendered))
+    edits = _edits(source, tags, links, written_as, page.rendered)
+    content = spliced(source, sorted([*edits, *_link_edits(source, plain_links, links)]))
     if is_html and not _says_encoding(content, written_as):
         content = _with_charset(content, written_as)
     return content, links.missing
@@ -69,17 +70,18 @@ def _rewritten_file(site: SiteMap, page: Page, find: Finder) -> tuple[bytes, set
     return page.body if new == old else encode(new, encoding), links.missing
 
 
+def _link_edits(source: bytes, spans: list[tuple[int, int]], links: Links) -> Iterator[Edit]:
+    for start, end in spans:
+        href = source[start:end].decode()
+        if (new := links.new_link(href)) != href:
+            yield start - 1, end + 1, _quoted(new, '"').encode()
+
+
 def _edits(
     source: bytes, tags: list[Tag], links: Links, encoding: str, is_rendered: bool
 ) -> Iterator[Edit]:
     known: dict[bytes, bytes | None] = {}
     for tag in tags:
-        if plain := PLAIN_LINK.fullmatch(tag.source):
-            href = plain[1].decode()
-            if (new_href := links.new_link(href)) != href:
-                start, end = (tag.start + offset for offset in plain.span(1))
-                yield start - 1, end + 1, _quoted(new_href, '"').encode()
-            continue
         if tag.source not in known:
             attributes = attributes_of(tag, encoding)
             if _is_policy(tag, attributes) or (is_rendered and _is_for_scripts(tag, attributes)):

@@ -12,7 +12,7 @@ from bench import sites
 from bench.contenders import CONTENDERS, CRAWL_FILE
 from bench.harness import Bench
 from bench.processes import Group
-from bench.report import print_table
+from bench.report import print_note, print_table
 from pagecrawl.demo import serve
 
 _CONFINED = ("--no-config", "--no-proxy", "--no-hsts", "--domains=127.0.0.1", "-q")
@@ -80,6 +80,7 @@ def _seconds_to_mirror(bench: Bench, name: str, seed: str) -> float:
         db = folder / CRAWL_FILE
         crawl, _ = bench.pagecrawl(seed, *_CRAWL, "--db", db)
         export, _ = bench.pagecrawl("export", db, "--format=mirror", "-o", folder / "copy")
+        print_note(f"pagecrawl: {crawl.seconds:.2f} s to crawl, {export.seconds:.2f} s to export.")
         return crawl.seconds + export.seconds
 
 
