@@ -10,6 +10,8 @@ import brotli
 import pytest
 
 from pagecrawl import open_crawl
+from pagecrawl.config import Config
+from pagecrawl.store.writer import CrawlWriter
 from tests.commands import fate_of, pagecrawl, summary_of
 from tests.rawserver import answer, head
 
@@ -90,6 +92,7 @@ def test_every_capture_has_a_fate():
     )
     assert (summary["pages"], summary["files"], summary["redirects"]) == (1, 1, 1)
     assert summary["failures"] == {"truncated": 2, "http": 1}
+    assert "--resume" not in str(summary["warnings"])
     assert summary["skipped"] == {"robots-file": 1, "not-get": 1}
     with open_crawl("test.crawl") as crawl:
         [page] = crawl.pages()
@@ -196,3 +199,15 @@ def test_our_own_archive_comes_back_as_it_was(site):
     assert bodies() == crawled
     with open_crawl("test.crawl") as crawl:
         assert crawl.run.seeds == [site.url("/z")]
+
+
+def test_an_archive_whose_line_ends_were_converted_is_called_damaged():
+    Path("a.warc").write_bytes(b"".join(five_records()).replace(b"\r\n", b"\n"))
+    output = pagecrawl("import", "a.warc", "--db", "test.crawl")
+    assert (output.status, "damaged" in output.err) == (1, True)
+
+
+def test_an_unfinished_crawl_is_not_dropped():
+    CrawlWriter("test.crawl", [ORIGIN], Config()).close(0, "interrupted")
+    Path("a.warc").write_bytes(record("/", answer()))
+    assert "unfinished crawl" in pagecrawl("import", "a.warc", "--db", "test.crawl").err

@@ -28,6 +28,7 @@ def found(source, content_type="text/html", encoding="utf-8", path="/dir/page"):
         ("<video src=a poster=b><source src=c><track src=d></video><audio src=e>", list("abcde")),
         ("<object data=a></object><embed src=b><input type=image src=c>", list("abc")),
         ("<svg><use xlink:href='a.svg#x'/><use href='#y'/><image href=b /></svg>", ["a.svg", "b"]),
+        ("<link rel=search type=application/opensearchdescription+xml href=a>", ["a"]),
         ("<body background=a><script src=b></script>", ["a", "b"]),
         ("<img src=a><base target=_top><base href=/else/><base href=/no/>", ["/else/a"]),
         ('<img src="a?x&amp;y&copy=1&#38;z&notes">', ["a?x&y&copy=1&z&notes"]),
@@ -52,6 +53,7 @@ def test_what_a_page_needs(html, urls):
         (r"p{background:url(a\ b\).png),u\72l(c)}", ["a%20b).png", "c"]),
         ("/* url(a) */ p{content:'url(b)';fill:url(#c);background:url(),url(data:,x)}", []),
         ("@namespace svg url(http://www.w3.org/2000/svg); @namespace url('a');", []),
+        pytest.param("9" * 5000 + " url(a)", ["a"], id="huge number"),
         pytest.param("(" * 5000 + "url(a)", ["a"], id="deep"),
     ],
 )

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import re
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
@@ -200,3 +201,40 @@ def test_nothing_of_the_users_is_overwritten(site):
         assert output.status == 1 and cause in output.err
     assert [path.read_text() for path in Path("elsewhere").iterdir()] == ["mine"]
     assert pagecrawl("export", "test.crawl", "--format", "mirror").status == 2
+
+
+def test_the_icons_of_a_manifest_are_kept(site):
+    manifest = json.dumps({"icons": [{"src": picture(site, "/img/icon.png")}]})
+    url = site.serve("/app/manifest.json", manifest, content_type="application/json")
+    summary_of(site.page("/", body=f"<link rel=manifest href={url}>"), "--assets")
+    mirror()
+    assert json.loads(file_of(url).read_text()) == {"icons": [{"src": "../img/icon.png"}]}
+
+
+def test_any_markup_is_mirrored_with_the_references_that_were_fetched(site):
+    parts = [
+        *("<a href=", "<img src=", "<p style=", "<style>", "</style>", "<script>", "</script>"),
+        *(
+            "<base href=",
+            "<!--",
+            "-->",
+            "url(",
+            ")",
+            '"',
+            "'",
+            ">",
+            ">",
+            " ",
+            "\\",
+            "&#",
+            "é",
+            "\r\n",
+        ),
+        *("/x.png", "y.png", "#", "?", "@import ", " srcset=", ",", " crossorigin", "<meta ", "/"),
+    ]
+    choose = random.Random(1).choices
+    pages = [site.serve(f"/{number}", "".join(choose(parts, k=40))) for number in range(60)]
+    site.fallback = lambda request: Response("png", content_type="image/png")
+    only_here = "--exclude", f"^(?!{re.escape(site.url())})"
+    assert summary_of(*pages, "--assets", "--max-depth", 0, *only_here)["files"] > 5
+    assert "never requested" not in mirror()

@@ -52,7 +52,8 @@ def import_warc(
         captures = Captures(writer, Answers(config, for_files))
         flaws = {path: _read(path, captures, writer, started, progress) for path in paths}
         captures.finish()
-        writer.warn(list(_warnings(flaws)))
+        writer.commit(time.monotonic() - started)
+        writer.warn([*_warnings(flaws), *_reworded(writer.tally().summary("finished", 0))])
         state = "finished"
     finally:
         writer.close(time.monotonic() - started, state)
@@ -91,15 +92,15 @@ def _first_url(paths: Sequence[str]) -> str:
         with open(path, "rb") as file:
             if not is_warc(file):
                 raise UsageError(f"{path} is not a WARC file, plain or gzipped")
+    is_damaged = False
     for path in paths:
         try:
             with open(path, "rb") as file:
-                read_records(file, _stop_at_a_capture)
+                is_damaged |= any(read_records(file, _stop_at_a_capture))
         except _Found as found:
             return str(found)
-    raise PagecrawlError(
-        f"there is no whole HTTP response in {', '.join(paths)}; WAT and WET files hold none"
-    )
+    cause = "the records are damaged or cut short" if is_damaged else "WAT and WET files hold none"
+    raise PagecrawlError(f"there is no whole HTTP response in {', '.join(paths)}: {cause}")
 
 
 def _stop_at_a_capture(record: Record) -> None:
@@ -114,6 +115,14 @@ def _check_no_crawl_waits(db: str) -> None:
     with suppress(CrawlFileError), CrawlReader(db, "last") as reader:  # the writer names any fault
         if not (reader.run.ended or reader.imported_from()):
             raise UsageError(f"{db} holds an unfinished crawl: resume it, or choose another --db")
+
+
+def _reworded(summary: Summary) -> Iterator[RunWarning]:
+    """A crawl's warnings of failed URLs advise --resume, which is no help here."""
+    for warning in summary["warnings"]:
+        if warning["code"] in ("faults", "outage"):
+            message = "Some of the archive's captures are cut short, or hold a server's error."
+            yield RunWarning(code=warning["code"], message=message)
 
 
 def _warnings(flaws: dict[str, Flaws]) -> Iterator[RunWarning]:

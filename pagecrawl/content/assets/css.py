@@ -11,6 +11,7 @@ from pagecrawl.content.assets.places import Place
 
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\", re.I)
 _FUNCTIONS_OF_URLS = frozenset({"url", "src", "image-set", "-webkit-image-set"})
+_HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{4000,}")  # which Python refuses to make an int of
 _LINE_END = re.compile(r"\r\n|[\n\f\r]")
 # tinycss2 tells where a token starts. This finds where the URL in a url() or a string stands.
 _WRITTEN_URL = re.compile(
@@ -25,7 +26,8 @@ def css_places(css: str) -> Iterator[Place]:
     if not _MAY_HOLD_URL.search(css):
         return
     line_starts = [0, *(found.end() for found in _LINE_END.finditer(css))]
-    for token in _url_tokens(tinycss2.parse_component_value_list(css, skip_comments=True)):
+    readable = _HUGE_NUMBER.sub(lambda digits: "x" * len(digits[0]), css)
+    for token in _url_tokens(tinycss2.parse_component_value_list(readable, skip_comments=True)):
         href = token.value.strip()
         found = _WRITTEN_URL.match(
             css, line_starts[token.source_line - 1] + token.source_column - 1
