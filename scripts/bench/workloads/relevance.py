@@ -1,8 +1,10 @@
 """Known-item search: each name on a site's index page should find the page that it links to."""
 
+import sqlite3
 import statistics
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from pagecrawl import open_crawl
 from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import serve
 from pagecrawl.errors import PagecrawlError
+from pagecrawl.search.tokens import spaced_apart
 from pagecrawl.urls import canonical, resolve
 
 LEAST_MRR = 0.93
@@ -43,8 +46,7 @@ def known_items(bench: Bench) -> None:
         with bench.folder() as folder:
             path = folder / "copy.crawl"
             if _crawl(bench, items, path):
-                with open_crawl(path) as crawl:
-                    _measure(bench, items, crawl)
+                _measure(bench, items, path)
             else:
                 bench.record(f"{items.package} (not installed): MRR@10", None)
 
@@ -61,20 +63,28 @@ def _crawl(bench: Bench, items: KnownItems, path: Path) -> bool:
     return True
 
 
-def _measure(bench: Bench, items: KnownItems, crawl: CrawlFile) -> None:
-    index_url = resolve(crawl.run.seeds[0], "/" + items.index_page) or ""
-    answers = _answers(crawl, index_url, items.links)
-    mrr, seconds = _run_queries(crawl, answers)
+def _measure(bench: Bench, items: KnownItems, path: Path) -> None:
+    with open_crawl(path) as crawl:
+        index_url = resolve(crawl.run.seeds[0], "/" + items.index_page) or ""
+        answers = _answers(crawl, index_url, items.links)
+    mrr, seconds = _run_queries(path, answers)
     bound = () if items.folder else ("at least", LEAST_MRR)
     name = f"{items.package}: MRR@10 of {len(answers)} names"
     bench.record(name, mrr, *bound, any_size=True)
     bench.record(f"{items.package}: median ms a query", 1000 * statistics.median(seconds))
 
-    index_id = "(SELECT id FROM search_urls WHERE url = ?)"
-    _alter_links(crawl, f"DELETE FROM search_links WHERE source = {index_id}", index_url)
-    bench.record(f"{name}, without the index page's links", _run_queries(crawl, answers)[0])
-    _alter_links(crawl, "UPDATE OR REPLACE search_links SET text = ''")
-    bench.record(f"{name}, without any link text", _run_queries(crawl, answers)[0])
+    index = "(SELECT document FROM derived_pages JOIN derived_urls USING (id) WHERE url = ?)"
+    _alter_links(path, f"DELETE FROM derived_references WHERE document = {index}", index_url)
+    bench.record(f"{name}, without the index page's links", _run_queries(path, answers)[0])
+    _alter_links(path, "UPDATE derived_references SET text = ''")
+    bench.record(f"{name}, without any link text", _run_queries(path, answers)[0])
+    with closing(sqlite3.connect(path)) as db:
+        left = (
+            "SELECT 1 FROM search_entries WHERE link_words != ?"
+            " UNION SELECT 1 FROM links WHERE source = ?"
+        )
+        if db.execute(left, (spaced_apart([]), index_url)).fetchall():
+            raise PagecrawlError("the search still had links that were to be taken out")
 
 
 def _answers(crawl: CrawlFile, index_url: str, links: str) -> list[tuple[str, str]]:
@@ -90,17 +100,21 @@ def _answers(crawl: CrawlFile, index_url: str, links: str) -> list[tuple[str, st
     return answers
 
 
-def _run_queries(crawl: CrawlFile, answers: Sequence[tuple[str, str]]) -> tuple[float, list[float]]:
+def _run_queries(path: Path, answers: Sequence[tuple[str, str]]) -> tuple[float, list[float]]:
     reciprocal_ranks, seconds = [], []
-    for name, url in answers:
-        start = time.perf_counter()
-        found = [hit.url for hit in crawl.search(name, limit=10)]
-        seconds.append(time.perf_counter() - start)
-        reciprocal_ranks.append(1 / (found.index(url) + 1) if url in found else 0)
+    with open_crawl(path) as crawl:
+        for name, url in answers:
+            start = time.perf_counter()
+            found = [hit.url for hit in crawl.search(name, limit=10)]
+            seconds.append(time.perf_counter() - start)
+            reciprocal_ranks.append(1 / (found.index(url) + 1) if url in found else 0)
     return statistics.fmean(reciprocal_ranks), seconds
 
 
-def _alter_links(crawl: CrawlFile, statement: str, *parameters: str) -> None:
-    """With no stamp, the next search works out the ranks and link texts again."""
-    crawl.db.execute(statement, parameters)
-    crawl.db.execute("UPDATE search_state SET stamp = NULL")
+def _alter_links(path: Path, statement: str, *parameters: str) -> None:
+    """With no stamps, the next search works out the ranks and link texts again."""
+    with closing(sqlite3.connect(path)) as db, db:
+        if not db.execute(statement, parameters).rowcount:
+            raise PagecrawlError(f"no link was altered by: {statement}")
+        db.execute("UPDATE derived_state SET stamp = NULL")
+        db.execute("UPDATE search_state SET stamp = NULL")
