@@ -4,6 +4,7 @@ import argparse
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.selecting import format_of
+from pagecrawl.errors import UsageError
 from pagecrawl.output import open_output
 from pagecrawl.reports.html import render_report
 
@@ -14,7 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    format_of(args.output, {".html": "html", ".htm": "html"}, "html")  # refuses report.pdf
+    try:
+        format_of(args.output, {".html": "html", ".htm": "html"}, "html")
+    except UsageError:
+        raise UsageError(f"{args.output}: a report is HTML; end the name in .html") from None
     with open_crawl_file(args) as reader, open_output(args.output) as file:
         file.write(render_report(reader, progress=True).encode())
     return 0

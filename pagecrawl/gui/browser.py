@@ -1,4 +1,4 @@
-"""What was crawled: the table of pages, the search box, and the selected page."""
+"""What was crawled: the pages, the skipped URLs, the search box, and the selected page."""
 
 import tkinter as tk
 from collections.abc import Callable
@@ -7,10 +7,11 @@ from tkinter import ttk
 from typing import NamedTuple
 
 from pagecrawl.gui import theme
-from pagecrawl.gui.crawlers import Row
+from pagecrawl.gui.crawlers import MOST_SKIPS, Row, Skip, skips_in
 from pagecrawl.gui.loaded_pages import MOST_HITS, Found, LoadedPages
 from pagecrawl.gui.table import Column, Table
 from pagecrawl.gui.threads import Errand, explain
+from pagecrawl.reports.reasons import in_words
 from pagecrawl.terminal import printable
 from pagecrawl.urls import canonical, origin_of, seed_url
 
@@ -24,6 +25,7 @@ PAGE_COLUMNS = (
     Column("Size", 5, numeric=True),
     Column("Error", 11),
 )
+SKIP_COLUMNS = (Column("Address", 12), Column("Reason", 8), Column("Why", 17))
 HIT_COLUMNS = (Column("Page", 15), Column("Where it matches", 22))
 
 
@@ -39,23 +41,36 @@ class Browser(ttk.PanedWindow):
         self._on_error = on_error
         self._loaded: LoadedPages | None = None
         self._home = ""
+        self._db: str | None = None
+        self._listing_skips: Errand[list[Skip]] = Errand()
         self._reading: Errand[View] = Errand()
         self._searching: Errand[list[Found]] = Errand()
         self.add(self._lists(), weight=3)
         self.add(self._page(), weight=2)
         self._show(View("", "Select a row to read its page.", []))
 
-    def begin(self, loaded: LoadedPages, seed: str) -> None:
-        self._loaded = loaded
+    def begin(self, loaded: LoadedPages, seed: str, db: str | None) -> None:
+        self._loaded, self._db = loaded, db
         self._home = origin_of(canonical(seed_url(seed))) + "/"
         self._reading.cancel()
         self._searching.cancel()
+        self._listing_skips.cancel()
         self.pages.clear()
+        self._show_skips([])
         self._show_hits([], "Found")
         self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
         self._show(View("", "Select a row to read its page.", []))
 
+    def list_skips(self) -> None:
+        if self._db:
+            self._listing_skips.ask(partial(skips_in, self._db))
+
     def poll(self) -> None:
+        if listing := self._listing_skips.poll():
+            if error := listing.exception():
+                self._on_error(explain(error))
+            else:
+                self._show_skips(listing.result())
         if reading := self._reading.poll():
             error = reading.exception()
             self._show(View("Cannot be read", explain(error), []) if error else reading.result())
@@ -80,7 +95,10 @@ class Browser(ttk.PanedWindow):
         tabs.pack(fill="both", expand=True)
         self.pages = Table(tabs, PAGE_COLUMNS, self._page_cells, self._open_row)
         self.hits = Table(tabs, HIT_COLUMNS, _hit_cells, self._open_hit)
+        self.skips = Table(tabs, SKIP_COLUMNS, self._skip_cells, self._open_skip)
+        self.skips.bind("<Map>", lambda _: self.list_skips())
         tabs.add(self.pages, text="Pages")
+        tabs.add(self.skips, text="Skipped")
         tabs.add(self.hits, text="Found")
         return side
 
@@ -94,11 +112,16 @@ class Browser(ttk.PanedWindow):
         self.links = _text_tab(self._page_tabs, "Links")
         return side
 
-    def _page_cells(self, row: Row) -> list[str]:
+    def _address(self, url: str) -> str:
         """A page of the seed's own site goes by its path."""
-        address = row.url[len(self._home) - 1 :] if row.url.startswith(self._home) else row.url
+        return url[len(self._home) - 1 :] if url.startswith(self._home) else url
+
+    def _skip_cells(self, skip: Skip) -> list[str]:
+        return [self._address(skip.url), skip.reason, in_words(skip.reason)]
+
+    def _page_cells(self, row: Row) -> list[str]:
         size = "" if row.size is None else f"{row.size / 1000:,.1f} kB"
-        return [address, str(row.status or ""), size, row.error]
+        return [self._address(row.url), str(row.status or ""), size, row.error]
 
     def _search(self) -> None:
         query = self.query.get().strip()
@@ -117,6 +140,22 @@ class Browser(ttk.PanedWindow):
             self._show(View("Not loaded", f"{row.url}\n\n{row.error}", []))
         else:
             self._open(row.url)
+
+    def _open_skip(self, skip: Skip) -> None:
+        self._reading.cancel()
+        source = skip.referrer and f"Linked from {skip.referrer}"
+        paragraphs = filter(None, (skip.url, in_words(skip.reason), skip.message, source))
+        self._show(View(f"Skipped: {skip.reason}", "\n\n".join(paragraphs), []))
+
+    def _show_skips(self, skips: list[Skip]) -> None:
+        if skips == self.skips.items:
+            return
+        self.skips.clear()
+        self.skips.add(skips)
+        self.skips.scroll_to(0)
+        count = f"{len(skips):,}{' or more' if len(skips) == MOST_SKIPS else ''}"
+        label = f"Skipped {count}" if skips else "Skipped"
+        self._list_tabs.tab(self.skips, text=label)  # type: ignore[no-untyped-call]
 
     def _open_hit(self, hit: Found) -> None:
         self._open(hit.url)

@@ -1,9 +1,10 @@
 """The address field, the buttons and the switches."""
 
+import shlex
 import tkinter as tk
 from tkinter import ttk
 
-from pagecrawl.config import Config
+from pagecrawl.config import RENDER_MODES, Config
 from pagecrawl.errors import UsageError
 from pagecrawl.gui.crawlers import Plan
 
@@ -18,8 +19,13 @@ class Controls(ttk.Frame):
         self.sequential = tk.BooleanVar(self, plan.processes == 0)
         self.processes = tk.StringVar(self, str(plan.processes or Config.processes))
         self.limit = tk.StringVar(self, str(plan.limit or ""))
+        self.exclude = tk.StringVar(self, shlex.join(plan.exclude))
+        self.render = tk.StringVar(self, plan.render)
+        self._switches: list[ttk.Widget] = []
         self._add_buttons()
         self._add_switches()
+        if self._has_modes:
+            self._add_exclusions_and_scripts()
         self.show(crawling=False)
 
     def plan(self) -> Plan:
@@ -30,7 +36,15 @@ class Controls(ttk.Frame):
             limit = _number(self.limit, "pages")
         if not self.url.get().strip():
             raise UsageError("Type the address to start from.")
-        return Plan(self.url.get(), self.domain.get(), self.noquery.get(), processes, limit)
+        return Plan(
+            self.url.get(),
+            self.domain.get(),
+            self.noquery.get(),
+            processes,
+            limit,
+            _patterns(self.exclude.get()),
+            self.render.get(),
+        )
 
     def show(self, crawling: bool, paused: bool = False) -> None:
         for widget in (self.address, self.start, self.start_over, *self._switches):
@@ -42,7 +56,7 @@ class Controls(ttk.Frame):
     def _add_buttons(self) -> None:
         row = ttk.Frame(self)
         row.pack(fill="x")
-        ttk.Label(row, text="Address").pack(side="left", padx=(0, 8))
+        ttk.Label(row, text="Address", width=7).pack(side="left", padx=(0, 8))
         self.address = ttk.Entry(row, textvariable=self.url)
         self.address.pack(side="left", fill="x", expand=True)
         self.start = ttk.Button(row, text="Start", style="Main.TButton")
@@ -56,7 +70,6 @@ class Controls(ttk.Frame):
     def _add_switches(self) -> None:
         row = ttk.Frame(self)
         row.pack(fill="x", pady=(8, 0))
-        self._switches: list[ttk.Widget] = []
 
         def add(widget: ttk.Widget, gap: int) -> None:
             widget.pack(side="left", padx=(0, gap))
@@ -70,6 +83,30 @@ class Controls(ttk.Frame):
             add(ttk.Spinbox(row, from_=1, to=256, width=4, textvariable=self.processes), 28)
         add(ttk.Label(row, text="Page limit"), 6)
         add(ttk.Spinbox(row, from_=100, to=1e9, increment=100, width=8, textvariable=self.limit), 0)
+
+    def _add_exclusions_and_scripts(self) -> None:
+        row = ttk.Frame(self)
+        row.pack(fill="x", pady=(8, 0))
+        ttk.Label(row, text="Exclude", width=7).pack(side="left", padx=(0, 8))
+        exclude = ttk.Entry(row, textvariable=self.exclude)
+        exclude.pack(side="left", fill="x", expand=True)
+        exclude.bind("<Return>", lambda _: self.start.invoke())
+        ttk.Label(row, text="Run scripts").pack(side="left", padx=(28, 6))
+        render = ttk.Combobox(
+            row, values=RENDER_MODES, width=7, textvariable=self.render, state="readonly"
+        )
+        render.pack(side="left")
+        self._switches += [exclude, render]
+
+
+def _patterns(text: str) -> tuple[str, ...]:
+    """Words as in a shell, so that a warning's option can be pasted, but backslashes stay."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""
+    try:
+        return tuple(word for word in words if word not in ("", "--exclude"))
+    except ValueError:
+        raise UsageError("A quotation mark under Exclude is not closed.") from None
 
 
 def _number(field: tk.StringVar, unit: str) -> int:

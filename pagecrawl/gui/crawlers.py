@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
 from pagecrawl.api.run import problem_of
@@ -10,7 +11,9 @@ from pagecrawl.gui.loaded_pages import LoadedPages, PagesInCrawlFile, PagesInTem
 from pagecrawl.records import Visit
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.urls import canonical, seed_url
+from pagecrawl.urls import canonical, page_url, seed_url
+
+MOST_SKIPS = 100_000
 
 
 class Stepwise(Protocol):
@@ -31,6 +34,8 @@ class Plan(NamedTuple):
     noquery: bool = False
     processes: int | None = None  # 0 is sequential; None if the crawler offers no choice
     limit: int | None = None
+    exclude: tuple[str, ...] = ()
+    render: str = "never"
     anew: bool = False  # do not go on with an earlier run
     may_drop: bool = False  # the user has agreed to lose an unfinished run
 
@@ -40,6 +45,13 @@ class Row(NamedTuple):
     status: int | None
     size: int | None
     error: str
+
+
+class Skip(NamedTuple):
+    url: str
+    reason: str
+    message: str
+    referrer: str | None
 
 
 class UnfinishedCrawl(Exception):
@@ -87,7 +99,7 @@ class CrawlerAdapter:
         return self._pages == self._limit
 
     def shortfalls(self) -> list[str]:
-        """Why a crawl that has ended may have less than the site does."""
+        """Why the crawl may have less than the site does."""
         return []
 
     def is_complete(self) -> bool:
@@ -117,7 +129,12 @@ class OwnCrawlerAdapter(CrawlerAdapter):
         self._db_for = db_for
         given = crawler.settings
         self.first_plan = Plan(
-            "", given.scope != "any", given.no_query, given.processes, given.max_pages
+            domain=given.scope != "any",
+            noquery=given.no_query,
+            processes=given.processes,
+            limit=given.max_pages,
+            exclude=given.exclude,
+            render=given.render,
         )
 
     def start(self, plan: Plan) -> None:
@@ -130,6 +147,8 @@ class OwnCrawlerAdapter(CrawlerAdapter):
             sequential=False,
             processes=plan.processes,
             max_pages=plan.limit,
+            exclude=plan.exclude,
+            render=plan.render,
             db=db,
             resume=resume,
             restart=plan.may_drop and not resume,
@@ -183,6 +202,16 @@ def adapter_for(crawler: Stepwise, db_for: Callable[[str], str] | None = None) -
     )
 
 
+def skips_in(db: str) -> list[Skip]:
+    """The first of the last run's skipped URLs, by reason."""
+    with CrawlReader(db, "last") as reader:
+        skips = [
+            Skip(visit.url, visit.reason or "", visit.message or "", visit.referrer)
+            for visit in islice(reader.visits("skipped"), MOST_SKIPS)
+        ]
+    return sorted(skips, key=lambda skip: skip.reason)
+
+
 def _row_of(visit: Visit) -> Row:
     status = visit.response.status if visit.response else None
     if visit.response and visit.state == "page":
@@ -203,15 +232,20 @@ def _goes_on(db: str, plan: Plan) -> bool:
         return wanted
     domain = "off" if last.settings["scope"] == "any" else "on"
     noquery = "on" if last.settings["no_query"] else "off"
+    exclude = " ".join(last.settings["exclude"]) or "nothing"
     raise UnfinishedCrawl(
         f"{db} holds an unfinished crawl of {last.seeds[0]}"
-        f" (pages: {pages:,}; same domain {domain}, no query {noquery})."
+        f" (pages: {pages:,}; same domain {domain}, no query {noquery},"
+        f" exclude {exclude}, run scripts {last.settings['render']})."
     )
 
 
 def _is_same_crawl(run: StoredRun, plan: Plan) -> bool:
+    known_as = canonical if plan.render == "never" else page_url
     return (
-        run.seeds == [canonical(seed_url(plan.url))]
+        run.seeds == [known_as(seed_url(plan.url))]
+        and run.settings["render"] == plan.render
+        and run.settings["exclude"] == list(plan.exclude)
         and (run.settings["scope"] != "any") == plan.domain
         and run.settings["no_query"] == plan.noquery
     )

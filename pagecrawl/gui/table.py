@@ -7,14 +7,14 @@ from tkinter import ttk
 from typing import Generic, NamedTuple, TypeVar
 
 from pagecrawl.gui import theme
-from pagecrawl.gui.crawlers import Row
+from pagecrawl.gui.crawlers import Row, Skip
 from pagecrawl.gui.loaded_pages import Found
 from pagecrawl.terminal import printable
 
 CELL_CHARACTERS = 300
 WHEEL_ROWS = 3
 
-Item = TypeVar("Item", Row, Found)
+Item = TypeVar("Item", Row, Skip, Found)
 
 
 class Column(NamedTuple):
@@ -118,7 +118,7 @@ def _tree(parent: tk.Misc, columns: Sequence[Column]) -> ttk.Treeview:
     for name, width, numeric in columns:
         tree.heading(name, text=name, anchor="center" if numeric else "w")
         tree.column(name, width=width * unit, anchor="center" if numeric else "w")
-        tree.column(name, stretch=not numeric)
+        tree.column(name, stretch=not numeric, minwidth=min(width, 7) * unit)
     tree.tag_configure("bad", foreground=theme.BAD)
     tree.pack(fill="both", expand=True)
     return tree

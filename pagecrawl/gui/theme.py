@@ -6,6 +6,7 @@ from tkinter import font, ttk
 GROUND, PAPER, RULE = "#f2f4f7", "#ffffff", "#d3d9e1"
 INK, FAINT, GHOST = "#1c2430", "#5a6676", "#8792a1"
 MAIN, MAIN_DARK, CHOSEN, BAD = "#1f63d6", "#184fac", "#d9e6fc", "#c62f3b"
+WARNING, WARNING_PAPER = "#a86200", "#fff7e8"
 
 
 def line_height(widget: tk.Misc) -> int:
@@ -29,7 +30,9 @@ def apply_theme(root: tk.Tk) -> None:
     style.map("Main.TButton", background=[("disabled", GROUND), ("active", MAIN_DARK)])
     style.configure("TEntry", padding=4)
     style.configure("TSpinbox", padding=2, arrowsize=12)
-    for field in ("TEntry", "TSpinbox"):
+    style.configure("TCombobox", padding=3, arrowsize=12)
+    style.map("TCombobox", foreground=[("disabled", GHOST), ("readonly", INK)])
+    for field in ("TEntry", "TSpinbox", "TCombobox"):
         style.map(field, fieldbackground=[("disabled", GROUND)])
 
     style.configure("Card.TFrame", background=PAPER, relief="raised", borderwidth=1)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -11,6 +12,7 @@ from pagecrawl.errors import PagecrawlError
 from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, Row
 
 IDLE_SECONDS = 0.005
+SECONDS_BETWEEN_WARNINGS = 1.0
 
 Value = TypeVar("Value")
 
@@ -65,7 +67,10 @@ class Driver(threading.Thread):
         self.counts = adapter.counts()
         for row in adapter.earlier_rows():
             self.rows.append(row)
+        warned_at = time.monotonic()
         while not self._stopping.is_set():
+            if time.monotonic() > warned_at + SECONDS_BETWEEN_WARNINGS:
+                self.warnings, warned_at = adapter.shortfalls(), time.monotonic()
             if self.paused:
                 adapter.pause()
                 self._going.wait()

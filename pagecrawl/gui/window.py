@@ -12,8 +12,10 @@ from pagecrawl.gui.browser import Browser
 from pagecrawl.gui.controls import Controls
 from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, UnfinishedCrawl
 from pagecrawl.gui.meters import Counters, SpeedChart
+from pagecrawl.gui.saving import Saving
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import Driver, Notices, explain
+from pagecrawl.gui.warnings import Warnings
 
 POLL_MILLISECONDS = 100
 CLOSING_SECONDS = 5.0  # past this a crawler is stuck, and its file is safe in any case
@@ -72,6 +74,7 @@ class Window(tk.Tk):
         if self.driver:
             self.driver.stop()
             self.driver.join(CLOSING_SECONDS)
+        self.saving.finish()
 
     def report_callback_exception(
         self, kind: type[BaseException], error: BaseException, traceback: TracebackType | None
@@ -84,22 +87,29 @@ class Window(tk.Tk):
         self.title("pagecrawl")
         theme.apply_theme(self)
         unit = theme.line_height(self)
-        self.geometry(f"{66 * unit}x{42 * unit}")
-        self.minsize(44 * unit, 28 * unit)
+        self.geometry(f"{66 * unit}x{46 * unit}")
+        self.minsize(44 * unit, 38 * unit)
         body = ttk.Frame(self, padding=12)
         body.pack(fill="both", expand=True)
         self.controls = Controls(body, plan)
         self.counters = Counters(body)
         self.chart = SpeedChart(body)
-        self.status = StatusBar(body)
+        self.warnings = Warnings(body)
+        foot = ttk.Frame(body)
+        self.status = StatusBar(foot)
+        self.saving = Saving(foot, self.status)
+        self.saving.pack(side="right")
+        self.status.pack(side="left", fill="x", expand=True)
         self.browser = Browser(body, self.status.complain)
         self.controls.grid(columnspan=2, sticky="ew")
         self.counters.grid(row=1, column=0, sticky="ns", padx=(0, 10), pady=12)
         self.chart.grid(row=1, column=1, sticky="nsew", pady=12)
-        self.browser.grid(columnspan=2, sticky="nsew")
-        self.status.grid(columnspan=2, sticky="ew", pady=(8, 0))
+        self.warnings.grid(row=2, columnspan=2, sticky="ew", pady=(0, 12))
+        self.warnings.grid_remove()
+        self.browser.grid(row=3, columnspan=2, sticky="nsew")
+        foot.grid(row=4, columnspan=2, sticky="ew", pady=(8, 0))
         body.columnconfigure(1, weight=1)
-        body.rowconfigure(2, weight=1)
+        body.rowconfigure(3, weight=1)
 
     def _connect(self) -> None:
         self.controls.start.configure(command=self.start)
@@ -117,6 +127,7 @@ class Window(tk.Tk):
     def _poll(self) -> None:
         self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
         self.browser.poll()
+        self.saving.poll()
         if driver := self.driver:
             ended = not driver.is_alive()  # asked first, so that its last rows are not missed
             if driver.counts:
@@ -133,6 +144,7 @@ class Window(tk.Tk):
             self.browser.pages.add([driver.rows.popleft() for _ in range(len(driver.rows))])
         counts = driver.counts
         self.counters.show(counts)
+        self.warnings.show(driver.warnings)
         before, self._looked_at = self._looked_at, time.monotonic()
         if not driver.paused:
             self.chart.add(self._looked_at - before, counts["pages"] - driver.pages_before)
@@ -144,7 +156,8 @@ class Window(tk.Tk):
         adapter, processes = self._adapter, driver.plan.processes
         modes = {None: "mean", 0: "sequential", 1: "1 process"}
         self.chart.begin(modes.get(processes, f"{processes} processes"))
-        self.browser.begin(adapter.loaded, driver.plan.url)
+        self.browser.begin(adapter.loaded, driver.plan.url, adapter.db)
+        self.saving.begin(adapter.db)
         if driver.paused:
             return
         if adapter.resumed:
@@ -154,6 +167,7 @@ class Window(tk.Tk):
 
     def _show_ending(self, driver: Driver) -> None:
         self.controls.show(crawling=False)
+        self.browser.list_skips()
         rows = self.browser.pages.items
         if isinstance(driver.error, UnfinishedCrawl):
             self.status.ask_to_drop(str(driver.error))
@@ -162,8 +176,8 @@ class Window(tk.Tk):
         elif rows and not driver.counts["pages"]:
             self.status.complain(f"No page loaded. {rows[0].url}: {rows[0].error}")
         else:
-            words = [_last_words(driver.ending, self._adapter.db), *driver.warnings]
-            self.status.say(" ".join(words), "Error.TLabel" if driver.warnings else "TLabel")
+            style = "Error.TLabel" if driver.ending == "incomplete" else "TLabel"
+            self.status.say(_last_words(driver.ending, self._adapter.db), style)
 
 
 def _last_words(ending: str, db: str | None) -> str:

@@ -24,6 +24,7 @@ STYLE = """
 .chart polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round; }
 .chart rect, .chart circle { fill: currentColor; }
 .chart .guide { color: var(--faint); stroke-dasharray: 5 4; }
+.arrow path { fill: none; stroke: var(--faint); } .arrow polygon { fill: var(--faint); }
 .main { color: var(--main); } .good { color: var(--good); }
 .warn { color: var(--warn); } .bad { color: var(--bad); }
 """
@@ -60,14 +61,14 @@ def line_chart(lines: Sequence[Line], x_label: str, y_label: str, whole_x: bool 
     points = [point for line in lines for point in line.points]
     across = Axis(max((x for x, _ in points), default=0), LEFT, RIGHT, 1 if whole_x else 0)
     up = Axis(max((y for _, y in points), default=0), BOTTOM, TOP)
-    shapes = [_text(4, 14, y_label), _text((LEFT + RIGHT) / 2, HEIGHT - 6, x_label, "middle")]
+    shapes = [text(4, 14, y_label), text((LEFT + RIGHT) / 2, HEIGHT - 6, x_label, "middle")]
     for tick in up.ticks:
         y = up.place(tick)
         shapes.append(f'<path class="grid" d="M{LEFT} {y}H{RIGHT}"/>')
-        shapes.append(_text(LEFT - 6, y + 4, f"{tick:,g}", "end"))
-    shapes += [_text(across.place(x), BOTTOM + 16, f"{x:,g}", "middle") for x in across.ticks]
+        shapes.append(text(LEFT - 6, y + 4, f"{tick:,g}", "end"))
+    shapes += [text(across.place(x), BOTTOM + 16, f"{x:,g}", "middle") for x in across.ticks]
     shapes += [_curve(line, across, up) for line in lines]
-    return _svg(f"{y_label}, by {x_label}", HEIGHT, [*shapes, *_legend(lines)])
+    return svg(f"{y_label}, by {x_label}", HEIGHT, [*shapes, *_legend(lines)])
 
 
 def bar_chart(bars: Sequence[Bar], title: str) -> str:
@@ -77,11 +78,11 @@ def bar_chart(bars: Sequence[Bar], title: str) -> str:
         y = number * BAR_PITCH + 4
         width = round(max(1, (BAR_RIGHT - BAR_LEFT) * value / most), 1) if value else 0
         shapes += [
-            _text(BAR_LEFT - 8, y + 12, label, "end"),
+            text(BAR_LEFT - 8, y + 12, label, "end"),
             f'<rect class="{tone}" x="{BAR_LEFT}" y="{y}" width="{width}" height="16" rx="2"/>',
-            _text(BAR_LEFT + width + 6, y + 12, f"{value:,}", style="value"),
+            text(BAR_LEFT + width + 6, y + 12, f"{value:,}", style="value"),
         ]
-    return _svg(title, len(bars) * BAR_PITCH, shapes)
+    return svg(title, len(bars) * BAR_PITCH, shapes)
 
 
 def standalone(chart: str) -> str:
@@ -108,16 +109,16 @@ def _legend(lines: Sequence[Line]) -> list[str]:
     for number, line in enumerate(named):
         x = RIGHT - 84 * (len(named) - number)
         shapes.append(f'<polyline class="{line.tone}" points="{x},10 {x + 16},10"/>')
-        shapes.append(_text(x + 21, 14, line.name))
+        shapes.append(text(x + 21, 14, line.name))
     return shapes
 
 
-def _text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
+def text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
     place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}"'
     return f'<text class="{style}" {place}>{escape(words)}</text>'
 
 
-def _svg(title: str, height: int, shapes: Sequence[str]) -> str:
+def svg(title: str, height: int, shapes: Sequence[str]) -> str:
     return (
         f'<svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img">'
         f"<title>{escape(title)}</title>{''.join(shapes)}</svg>"

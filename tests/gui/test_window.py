@@ -1,6 +1,8 @@
+import json
 import multiprocessing
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from werkzeug import Response
@@ -211,4 +213,58 @@ def test_the_ending_shows_that_a_crawl_is_incomplete_and_why(site, open_window):
     user = open_window(Crawler(db="site.crawl", processes=0, retries=0), site.url())
     user.press_and_wait(user.controls.start)
     assert user.status.startswith("Finished, but incomplete. Saved in site.crawl.")
-    assert "--resume" in user.status
+    user.wait_for(user.window.warnings.winfo_viewable)
+    assert "--resume" in user.window.warnings.get("1.0", "end")
+
+    site.page("/down")
+    user.press_and_wait(user.controls.start)
+    assert not user.window.warnings.winfo_viewable()
+
+
+def test_exclusions_apply_and_skipped_urls_are_listed_with_their_reasons(site, open_window):
+    site.page("/", "/a.b", "/axb", "/tag/1", "mailto:me@site.test")
+    site.page("/axb")
+    user = open_window(Crawler(0, db="site.crawl"), site.url())
+    for bad, words in [("'tag", "not closed"), ("(tag", "(tag")]:
+        user.controls.exclude.set(bad)
+        user.press_and_wait(user.controls.start)
+        assert words in user.status
+    user.controls.exclude.set(r"a\.b --exclude '/tag/\d'")
+    user.press_and_wait(user.controls.start)
+    assert site.requested() == ["/", "/axb"]
+    skips = user.browser.skips
+    skips.master.select(skips)
+    user.wait_for(lambda: len(user.cells(skips)) == 3)
+    assert user.cells(skips)[0] == ["/a.b", "excluded", "Matches an --exclude pattern."]
+    user.click_row(skips, 2)
+    user.read(f"Not an http or https address.\n\nLinked from {site.url()}")
+
+
+def test_the_controls_show_the_options_given_and_keep_them(site, open_window):
+    site.page("/")
+    patterns = (r"a b\.c", "it's")
+    user = open_window(Crawler(0, exclude=patterns, render="auto"), site.url())
+    assert user.controls.render.get() == "auto"
+    user.controls.render.set("never")
+    user.press_and_wait(user.controls.start)
+    assert (user.crawler.settings.exclude, user.crawler.settings.render) == (patterns, "never")
+    assert user.window.saving.report.instate(["disabled"])  # there is no crawl file
+
+
+def test_the_buttons_write_a_report_and_an_export(site, open_window, monkeypatch):
+    def save(button, name, words):
+        monkeypatch.setattr("tkinter.filedialog.asksaveasfilename", lambda **_: name)
+        button.invoke()
+        user.wait_for(lambda: words in user.status)
+
+    site.page("/", "/a", title="Otters")
+    user = open_window(Crawler(0, db="site.crawl", max_pages=1), site.url())
+    saving = user.window.saving
+    assert saving.export.instate(["disabled"])
+    user.press_and_wait(user.controls.start)
+    save(saving.report, "site.html", "Wrote the report to site.html.")
+    assert "<h1>Crawl of 127.0.0.1" in Path("site.html").read_text(encoding="utf-8")
+    save(saving.export, "site.jsonl", "Wrote 1 page to site.jsonl. Run 1 is partial")
+    assert json.loads(Path("site.jsonl").read_bytes())["title"] == "Otters"
+    save(saving.export, "site.xlsx", "end the name in .jsonl, .csv")
+    save(saving.export, "nowhere/site.csv", "cannot write nowhere/site.csv")

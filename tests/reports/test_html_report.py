@@ -1,5 +1,7 @@
 import json
 import os
+import re
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -8,10 +10,13 @@ from pathlib import Path
 
 import lxml.html
 import pytest
+from werkzeug import Response
 
 from pagecrawl import open_crawl
 from pagecrawl.cli import main
+from pagecrawl.derived.sections import OTHERS, group_by_folder
 from pagecrawl.reports.html.overview import throughput
+from pagecrawl.reports.reasons import in_words
 
 MARKUP = "&lt;/title&gt;&lt;script&gt;document.title='ran'&lt;/script&gt;&lt;img src=x&gt;"
 
@@ -56,6 +61,7 @@ def messy(site):
 
 def test_each_section_says_what_the_crawl_found(messy):
     page, url = report(), messy.url
+    assert page.xpath("//section[@id='broken-links']//a/@href")[0] == url("/missing")
     figures = {tile[0].text: tile[1].text for tile in page.xpath("//dl/div")}
     assert [figures[name] for name in ("pages", "failed", "redirects")] == ["4", "2", "1"]
     statuses = page.xpath("//svg[title='Statuses']/text/text()")
@@ -63,15 +69,18 @@ def test_each_section_says_what_the_crawl_found(messy):
     assert page.xpath("//svg[title='Pages by depth']/text/text()")[1::2] == ["1", "3"]
     assert sum(map(int, page.xpath("//svg[title='Response time']/text/text()")[1::2])) == 7
     broken, count = rows(page, "broken-links")[0]
-    assert broken.startswith(f"{url('/missing')} HTTP 404 Not Found from {url()} as")
-    assert f"from {url('/a')} as" in broken and count == "2"
-    assert rows(page, "redirects")[0][0].startswith(f"{url('/old')} 301 → {url('/a')}")
-    assert rows(page, "missing-anchors")[0][0].startswith(url("/a#nowhere"))
-    assert any(text.startswith("invalid such as") for text, _ in rows(page, "skipped"))
+    assert broken.startswith("/missing HTTP 404 Not Found from / as")
+    assert "from /a as" in broken and count == "2"
+    assert rows(page, "redirects")[0][0].startswith("/old 301 → /a")
+    assert rows(page, "missing-anchors")[0][0].startswith("/a#nowhere")
+    assert any(
+        text.startswith("invalid What the link holds is no URL.")
+        for text, _ in rows(page, "skipped")
+    )
     assert len(rows(page, "slowest-pages")) == 4
-    assert rows(page, "largest-pages")[0][0] == url("/b")
-    assert rows(page, "highest-ranked-pages")[0][0] == url()
-    assert rows(page, "missing-titles") == [(url("/bare"), None)]
+    assert rows(page, "largest-pages")[0][0] == "/b"
+    assert rows(page, "highest-ranked-pages")[0][0] == "/"
+    assert rows(page, "missing-titles") == [("/bare", None)]
     assert [count for _, count in rows(page, "duplicate-titles")] == ["2"]
 
 
@@ -80,6 +89,82 @@ def test_a_site_s_words_stay_text_and_only_web_urls_are_links(messy):
     assert "</title><script>" in rows(page, "duplicate-titles")[0][0]
     assert not page.xpath("//script | //img | //*[@src]")
     assert all(href.startswith((messy.url(), "#")) for href in page.xpath("//a/@href"))
+
+
+def test_problems_come_before_the_charts(messy):
+    parts = [each.get("id") or each.get("class") for each in report().body]
+    assert parts.index("broken-links") < parts.index("skipped") < parts.index("charts")
+    assert parts.index("charts") < parts.index("slowest-pages")
+
+
+def test_only_the_origin_of_the_pages_is_left_out(site, make_site):
+    other = make_site()
+    site.redirect("/", other.url())
+    other.page("/", "/missing", site.url("/gone"))
+    crawl(site, "--scope", "any", "--include", "^http://127")
+    page = report()
+    assert {text.split()[0] for text, _ in rows(page, "broken-links")} == {
+        "/missing",
+        site.url("/gone"),
+    }
+    assert f"paths are on {other.url()[:-1]}" in page.find(".//header").text_content()
+
+
+def test_every_documented_reason_has_words():
+    manual = (Path(__file__).parents[2] / "docs/limits.rst").read_text(encoding="utf-8")
+    tables = manual[manual.index("Why a URL was skipped") :]
+    cells = re.findall(r"^(?:``[a-z:-]+``,? ?)+", tables, re.MULTILINE)
+    reasons = re.findall(r"``(.+?)``", " ".join(cells))
+    assert len(reasons) > 35
+    assert [reason for reason in reasons if not in_words(reason)] == []
+
+
+def test_the_option_that_a_trap_warning_gives_can_be_copied_and_works(site):
+    def calendar(request):
+        month = int(request.args.get("month", 0))
+        links = "".join(f'<a href="?month={2 * month + more}">more</a>' for more in (0, 1))
+        return Response(f"<p>No events.</p>{links}", mimetype="text/html")
+
+    site.page("/", "/calendar?month=1")
+    site.fallback = calendar
+    crawl(site)
+    page = report()
+    assert "endless kind" in rows(page, "skipped")[0][0]
+    [option] = page.xpath("//ul[@class='warnings']//code/text()")
+    crawl(site, *shlex.split(option))
+    assert not report().xpath("//ul[@class='warnings']")
+
+
+def test_sections_and_the_links_between_them(site):
+    site.page("/", "/blog", "/docs/a", "/docs/b", "/about/")
+    site.page("/about/")
+    site.page("/blog", "/blog/1", "/blog/2")
+    site.page("/blog/1", "/docs/a", "/docs/a#top", "/moved")
+    site.page("/blog/2", "/blog/1")
+    site.redirect("/moved", "/docs/b")
+    site.page("/docs/a", "/docs/b")
+    site.page("/docs/b")
+    crawl(site)
+    page = report()
+    assert rows(page, "sections-of-the-site") == [
+        ("/blog/ links: 1 in, 2 out", "3"),
+        ("/ links: 0 in, 3 out", "2"),
+        ("/docs/ links: 4 in, 0 out", "2"),
+    ]
+    arrows = page.xpath("//g[@class='arrow']/title/text()")
+    assert sorted(arrows) == ["/ → /blog/: 1", "/ → /docs/: 2", "/blog/ → /docs/: 2"]
+
+
+def test_a_folder_with_most_pages_is_split_and_small_sections_are_merged():
+    urls = [f"http://a.test/en/{folder}/{page}" for folder in range(12) for page in range(2)]
+    groups = group_by_folder(["http://a.test/", *urls])
+    assert groups["http://a.test/en/0/"] == urls[:2]
+    assert (len(groups), len(groups[OTHERS])) == (10, 7)
+
+
+def test_another_format_is_refused(capsys):
+    assert main(["report", "site.crawl", "-o", "report.pdf"]) == 2
+    assert capsys.readouterr().err.endswith("a report is HTML; end the name in .html\n")
 
 
 def test_changes_since_the_run_before(site):
@@ -93,9 +178,9 @@ def test_changes_since_the_run_before(site):
     crawl(site)
     tables = report().xpath("//section[@id='changes-since-the-last-run']/table")
     assert [list(table.itertext()) for table in tables] == [
-        ["Added: 1", site.url("/new")],
-        ["Changed: 1", site.url()],
-        ["Gone: 1", site.url("/gone")],
+        ["Added: 1", "/new"],
+        ["Changed: 1", "/"],
+        ["Gone: 1", "/gone"],
     ]
 
 
@@ -109,7 +194,7 @@ def test_a_long_table_is_capped_and_says_so(site):
 
 def test_a_crawl_with_no_page_has_a_report(site):
     assert crawl(site) == 6
-    assert rows(report(), "broken-links") == [(f"{site.url()} HTTP 404 Not Found a seed", "1")]
+    assert rows(report(), "broken-links") == [("/ HTTP 404 Not Found a seed", "1")]
 
 
 def test_the_night_between_two_halves_of_a_run_is_not_drawn(messy):

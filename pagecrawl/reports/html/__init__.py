@@ -1,7 +1,7 @@
 """The HTML report of a crawl: one file, with no script, that loads nothing."""
 
 from pagecrawl.config import VERSION
-from pagecrawl.reports.html import faults, overview, pages
+from pagecrawl.reports.html import faults, overview, pages, structure
 from pagecrawl.reports.html.markup import Html, Section, join, tag
 from pagecrawl.reports.html.style import STYLE
 from pagecrawl.store.reader import CrawlReader
@@ -20,29 +20,42 @@ _HEAD = Html("""
 
 def render_report(reader: CrawlReader, progress: bool = False) -> str:
     """The report of the reader's run. `progress` shows a bar while pages are read."""
-    summary = reader.summary()
-    sections = [
-        *faults.link_sections(reader, progress),
-        faults.reasons_section(reader, "failed"),
-        faults.reasons_section(reader, "skipped"),
-        *pages.extreme_sections(reader, progress),
-        *pages.title_sections(reader, progress),
-        *pages.unread_sections(reader),
-        pages.changes_section(reader, progress),
+    summary, home = reader.summary(), overview.home_of(reader)
+    links = faults.link_sections(reader, home, progress)
+    redirects = links.pop("redirect")
+    problems = [
+        *links.values(),
+        faults.reasons_section(reader, home, "failed"),
+        faults.reasons_section(reader, home, "skipped"),
+        *pages.unread_sections(reader, home),
+        *pages.title_sections(reader, home, progress),
     ]
+    details = [
+        structure.structure_section(reader, home, progress),
+        redirects,
+        *pages.extreme_sections(reader, home, progress),
+        pages.changes_section(reader, home, progress),
+    ]
+    contents = (tag("a", _name(each), href=f"#{_id(each)}") for each in (*problems, *details))
     title = tag("title", f"Crawl of {host_of(reader.run.seeds[0])}")
     body = tag(
         "body",
-        overview.heading(reader, summary),
+        overview.heading(reader, summary, home),
         overview.warnings(reader, summary),
         overview.figures(summary),
+        tag("nav", *contents),
+        *map(_card, problems),
         overview.charts(reader),
-        tag("nav", *(tag("a", _name(each), href=f"#{_id(each)}") for each in sections)),
-        *(tag("section", tag("h2", _name(each)), each.body, id=_id(each)) for each in sections),
+        *map(_card, details),
         tag("footer", f"Made by pagecrawl {VERSION}"),
     )
     head = tag("head", _HEAD, title, tag("style", Html(STYLE)))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+
+
+def _card(section: Section) -> Html:
+    style = {"class_": "empty"} if section.total == 0 else {}
+    return tag("section", tag("h2", _name(section)), section.body, id=_id(section), **style)
 
 
 def _name(section: Section) -> Html:

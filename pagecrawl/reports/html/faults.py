@@ -3,8 +3,19 @@
 from itertools import groupby
 
 from pagecrawl.derived.links import open_links
-from pagecrawl.reports.html.markup import MOST_ROWS, Row, Section, aside, join, link, note, table
+from pagecrawl.reports.html.markup import (
+    MOST_ROWS,
+    Home,
+    Row,
+    Section,
+    aside,
+    join,
+    note,
+    table,
+    tag,
+)
 from pagecrawl.reports.links import KINDS, Problem, Survey
+from pagecrawl.reports.reasons import in_words
 from pagecrawl.store import statistics
 from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
@@ -20,50 +31,55 @@ _TITLES = {
 _ALWAYS_SHOWN = ("broken", "redirect")
 
 
-def link_sections(reader: CrawlReader, progress: bool) -> list[Section]:
+def link_sections(reader: CrawlReader, home: Home, progress: bool) -> dict[str, Section]:
+    """By the kind of problem."""
     rows: dict[str, list[Row]] = {kind: [] for kind in KINDS}
     with open_links(reader, progress=progress) as index:
         survey = Survey(reader, index, Checks(reader))
         problems = survey.problems(every_source=True)
         for (kind, _), sources in groupby(problems, lambda each: (each.kind, each.target)):
             if len(rows[kind]) < MOST_ROWS:
-                rows[kind].append(_problem_row(list(sources)))
-    sections = []
+                rows[kind].append(_problem_row(list(sources), home))
+    sections = {}
     for kind, count in survey.counts.items():
         body = table(("Target, and where it is linked", "Links"), rows[kind], count)
         if kind == "broken" and (unchecked := sum(survey.unchecked.values())):
             remark = f"Targets not checked, such as images and other sites: {unchecked:,}."
             body = join(body, note(remark))
         if count or kind in _ALWAYS_SHOWN:
-            sections.append(Section(_TITLES[kind], body, count))
+            sections[kind] = Section(_TITLES[kind], body, count)
     return sections
 
 
-def reasons_section(reader: CrawlReader, state: str) -> Section:
+def reasons_section(reader: CrawlReader, home: Home, state: str) -> Section:
     groups = statistics.reasons(reader, state)
-    rows = [
-        (join(reason, aside("such as ", url if reason == "invalid" else link(url))), f"{count:,}")
-        for reason, url, count in groups[:MOST_ROWS]
-    ]
+    rows = []
+    for reason, url, count in groups[:MOST_ROWS]:
+        example = aside("such as ", url if reason == "invalid" else home.link(url))
+        rows.append((join(tag("b", reason), " ", in_words(reason), example), f"{count:,}"))
     total = sum(count for _, _, count in groups)
     return Section(state.capitalize(), table(("Reason", "URLs"), rows, len(groups)), total)
 
 
-def _problem_row(sources: list[Problem]) -> Row:
+def _problem_row(sources: list[Problem], home: Home) -> Row:
     first = sources[0]
-    lines = [first.target if first.kind == "invalid" else link(first.target), aside(_fault(first))]
+    target = first.target if first.kind == "invalid" else home.link(first.target)
+    lines = [target, aside(_fault(first, home))]
     for each in sources[:MOST_SOURCES]:
         words = f" as “{each.text[:80]}”" if each.text else ""
-        lines.append(aside("from ", link(each.source), words) if each.source else aside("a seed"))
+        source = ("from ", home.link(each.source), words) if each.source else ("a seed",)
+        lines.append(aside(*source))
     if len(sources) > MOST_SOURCES:
         lines.append(aside(f"and from {len(sources) - MOST_SOURCES:,} more"))
     return join(*lines), f"{sum(each.count for each in sources):,}"
 
 
-def _fault(problem: Problem) -> str:
+def _fault(problem: Problem, home: Home) -> str:
     if problem.kind == "anchor":
         return "no element has this id or name"
     if problem.kind in ("redirect", "loop"):
-        route = problem.detail.removeprefix(problem.target).replace(" -> ", " → ")
+        route = " → ".join(
+            map(home.short, problem.detail.removeprefix(problem.target).split(" -> "))
+        )
         return f"{problem.status or ''}{route}"
     return problem.detail

@@ -22,6 +22,19 @@ class Section(NamedTuple):
     total: int | None = None
 
 
+class Home(NamedTuple):
+    """The origin whose URLs go by their paths."""
+
+    origin: str
+
+    def short(self, url: str) -> str:
+        path = url.removeprefix(self.origin)
+        return path if path.startswith("/") and not path.startswith("//") else url
+
+    def link(self, url: str) -> Html:
+        return link(url, self.short(url))
+
+
 Row = tuple[str, str]  # what it is, and a figure
 
 
@@ -35,11 +48,11 @@ def tag(name: str, *children: str, **attributes: str) -> Html:
     return Html(f"<{name}{pairs}>{join(*children)}</{name}>")
 
 
-def link(url: str) -> Html:
+def link(url: str, shown: str = "") -> Html:
     """Only an http(s) URL can be followed. On a narrow screen it wraps after a slash."""
     if not is_web(url):
         return join(url)
-    return tag("a", Html(_escaped(url).replace("/", "/<wbr>")), href=printable(url))
+    return tag("a", Html(_escaped(shown or url).replace("/", "/<wbr>")), href=printable(url))
 
 
 def aside(*children: str) -> Html:

@@ -1,5 +1,6 @@
 """The top of the report: the summary and the charts."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from datetime import UTC, datetime
@@ -7,13 +8,13 @@ from html import escape
 from itertools import pairwise
 
 from pagecrawl.reports.charts import Bar, Line, bar_chart, line_chart
-from pagecrawl.reports.html.markup import Html, link, note, tag
+from pagecrawl.reports.html.markup import Home, Html, link, note, tag
 from pagecrawl.store import statistics
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary
 from pagecrawl.terminal import printable
-from pagecrawl.urls import host_of
+from pagecrawl.urls import host_of, origin_of
 
 MOST_BARS = 9
 MOST_POINTS = 30
@@ -31,9 +32,18 @@ _STATES = {
     "running": "still running, so the report covers part of the site",
 }
 _TONES = {"2": "good", "3": "warn"}
+# The option that a warning gives in brackets, after each family of a trap.
+_OPTION_TO_COPY = re.compile(r"(?<=\()(--(?:exclude|strip-param)[ =].*?)(?=\)(?:; |\. |$))")
 
 
-def heading(reader: CrawlReader, summary: Summary) -> Html:
+def home_of(reader: CrawlReader) -> Home:
+    """Where the pages begin, which is not the seed's origin if the seed redirects."""
+    query = "SELECT url FROM urls WHERE run = ? AND state = 'page' ORDER BY depth, url LIMIT 1"
+    [url] = next(reader.rows(query, reader.run.id), reader.run.seeds[:1])
+    return Home(origin_of(url))
+
+
+def heading(reader: CrawlReader, summary: Summary, home: Home) -> Html:
     seed, *others = reader.run.seeds
     started = datetime.fromtimestamp(reader.run.started_at, UTC)
     more = f" and {len(others):,} more" if others else ""
@@ -41,6 +51,8 @@ def heading(reader: CrawlReader, summary: Summary) -> Html:
     if summary["state"] == "finished":
         ending += " and complete" if summary["complete"] else ", but incomplete"
     story = f"{more} · run {reader.run.id} · started {started:%Y-%m-%d %H:%M} UTC · {ending}"
+    if home.origin != origin_of(seed) or others:
+        story += f" · paths are on {home.origin}"
     return tag("header", tag("h1", f"Crawl of {host_of(seed)}"), tag("p", link(seed), story))
 
 
@@ -49,8 +61,14 @@ def warnings(reader: CrawlReader, summary: Summary) -> Html:
     lines = list(notices(reader))
     messages = [warning["message"] for warning in summary["warnings"]]
     lines += [each for each in messages if not any(each in line for line in lines)]
-    items = [tag("li", Html(escape(printable(line)))) for line in lines]  # whole, however long
-    return tag("ul", *items, class_="warnings") if items else Html()
+    return tag("ul", *map(_warning, lines), class_="warnings") if lines else Html()
+
+
+def _warning(line: str) -> Html:
+    """Whole, however long. One click selects an option."""
+    parts = [Html(escape(part)) for part in _OPTION_TO_COPY.split(printable(line))]
+    parts[1::2] = [tag("code", option) for option in parts[1::2]]
+    return tag("li", *parts)
 
 
 def figures(summary: Summary) -> Html:
