@@ -1,15 +1,14 @@
 """All that is kept of one document. This is the only step that parses it, and runs on the Pool."""
 
-import gc
 import hashlib
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from pagecrawl.bodies import pack
+from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.references import (
@@ -65,19 +64,7 @@ class Parsed(NamedTuple):
     actions: list[tuple[str, bool]]  # as `find_actions` gives them
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Reading a page makes many objects that all live to its end: scanning them frees nothing."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@without_cycle_collection()
 def parse_copies(job: tuple[Sequence[Visit], LinkRules]) -> list[Parsed]:
     """Parse one body, once, for each of the URLs that have it."""
     visits, rules = job

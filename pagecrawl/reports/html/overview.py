@@ -33,7 +33,7 @@ _STATES = {
 }
 _TONES = {"2": "good", "3": "warn"}
 # The option that a warning gives in brackets, after each family of a trap.
-_OPTION_TO_COPY = re.compile(r"(?<=\()(--(?:exclude|strip-param)[ =].*?)(?=\)(?:; |\. |$))")
+_OPTION_TO_COPY = re.compile(r"\((--(?:exclude|strip-param)[ =].*?)\)(?=; |\. |$)")
 
 
 def home_of(reader: CrawlReader) -> Home:

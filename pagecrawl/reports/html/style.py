@@ -23,15 +23,16 @@ section, figure, dl div, nav a { margin: 0; padding: 1rem; background: var(--pap
 .warnings { margin: 0; padding: .75rem 1rem .75rem 2rem; background: var(--paper);
             border: 1px solid var(--warn); border-left-width: 6px; border-radius: 8px; }
 .warnings li + li { margin-top: .4rem; }
-code { padding: .1em .3em; border-radius: 4px; background: var(--ground); user-select: all; }
+code { display: inline-block; padding: 0 .3em; border-radius: 4px; background: var(--ground);
+       user-select: all; }
 b { margin-right: .3em; font-weight: 600; }
 .empty { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 1rem; padding-block: .5rem; }
 .empty h2, .empty .note { margin: 0; }
 .map { display: grid; grid-template-columns: 3fr 2fr; gap: 2rem; align-items: start; }
 .map small { display: inline; margin-left: .6em; }
-dl, .charts { display: grid; gap: .75rem; margin: 0; }
-dl { grid-template-columns: repeat(auto-fit, minmax(6.4rem, 1fr)); }
-dl div { padding: .5rem .6rem; }
+.charts { display: grid; gap: .75rem; }
+dl { display: flex; flex-wrap: wrap; gap: .5rem; margin: 0; }
+dl div { flex: auto; padding: .5rem 1rem; }
 dt { font-size: .8rem; white-space: nowrap; }
 dd { margin: 0; font-size: 1.25rem; font-weight: 600; }
 .charts { grid-template-columns: 1fr 1fr; }
