@@ -11,7 +11,6 @@ from pagecrawl.config import Config
 from pagecrawl.coordinator.hosts import Host, Hosts
 from pagecrawl.coordinator.order import WaitingList
 from pagecrawl.coordinator.retries import LOSSES_TO_SUSPECT, QueuePlace
-from pagecrawl.coordinator.torender import ToRender
 from pagecrawl.coordinator.turns import Turns
 from pagecrawl.records import Target
 
@@ -48,7 +47,11 @@ class ToLoad:
         ordered = config.order != "random" or config.random_seed is not None
         self._one_by_one = ordered and not config.processes
         self._suspects: set[str] = set()
-        self._torender = ToRender(config.per_host is not None) if config.renders else None
+        self._torender = None
+        if config.renders:
+            from pagecrawl.coordinator.torender import ToRender
+
+            self._torender = ToRender(config.per_host is not None)
 
     def __bool__(self) -> bool:
         waits_for_tab = self._torender and self._torender.turns
