@@ -139,14 +139,14 @@ class Ordeal:
 
     def _check_integrity(self) -> None:
         try:
-            with closing(sqlite3.connect(copy_of_crawl_file(self._folder))) as database:
+            with closing(sqlite3.connect(_copy_of_crawl_file(self._folder))) as database:
                 clean = database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         except sqlite3.DatabaseError:
             clean = False
         self._damage.unclean += not clean
 
     def _status(self) -> Any:
-        copy = copy_of_crawl_file(self._folder)
+        copy = _copy_of_crawl_file(self._folder)
         with Group([*PAGECRAWL, "status", copy.name, "--json"], copy.parent) as group:
             group.wait()
             return json.loads(group.output())
@@ -156,7 +156,7 @@ class Ordeal:
         site, origins = self._site, self._server.origins
         served = {hit.path for hit in page_hits(self._server.log())}
         stored = {
-            page.url: page.html for page in open_crawl(copy_of_crawl_file(self._folder)).pages()
+            page.url: page.html for page in open_crawl(_copy_of_crawl_file(self._folder)).pages()
         }
         lost = sum(
             site.path_of(number) not in served
@@ -182,7 +182,7 @@ class Ordeal:
         self._damage.repeats += [charges[kill] for kill in range(len(self._kill_times))]
 
 
-def copy_of_crawl_file(folder: Path) -> Path:
+def _copy_of_crawl_file(folder: Path) -> Path:
     """Opening the file itself would do the recovery that the next crawl has to be good at."""
     copies = folder / "copies"
     shutil.rmtree(copies, ignore_errors=True)

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.contenders import CRAWL_FILE, Task, pool_command
-from bench.kills import copy_of_crawl_file
 from bench.processes import PAGECRAWL, Group
 from pagecrawl import Page, open_crawl
 from pagecrawl.demo import Answer, DemoSite, Server
@@ -107,7 +106,7 @@ class Mishaps:
 
     def slow_reader(self) -> None:
         """An export into a pipe that nobody reads for the next few events."""
-        with open_crawl(copy_of_crawl_file(self._folder)) as file:
+        with open_crawl(self._folder / CRAWL_FILE) as file:
             rows_due = file.summary()["pages"]
         command = [*PAGECRAWL, "export", CRAWL_FILE]
         process = subprocess.Popen(
@@ -141,7 +140,7 @@ class Mishaps:
 
     def _expect_every_page(self, crawl: Group) -> None:
         crawl.wait()
-        with open_crawl(copy_of_crawl_file(self._folder)) as file:
+        with open_crawl(self._folder / CRAWL_FILE) as file:
             self.harm.pages_lost += self._missing(file.pages())
 
     def _missing(self, pages: Iterator[Page]) -> int:
@@ -159,7 +158,7 @@ class Mishaps:
             self.harm.short_exports += (reader.process.returncode, rows) != (0, reader.rows_due)
 
     def _look_for_whole_run(self) -> None:
-        with open_crawl(copy_of_crawl_file(self._folder)) as file:
+        with open_crawl(self._folder / CRAWL_FILE) as file:
             whole = [run.id for run in file.runs() if file.summary(run.id)["complete"]]
             self.harm.times_without_whole_run += (
                 not whole or self._missing(file.pages(whole[-1])) > 0

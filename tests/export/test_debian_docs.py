@@ -75,6 +75,7 @@ def test_a_refresh_of_edited_postgresql_docs(capsys):
         "added": [f"{origin}/new.html"],
         "changed": sorted(f"{origin}/{page.name}" for page in edited),
         "gone": [f"{origin}/{deleted.name}"],
+        "edited": sorted(f"{origin}/{page.name}" for page in edited),
     }
 
 

@@ -72,7 +72,9 @@ class Family:
             allowed += CHAIN_SAMPLES
         elif self.shape.names is None and self._feeds_itself:
             allowed += FILTER_SAMPLES
-        if not self.reserve or self._samples_taken >= allowed:
+        # A resumed run knows of earlier samples only by their pages.
+        taken = max(self._samples_taken, self.pages_without_news - PATIENCE - self._record)
+        if not self.reserve or taken >= allowed:
             return None
         self._samples_taken += 1
         return self.reserve.popleft()
