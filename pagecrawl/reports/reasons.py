@@ -1,4 +1,4 @@
-"""Why a URL was skipped or failed, in words. docs/limits.rst has the rules behind them."""
+"""Why a URL was skipped, failed or may not be whole, in words. docs/limits.rst has the rules behind them."""
 
 _WORDS = {
     # Skips
@@ -46,6 +46,11 @@ _WORDS = {
     "not-cached": "Not in the cache, and --offline forbids a request.",
     "worker-lost": "Its worker died or hung at each try.",
     "internal": "A bug in pagecrawl. status --url shows the error.",
+    # Pages that were kept
+    "too-many-links": "It has more links than are read, so some were not followed.",
+    "unsettled": "It was still changing in the browser at the deadline, and is kept as it stood.",
+    "render-incomplete": "A script or data did not arrive in the browser, so it may lack content.",
+    "render-failed": "It could not be rendered, so only the server's answer is stored.",
 }
 
 

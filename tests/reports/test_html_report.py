@@ -162,6 +162,15 @@ def test_a_folder_with_most_pages_is_split_and_small_sections_are_merged():
     assert (len(groups), len(groups[OTHERS])) == (10, 7)
 
 
+def test_a_page_that_may_not_be_whole_is_named(messy):
+    assert not rows(report(), "partial-pages")
+    with closing(sqlite3.connect("site.crawl")) as db, db:
+        db.execute("UPDATE urls SET reason = 'unsettled' WHERE url = ?", (messy.url("/b"),))
+    assert rows(report(), "partial-pages") == [
+        (f"unsettled {in_words('unsettled')} such as /b", "1")
+    ]
+
+
 def test_another_format_is_refused(capsys):
     assert main(["report", "site.crawl", "-o", "report.pdf"]) == 2
     assert capsys.readouterr().err.endswith("a report is HTML; end the name in .html\n")

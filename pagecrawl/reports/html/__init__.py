@@ -25,8 +25,13 @@ def render_report(reader: CrawlReader, progress: bool = False) -> str:
     redirects = links.pop("redirect")
     problems = [
         *links.values(),
-        faults.reasons_section(reader, home, "failed"),
-        faults.reasons_section(reader, home, "skipped"),
+        faults.reasons_section(reader, home, "failed", "Failed"),
+        faults.reasons_section(reader, home, "skipped", "Skipped"),
+        *(
+            [faults.reasons_section(reader, home, "page", "Partial pages")]
+            if summary["bounded"]
+            else []
+        ),
         *pages.unread_sections(reader, home),
         *pages.title_sections(reader, home, progress),
     ]

@@ -51,14 +51,14 @@ def link_sections(reader: CrawlReader, home: Home, progress: bool) -> dict[str, 
     return sections
 
 
-def reasons_section(reader: CrawlReader, home: Home, state: str) -> Section:
-    groups = statistics.reasons(reader, state)
+def reasons_section(reader: CrawlReader, home: Home, state: str, title: str) -> Section:
+    groups = [group for group in statistics.reasons(reader, state) if group[0]]
     rows = []
     for reason, url, count in groups[:MOST_ROWS]:
         example = aside("such as ", url if reason == "invalid" else home.link(url))
         rows.append((join(tag("b", reason), " ", in_words(reason), example), f"{count:,}"))
     total = sum(count for _, _, count in groups)
-    return Section(state.capitalize(), table(("Reason", "URLs"), rows, len(groups)), total)
+    return Section(title, table(("Reason", "URLs"), rows, len(groups)), total)
 
 
 def _problem_row(sources: list[Problem], home: Home) -> Row:
