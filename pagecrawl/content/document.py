@@ -44,6 +44,9 @@ class Document:
     def lines(self, options: TextOptions) -> list[Line]:
         return []
 
+    def release_tree(self) -> None:
+        """Nothing more will be read from the tree, so `lines` may change it and spare a copy."""
+
     def text(self) -> str:
         return text_of(self.lines(TextOptions()))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pagecrawl.bodies import pack
 from pagecrawl.content.collector import without_cycle_collection
-from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.references import (
     find_actions,
@@ -70,11 +70,10 @@ def parse_copies(job: tuple[Sequence[Visit], LinkRules]) -> list[Parsed]:
     visits, rules = job
     first, *others = pages = [Page(visit) for visit in visits]
     if not first.is_html:  # how it is read may depend on its name
-        return [_parse(page, page.document.lines(_PLAIN_LINES), rules) for page in pages]
+        return [parsed for page in pages for parsed in _with_text([_parse(page, rules)], page)]
     for page in others:
         page.document.tree = first.tree
-    lines = first.document.lines(_PLAIN_LINES)
-    return [_parse(page, lines, rules) for page in pages]
+    return _with_text([_parse(page, rules) for page in pages], first)
 
 
 def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Reference]:
@@ -91,15 +90,30 @@ def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Refer
     return [(*reference, count) for reference, count in counts.items()]
 
 
-def _parse(page: Page, lines: list[Line], rules: LinkRules) -> Parsed:
-    anchors = find_anchors(page.tree)
+def _with_text(copies: list[Parsed], page: Page) -> list[Parsed]:
+    """The text is read last, since that uses the tree up."""
+    page.document.release_tree()
+    lines = page.document.lines(_PLAIN_LINES)
     packed = pack(_to_json(lines).encode())
+    text = " ".join(" ".join([line.text for line in lines if line.is_content]).split())
+    digest = hashlib.sha256(text.encode()).digest()[:16] if text else None
+    return [
+        each._replace(
+            facts=each.facts._replace(text_digest=digest, text_length=len(text)), lines=packed
+        )
+        for each in copies
+    ]
+
+
+def _parse(page: Page, rules: LinkRules) -> Parsed:
+    """All but the text."""
+    anchors = find_anchors(page.tree)
     references = references_of(page, anchors, rules)
     actions = list(find_actions(page.tree, page.url, page.document.encoding))
     if rules.strip_param:
         strip = parameter_stripper(rules.strip_param)
         actions = [(strip(url), asks) for url, asks in actions]
-    return Parsed(_facts(page, lines), packed, references, sorted(anchors), actions)
+    return Parsed(_facts(page), b"", references, sorted(anchors), actions)
 
 
 def _with_route(link: Link, source: str) -> Link:
@@ -128,14 +142,13 @@ def _prose(page: Page) -> list[str]:
     return list(page.tree.xpath("//text()[not(parent::script or parent::style)]"))
 
 
-def _facts(page: Page, lines: list[Line]) -> Facts:
+def _facts(page: Page) -> Facts:
     tree, metadata = page.tree, page.metadata
-    text = " ".join(" ".join([line.text for line in lines if line.is_content]).split())
     named = _canonical_in_header(page) or metadata["canonical"]
     return Facts(
         content_type=page.content_type,
-        text_digest=hashlib.sha256(text.encode()).digest()[:16] if text else None,
-        text_length=len(text),
+        text_digest=None,
+        text_length=0,
         title=page.title,
         title_element=next(_texts_of(page, "title"), "") if page.is_html else None,
         h1s=_to_json(list(_texts_of(page, "h1"))),

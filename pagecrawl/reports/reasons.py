@@ -1,4 +1,4 @@
-"""Why a URL was skipped, failed or may not be whole, in words. docs/limits.rst has the rules behind them."""
+"""Why a URL was skipped, failed or is partial, in words. docs/limits.rst has the rules."""
 
 _WORDS = {
     # Skips

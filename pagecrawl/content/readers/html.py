@@ -58,6 +58,9 @@ class HtmlDocument(Document):
             self._lines[options] = lines_of(*self._content(options))
         return self._lines[options]
 
+    def release_tree(self) -> None:
+        self._may_use_up_tree = True
+
     def text(self) -> str:
         self._may_use_up_tree = "tree" not in vars(self) and not self._contents
         layout, chosen = self._content(TextOptions())
@@ -99,7 +102,7 @@ class HtmlDocument(Document):
         return Evidence(layout, self._title, self._genre)
 
     def _spare_tree(self) -> HtmlElement:
-        """One that may be changed. If only the text has been asked for, it needs no copy."""
+        """One that may be changed. If nobody else holds the tree, it needs no copy."""
         if not self._may_use_up_tree:
             return deepcopy(self.tree)
         self._may_use_up_tree = False
