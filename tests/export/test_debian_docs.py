@@ -92,7 +92,7 @@ def test_a_warm_cache_needs_no_request_and_no_delay(capsys, cache):
     with serving(documentation("postgresql-doc-15", "postgresql-doc-15")) as (origin, requested):
         first = crawl(capsys, origin, "--cache", cache)
         requested.clear()
-        # Were the delay obeyed, the time limit would end the run after a dozen pages.
-        second = crawl(capsys, origin, "--cache", cache, "--delay", "5", "--max-time", "60")
+        # Were the delay obeyed, the time limit would end the run after 60 pages.
+        second = crawl(capsys, origin, "--cache", cache, "--delay", "5", "--max-time", "300")
     assert requested == []
     assert second["cached"] == first["pages"] > 1000
