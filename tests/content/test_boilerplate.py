@@ -2,13 +2,14 @@ import json
 import pickle
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pagecrawl.content.boilerplate import learn, sample_of
 from pagecrawl.content.lines import Line
 from pagecrawl.content.text import Cleaner
 from tests.content.pages import ORIGIN, page_of
+from tests.properties import seeded
 
 
 def cleaned(sources):
@@ -109,7 +110,7 @@ TAGS = [*"pab", "ul", "li", "table", "tr", "td", "pre", "code", "h1", "main", "b
 PIECES = [*(f"<{t}>" for t in TAGS), *(f"</{t}>" for t in TAGS), "<a href=x>", "<!--c-->", "w", " "]
 
 
-@settings(max_examples=150, deadline=None, database=None, derandomize=True)
+@seeded(150)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_markup_has_the_same_words_as_text_and_as_markdown(source):
     page = page_of(source)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
@@ -9,6 +9,7 @@ from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import UsageError
 from pagecrawl.records import Rendering, Response, Visit
 from tests.content.pages import ORIGIN, page_of
+from tests.properties import seeded
 
 STORY = [
     "The river rose through the night, and by morning the lower bridge was closed to all traffic.",
@@ -180,7 +181,7 @@ ODDITIES = [
 ]
 
 
-@settings(max_examples=300, deadline=None, database=None, derandomize=True)
+@seeded(300)
 @given(st.lists(st.sampled_from(ODDITIES), min_size=5, max_size=30).map("".join))
 def test_any_markup_can_be_read(source):
     page = page_of(source)

@@ -1,11 +1,12 @@
 from html import escape
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pagecrawl.content.text import Cleaner
 from tests.content.pages import ORIGIN, cells_of, page_of, rendered, squeezed
+from tests.properties import seeded
 
 PIXEL = "data:image/gif;base64,R0lGOD"
 MATHML = "<math><semantics><msup><mi>x</mi><mn>2</mn></msup>{}</semantics></math>"
@@ -207,7 +208,7 @@ def markup(tags):
     return st.lists(texts | elements, min_size=8, max_size=30).map("".join)
 
 
-@settings(max_examples=400, deadline=None, database=None, derandomize=True)
+@seeded(400)
 @given(markup(INLINE) | markup(INLINE + BLOCK))
 def test_any_page_renders_to_its_own_text_and_no_other_markup(source):
     page = page_of(source)

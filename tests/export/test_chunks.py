@@ -1,9 +1,10 @@
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pagecrawl.content.text import Cleaner
 from pagecrawl.export.chunks import chunk_rows, split
 from tests.content.pages import MARKDOWN, cells_of, page_of, rendered
+from tests.properties import seeded
 
 
 def test_chunks_start_at_headings_and_know_their_path():
@@ -42,7 +43,7 @@ def test_plain_text_is_split_too():
 PIECES = ["w ", "w. ", "w" * 70, "w。", "<p>", "<h2>", "</h2>", "<ul><li>", "<li>", "</ul>", "# "]
 
 
-@settings(max_examples=150, deadline=None, database=None, derandomize=True)
+@seeded(150)
 @given(st.lists(st.sampled_from([*PIECES, " <code>&lt;img w></code> "]), max_size=40).map("".join))
 def test_chunks_fit_lose_nothing_and_make_no_markup(source):
     markdown = page_of(source).markdown

@@ -1,7 +1,7 @@
 from base64 import b64encode
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from pagecrawl.config import Config
@@ -9,6 +9,7 @@ from pagecrawl.errors import UsageError
 from pagecrawl.fetch.cookies import MAX_COOKIES_PER_DOMAIN
 from pagecrawl.fetch.session import Session
 from pagecrawl.records import Response
+from tests.properties import seeded
 
 SITE = "http://www.site.test/"
 COOKIE_FILE = (
@@ -122,7 +123,7 @@ def test_cookies_that_are_not_kept(no_cookies, source):
 WORDS = ["a=1", "; Expires=", "; Max-Age=", "; Domain=", "1 Jan ", "9" * 30, "2020 ", "1:2:3 ", "."]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@seeded(200)
 @given(st.lists(st.sampled_from(WORDS) | st.text(st.characters(max_codepoint=255), max_size=3)))
 def test_any_set_cookie_gives_a_header_fit_to_send(words):
     session = make_session()

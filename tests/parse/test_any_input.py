@@ -4,7 +4,7 @@ import gzip
 import re
 from contextlib import suppress
 
-from hypothesis import given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from webencodings import LABELS
 
@@ -23,9 +23,9 @@ from pagecrawl.parse.sitemap import parse_sitemap
 from pagecrawl.parse.survey import survey
 from pagecrawl.records import Response
 from pagecrawl.urls import canonical, is_web, resolve
+from tests.properties import seeded
 
 URL = "http://site.test/a/b?c"
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 encodings = st.sampled_from(sorted(set(LABELS.values())))
 
 
@@ -43,15 +43,16 @@ pages = mixed(
 )
 
 
-@seeded
+@seeded(200)
 @given(pages, st.text(), st.none() | encodings)
 def test_decoding(body, header, override):
     encoding = detect_encoding(body, "text/html; charset=" + header, override)
     assert to_utf8(body, encoding).decode() == decode(body, encoding)
 
 
-@seeded
+@seeded(200)
 @given(pages, st.just("utf-8") | encodings, st.text())
+@example(b"<a href=?><a href=?tag[]=1><a href=?=1>", "utf-8", "")
 def test_links(body, encoding, header):
     response = Response(200, (), "text/html", encoding)
     found = LinkFinder(obey_nofollow=False).find(URL, body, response)
@@ -66,7 +67,7 @@ def test_links(body, encoding, header):
     survey(to_utf8(body, encoding), True, URL)
 
 
-@seeded
+@seeded(200)
 @given(st.lists(hrefs.map(lambda href: href.decode(errors="replace")), max_size=5))
 def test_the_memo_never_changes_an_answer(written):
     resolver = Resolver()
@@ -77,7 +78,7 @@ def test_the_memo_never_changes_an_answer(written):
             assert resolver.resolve_all(base, written, encoding) == expected
 
 
-@seeded
+@seeded(200)
 @given(
     mixed(
         "<urlset>|<feed>|<rss>|<url><loc>|</loc>|</url>|<item>|</item>|<link href='|'/>|<x:y>|"
@@ -90,14 +91,14 @@ def test_sitemaps(body, cut):
         assert all(canonical(url) == url for url in parse_sitemap(each, URL).pages)
 
 
-@seeded
+@seeded(200)
 @given(mixed("http://|a.test|url|sep=|,|;|\t|\n|\r|\"|'|#| |@|:|/|[|é|\ufeff"))
 def test_seeds(data):
     with suppress(UsageError):
         assert all(map(is_web, parse_seeds(data, "seeds.txt")))
 
 
-@seeded
+@seeded(200)
 @given(mixed("User-agent: *\n|Disallow:|Allow:|Crawl-delay:|Sitemap:|/|*|$|%|\n|1|nan|-"))
 def test_robots(body):
     robots = Robots(body, "pagecrawl")

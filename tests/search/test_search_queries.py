@@ -1,9 +1,10 @@
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pagecrawl import UsageError, open_crawl
 from tests.commands import pagecrawl
+from tests.properties import seeded
 from tests.search.conftest import links
 from tests.sites import Site
 
@@ -116,7 +117,7 @@ def test_highlights_cover_the_words_as_the_page_spells_them(crawl, query, marked
 @example("'; DROP TABLE urls; --")
 @example("x" * 40_000)
 @example(" ".join(f"w{n} -v{n}" for n in range(1500)))
-@settings(max_examples=300, deadline=None, database=None)
+@seeded(300)
 def test_no_query_is_an_error(crawl, query):
     assert all(hit.url.startswith("http://") for hit in crawl.search(query))
 

@@ -32,8 +32,8 @@ class Shape(NamedTuple):
         path = "/".join(wildcards.get(each) or _escaped(each) for each in self.segments)
         if self.names is None:
             return rf"//[^/]+/{path}\?.*[&;]"
-        names = "".join(rf"(?=.*[?&;]{_escaped(name)}\b)" for name in self.names)
-        return f"//[^/]+/{path}{names or '$'}"
+        names = "".join(f"(?=.*[?&;]{_whole(name)})" for name in self.names)
+        return f"//[^/]+/{path}{names or '[?&;]*$'}"
 
 
 class Shapes:
@@ -61,6 +61,11 @@ class Shapes:
 
 def _escaped(text: str) -> str:
     return re.escape(text).replace(r"\-", "-")
+
+
+def _whole(name: str) -> str:
+    """No word boundary follows a name such as `tag[]`."""
+    return _escaped(name) + r"\b" * name[-1:].isalnum()
 
 
 def _segments(written: list[str], named: int) -> tuple[str, ...]:
