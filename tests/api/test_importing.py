@@ -169,7 +169,7 @@ def test_a_cut_file_keeps_what_came_before(pack):
     assert (warning["code"], list(bodies())) == ("cut", ["/0", "/1", "/2"])
 
 
-@pytest.mark.parametrize("content", [b"", b"<html>", gzip.compress(b"text"), b"PK\3\4"])
+@pytest.mark.parametrize("content", [b"", b"<html>", gzip.compress(b"text", mtime=0), b"PK\3\4"])
 def test_what_is_no_archive_makes_no_crawl_file(content):
     Path("a.warc").write_bytes(content)
     output = pagecrawl("import", "a.warc", "--db", "test.crawl")
