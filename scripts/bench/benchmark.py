@@ -40,7 +40,7 @@ def main() -> int:
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     add = parser.add_argument
-    add("workloads", nargs="*", metavar="WORKLOAD", help="default: all, in about 45 minutes")
+    add("workloads", nargs="*", metavar="WORKLOAD", help="default: all, in over an hour")
     add(
         "--runs",
         type=positive,
