@@ -51,7 +51,7 @@ def test_only_the_window_imports_tkinter():
 
 
 def test_a_coordinator_starts_without_what_it_does_not_need():
-    code = "import sys, pagecrawl.cli.crawl, pagecrawl.api.run; print(*sys.modules)"
+    code = "import sys, pagecrawl.cli.crawl, pagecrawl.coordinator.crawler; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "pagecrawl.coordinator.crawler" in loaded
     assert not {"urllib3", "tqdm", "chardet", "celery", "pymongo"} & set(loaded)

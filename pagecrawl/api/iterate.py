@@ -13,7 +13,7 @@ from pagecrawl.api.seeds import Seed, resolve_seeds
 from pagecrawl.cache import is_shareable
 from pagecrawl.config import Config
 from pagecrawl.content.page import Page
-from pagecrawl.coordinator.admission import Hooks
+from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.errors import UsageError
 from pagecrawl.records import Visit
 from pagecrawl.urls import origin_of

@@ -6,20 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from random import Random
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pagecrawl.api.seeds import Seed, resolve_seeds
 from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import Hooks
-from pagecrawl.coordinator.crawler import Coordinator, LoadPage
-from pagecrawl.coordinator.ledger import Ledger
-from pagecrawl.coordinator.rules import Rules
+from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.fetch.addresses import any_private
 from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker
 from pagecrawl.fetch.session import Session
-from pagecrawl.parse.charset import check_label
-from pagecrawl.parse.sitemap import looks_like_sitemap
 from pagecrawl.pools import JobPool
 from pagecrawl.pools.processes import ProcessPool
 from pagecrawl.pools.sequential import NoPool
@@ -27,6 +22,9 @@ from pagecrawl.recorder import Recorder
 from pagecrawl.records import Target, Visit
 from pagecrawl.summary import Summary
 from pagecrawl.urls import canonical, page_url, parameter_stripper
+
+if TYPE_CHECKING:
+    from pagecrawl.coordinator.crawler import LoadPage
 
 STEP_SECONDS = 0.1
 MAX_SEED_PROBLEMS = 10
@@ -68,6 +66,11 @@ class Run:
         session = _logged_in(config, with_passwords)
         with ExitStack() as stack:
             pool, load = _open_pool(config, stack)
+            # Only now, while the workers' modules are being imported on another core.
+            from pagecrawl.coordinator.crawler import Coordinator
+            from pagecrawl.coordinator.ledger import Ledger
+            from pagecrawl.coordinator.rules import Rules
+
             with ExitStack() as on_error:
                 recorder = _open_recorder(self.seeds, config)
                 on_error.callback(recorder.close, recorder.seconds_before, "interrupted")
@@ -207,6 +210,8 @@ def _end_of(url: str, recorder: Recorder) -> Visit | None:
 
 
 def _seed_target(url: str) -> Target:
+    from pagecrawl.parse.sitemap import looks_like_sitemap
+
     return Target(url, kind="sitemap" if looks_like_sitemap(url) else "page")
 
 
@@ -215,6 +220,8 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
     if not seeds:
         raise UsageError("there is no seed to start from")
     if config.encoding:
+        from pagecrawl.parse.charset import check_label
+
         check_label(config.encoding)
     check_settings(config)
     if config.broker:
@@ -246,7 +253,7 @@ def _logged_in(config: Config, seeds: Sequence[str]) -> Session:
     return session
 
 
-def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, LoadPage]:
+def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, "LoadPage"]:
     if config.broker:
         from pagecrawl.cluster.pool import ClusterPool
 

@@ -1,26 +1,18 @@
 """Whether a URL that the crawl has come upon is to be loaded, or the reason to skip it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pagecrawl.config import Config
+from pagecrawl.coordinator.hooks import ShouldVisit
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.coordinator.traps.shapes import is_overgrown
 from pagecrawl.kinds import KINDS, NARROWING_REASONS
 from pagecrawl.parse.links import PageLinks
-from pagecrawl.records import Target, Visit
+from pagecrawl.records import Target
 
 # These refuse one link, not its URL: another link to it may yet be followed.
 LINK_REASONS = frozenset({"nofollow", "max-depth", "filtered"})
-
-
-ShouldVisit = Callable[[str, str], object]  # of (referrer, url)
-MoreLinks = Callable[[Visit], Iterable[str]]  # as written, or absolute
-
-
-class Hooks(NamedTuple):
-    should_visit: ShouldVisit | None = None
-    more_links: MoreLinks | None = None
 
 
 class Refusal(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import MoreLinks
+from pagecrawl.coordinator.hooks import MoreLinks
 from pagecrawl.coordinator.outcome import Outcome
 from pagecrawl.coordinator.redirects import Redirects, location_of
 from pagecrawl.coordinator.retries import failure_of

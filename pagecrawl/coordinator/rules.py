@@ -5,8 +5,9 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import Admission, Hooks
+from pagecrawl.coordinator.admission import Admission
 from pagecrawl.coordinator.gates import Gates
+from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.coordinator.hosts import Hosts
 from pagecrawl.coordinator.outages import LastRound
 from pagecrawl.coordinator.outcomes import Outcomes

@@ -7,15 +7,14 @@ worker, says when one is gone, and can be torn down in any state.
 
 import multiprocessing.pool
 import os
-import signal
-import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from pagecrawl.errors import shortage_behind
-from pagecrawl.pools.starting import TERMINAL_SIGNALS
+from pagecrawl.pools.starting import leave_signals_to_parent
 
 JOIN_SECONDS = 1.0
 NICENESS = 5  # where cores are scarce, the parent, which all workers wait for, goes first
@@ -28,9 +27,14 @@ class _Setup(NamedTuple):
     environment: dict[str, str]  # a fork server has the variables of the time when it started
     fault_pipe: Any  # for the reason why the worker cannot start
 
+    def report_fault(self, error: Exception) -> None:
+        cause = shortage_behind(error) or f"{type(error).__name__}: {error}"
+        self.fault_pipe.send(f"a worker process cannot start: {cause:.300}")
+
 
 class DisposablePool(multiprocessing.pool.Pool):
     _pool: list[Any]
+    _ctx: Any
     _cache: dict[int, Any]
     _inqueue: Any
     _outqueue: Any
@@ -46,9 +50,11 @@ class DisposablePool(multiprocessing.pool.Pool):
         threads: int,
         initializer: Callable[..., None],
         initargs: tuple[Any, ...],
+        preload: Sequence[str],
         context: Any,
     ) -> None:
         self._size = processes
+        self._preload = preload
         self._fault: str | None = None
         self._fault_reader, fault_writer = context.Pipe(duplex=False)
         self._setup = _Setup(threads, dict(os.environ), fault_writer)
@@ -62,7 +68,12 @@ class DisposablePool(multiprocessing.pool.Pool):
         self._terminate.cancel()  # or terminate() would run when the interpreter exits
 
     def Process(self, context: Any, target: Any, args: tuple[Any, ...]) -> Any:  # type: ignore[override]
-        return context.Process(target=_work, args=(target, self._setup, *args[:4]))
+        work = partial(_work, target, self._setup, *args[:4])
+        if context.get_start_method() != "fork":
+            return context.Process(target=work)
+        from pagecrawl.pools.forking import ForkedServer
+
+        return ForkedServer(work, self._size, self._preload, self._setup.report_fault)
 
     def _setup_queues(self) -> None:
         super()._setup_queues()  # type: ignore[misc]
@@ -76,6 +87,8 @@ class DisposablePool(multiprocessing.pool.Pool):
             raise EOFError from None  # on which Pool's thread ends without a traceback
 
     def _repopulate_pool(self) -> None:
+        if self._ctx.get_start_method() == "fork":
+            self._processes = 1  # the server, which forks the workers
         super()._repopulate_pool()  # type: ignore[misc]
         self._workers = list(self._pool)
         self._processes = 0  # the number that Pool's supervising thread tops the workers up to
@@ -84,12 +97,9 @@ class DisposablePool(multiprocessing.pool.Pool):
         # Pool would also wake that thread for every result, to poll each worker for nothing.
         return [self._change_notifier._reader]
 
-    def pids(self) -> list[int]:
-        return [worker.pid for worker in self._workers]
-
     def lost_a_worker(self) -> bool:
         # The supervising thread waits on the workers' sentinels, and takes the dead off this list.
-        return len(self._pool) < self._size or self._fault is not None
+        return len(self._pool) < len(self._workers) or self._fault is not None
 
     def lasting_fault(self) -> str | None:
         """Why new workers would fare no better than these, if that is known."""
@@ -134,7 +144,7 @@ def _work(
     initargs: tuple[Any, ...],
 ) -> None:
     """A worker's life. Each thread runs Pool's own job loop, so no job waits for another."""
-    _leave_signals_to_parent()
+    leave_signals_to_parent()
     if os.environ != setup.environment:
         os.environ.clear()
         os.environ.update(setup.environment)
@@ -160,19 +170,10 @@ def _work(
         for _ in range(setup.threads - 1):
             threading.Thread(target=serve, daemon=True).start()
     except Exception as error:
-        cause = shortage_behind(error) or f"{type(error).__name__}: {error}"
-        setup.fault_pipe.send(f"a worker process cannot start: {cause:.300}")
+        setup.report_fault(error)
         os._exit(1)
     all_started.set()
     serve()
-
-
-def _leave_signals_to_parent() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork brings the parent's handler along
-    for number in TERMINAL_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-    if sys.platform != "win32":
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, TERMINAL_SIGNALS)
 
 
 def _exit_with_parent() -> None:

@@ -94,16 +94,13 @@ class ProcessPool:
                 return
         raise PagecrawlError(f"the worker processes die as they start; {WITHOUT_WORKERS}")
 
-    def pids(self) -> list[int]:
-        return self._pool.pids()
-
     def close(self) -> None:
         self._dispose()
 
     def _start(self, start_method: str | None) -> None:
         try:
             with starting_workers(start_method, self._preload) as context:
-                self._pool = DisposablePool(*self._arguments, context)
+                self._pool = DisposablePool(*self._arguments, self._preload, context)
         except (OSError, EOFError, RuntimeError) as error:
             problem = f"the worker processes cannot be started: {shortage_behind(error) or error}"
             raise PagecrawlError(f"{problem}; {WITHOUT_WORKERS}") from error

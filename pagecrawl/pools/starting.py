@@ -11,13 +11,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from importlib import import_module
 from multiprocessing.process import AuthenticationString  # type: ignore[attr-defined]
 from types import ModuleType
 from typing import Any
 
 # A terminal sends these to every process of the group. Only the parent acts on them.
-TERMINAL_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGHUP") if hasattr(signal, name)]
+_TERMINAL_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGHUP") if hasattr(signal, name)
+]
 
 _WORKER_MODULES = (
     "multiprocessing.popen_forkserver",
@@ -30,7 +31,7 @@ _starting = threading.Lock()
 
 @contextmanager
 def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterator[Any]:
-    """Gives a multiprocessing context whose workers have the modules `preload` imported.
+    """Gives a multiprocessing context. A fork server imports the modules `preload` for its workers.
 
     "fork" is by far the quickest, but deadlocks the children of a parent that has threads or an
     open SQLite file. The caller that asks for it vouches for the files; threads overrule it.
@@ -41,11 +42,8 @@ def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterat
         method = "fork"
     else:
         method = "forkserver"
-    with _starting, _children_allowed(), ExitStack() as stack:
-        if method == "fork":
-            for module in preload:
-                import_module(module)
-        else:
+    with _starting, children_allowed(), ExitStack() as stack:
+        if method != "fork":
             _start_resource_tracker()
             stack.enter_context(_main_hidden())
             # Starting a child fixes the default method, which the program may yet want to choose.
@@ -55,6 +53,15 @@ def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterat
             stack.enter_context(_own_fork_server(preload))
         with _terminal_signals_held():
             yield multiprocessing.get_context(method)
+
+
+def leave_signals_to_parent() -> None:
+    """The first thing that a new process does."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a fork brings the parent's handler along
+    for number in _TERMINAL_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _TERMINAL_SIGNALS)
 
 
 def _start_resource_tracker() -> None:
@@ -67,7 +74,7 @@ def _start_resource_tracker() -> None:
 
 
 @contextmanager
-def _children_allowed() -> Iterator[None]:
+def children_allowed() -> Iterator[None]:
     """Lets a daemonic process, such as a Pool's or Celery's worker, start workers.
 
     multiprocessing forbids that for fear of orphans, but our workers exit with their parent.
@@ -129,7 +136,7 @@ def _terminal_signals_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, TERMINAL_SIGNALS)
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _TERMINAL_SIGNALS)
     try:
         yield
     finally:

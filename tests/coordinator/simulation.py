@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pagecrawl.bodies import pack
 from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import Hooks
 from pagecrawl.coordinator.crawler import Coordinator
+from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.coordinator.ledger import Ledger
 from pagecrawl.coordinator.rules import Rules
 from pagecrawl.fetch.loader import Loader

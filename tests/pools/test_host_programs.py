@@ -18,7 +18,7 @@ from pagecrawl.pools import passes
 from pagecrawl.pools.processes import ProcessPool
 from pagecrawl.records import Response, Visit
 from tests.commands import pagecrawl, started, wait_until
-from tests.pools.test_processes import each_start_method, is_alive
+from tests.pools.test_processes import SIGNING_IN, each_start_method, is_alive, signed_in
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's memory limits")
 
@@ -85,9 +85,9 @@ def test_the_programs_own_pools_are_as_they_would_have_been():
 
 
 def test_a_dropped_pool_leaves_no_process_even_with_a_job_under_way():
-    pool = ProcessPool(2, os.getpid)
+    pool = ProcessPool(2, *SIGNING_IN)
     pool.apply_async(signal.pause, ())
-    pids = pool.pids()
+    pids = signed_in(2)
     del pool
     assert not any(map(is_alive, pids))
 
@@ -95,15 +95,17 @@ def test_a_dropped_pool_leaves_no_process_even_with_a_job_under_way():
 @each_start_method
 def test_the_interpreter_exits_over_an_open_pool_with_results_under_way(start_method):
     script = f"""
-        import os
+        import glob, time
         from pagecrawl.pools.processes import ProcessPool
 
-        pool = ProcessPool(2, os.getpid, start_method={start_method!r}, threads=2)
+        pool = ProcessPool(2, exec, {SIGNING_IN[1]!r}, start_method={start_method!r}, threads=2)
+        while len(glob.glob("*.pid")) < 2:
+            time.sleep(0.01)
         results = [pool.apply_async(bytes, (500_000,)) for _ in range(200)]
         results[3].wait()
-        print(*pool.pids())
     """
-    assert [is_alive(int(pid)) for pid in output_of(script)] == [False, False]
+    assert output_of(script) == []
+    assert not any(map(is_alive, signed_in(2)))
 
 
 def test_threads_share_a_result_queue_that_has_no_write_lock_as_on_windows(monkeypatch):

@@ -18,6 +18,13 @@ from pagecrawl.pools.processes import ProcessPool
 from tests.commands import started, wait_until
 
 each_start_method = pytest.mark.parametrize("start_method", START_METHODS)
+# As a Pool's initializer and its arguments: each worker leaves a file that names it.
+SIGNING_IN = exec, ("import os; open(f'{os.getpid()}.pid', 'w').close()",)
+
+
+def signed_in(count):
+    wait_until(lambda: len(list(Path().glob("*.pid"))) == count)
+    return [int(path.stem) for path in Path().glob("*.pid")]
 
 
 def is_alive(pid):
@@ -40,13 +47,14 @@ def square_or_die_once(marker, number):
 @pytest.mark.parametrize("kill", [False, True])
 def test_closing_never_hangs_or_leaks_with_large_messages_under_way(start_method, kill):
     threads = set(threading.enumerate())
-    with closing(ProcessPool(3, os.getpid, start_method=start_method, threads=2)) as pool:
+    with closing(ProcessPool(3, *SIGNING_IN, start_method=start_method, threads=2)) as pool:
+        pids = signed_in(3)
         results = [pool.apply_async(bytes, (bytes(500_000),)) for _ in range(200)]
         results[3].wait()
         if kill:
-            os.kill(pool.pids()[0], signal.SIGKILL)
+            os.kill(pids[0], signal.SIGKILL)
             wait_until(pool.broken)
-    assert not any(map(is_alive, pool.pids()))
+    assert not any(map(is_alive, pids))
     wait_until(lambda: set(threading.enumerate()) <= threads, 10)
     assert all(result.successful() for result in results if result.ready())
 
@@ -69,9 +77,9 @@ def test_a_crawl_outlives_its_workers(site, start_method):
 
 
 def test_a_slow_job_holds_up_no_other_thread_of_its_worker():
-    with closing(ProcessPool(1, os.getpid, threads=2)) as pool:
+    with closing(ProcessPool(1, *SIGNING_IN, threads=2)) as pool:
         slow = pool.apply_async(time.sleep, (100,))
-        assert pool.apply_async(os.getpid, ()).get(30) == pool.pids()[0]
+        assert pool.apply_async(os.getpid, ()).get(30) == signed_in(1)[0]
         assert not slow.ready()
 
 
@@ -97,15 +105,15 @@ def test_a_script_needs_no_main_guard_and_its_workers_die_with_it(start_method):
         "import os, time\n"
         "from pagecrawl.pools.processes import ProcessPool\n"
         "print('top', flush=True)\n"
-        f"pool = ProcessPool(2, os.getpid, start_method={start_method!r})\n"
+        f"pool = ProcessPool(2, exec, {SIGNING_IN[1]!r}, start_method={start_method!r})\n"
         "pool.apply_async(time.sleep, (100,))\n"
         "pool.apply_async(os.getpid, ()).get()\n"
-        "print(*pool.pids(), flush=True)\n"
+        "print('ready', flush=True)\n"
         "time.sleep(100)\n"
     )
     with started(program=["script.py"]) as process:
-        assert process.stdout.readline() == "top\n"
-        pids = [int(pid) for pid in process.stdout.readline().split()]
+        assert [process.stdout.readline(), process.stdout.readline()] == ["top\n", "ready\n"]
+        pids = signed_in(2)
         assert [is_alive(pid) for pid in pids] == [True, True]
         process.kill()
         wait_until(lambda: not any(map(is_alive, pids)), 20)

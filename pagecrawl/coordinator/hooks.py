@@ -1,0 +1,14 @@
+"""The functions by which a program steers its crawl."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from pagecrawl.records import Visit
+
+ShouldVisit = Callable[[str, str], object]  # of (referrer, url)
+MoreLinks = Callable[[Visit], Iterable[str]]  # as written, or absolute
+
+
+class Hooks(NamedTuple):
+    should_visit: ShouldVisit | None = None
+    more_links: MoreLinks | None = None
