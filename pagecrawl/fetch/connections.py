@@ -24,6 +24,8 @@ class Connection(HTTPConnection):
     """urllib3's connection, on a socket that the Connector opens."""
 
     open_socket: Callable[[], socket.socket]
+    _buffer: list[bytes]  # the lines of the request that is being written
+    _last_headers: tuple[dict[str, str], list[bytes]] | None = None  # and their lines
 
     def ask(
         self,
@@ -50,9 +52,25 @@ class Connection(HTTPConnection):
 
     def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> None:
         try:
-            self.request(method, target, body, headers)
+            if body is None and method in ("GET", "HEAD"):
+                self._send_head(method, target, headers)
+            else:
+                self.request(method, target, body, headers)
         except ValueError:  # whose message quotes the header
             raise FetchError("internal", "a request header is not valid HTTP") from None
+
+    def _send_head(self, method: str, target: str, headers: dict[str, str]) -> None:
+        """Most requests repeat the headers of the last, which need no second check."""
+        self.putrequest(method, target, skip_host=True, skip_accept_encoding=True)
+        if self._last_headers and self._last_headers[0] == headers:
+            self._buffer += self._last_headers[1]
+        else:
+            for name, value in headers.items():
+                self.putheader(name, value)
+            self._last_headers = headers, self._buffer[1:]
+        if self.sock is not None:
+            self.sock.settimeout(self.timeout)
+        self.endheaders()
 
     def _new_conn(self) -> socket.socket:
         return self.open_socket()

@@ -63,19 +63,7 @@ class Loader:
 
     def load(self, request: Request) -> Result:
         """Never raises."""
-        try:
-            if request.render:
-                result = self._get_renderer().render(request.url, request.render)
-            else:
-                result = self._load(request)
-            return (
-                result
-                if isinstance(result, Failure)
-                else self._prepare(result, request, self._config)
-            )
-        except Exception as error:
-            log.debug("unexpected error in a request", exc_info=True)
-            return Failure("internal", f"unexpected error: {cause_of(error)}")
+        return self._finish(request, self._obtain(request))
 
     def load_page(self, requests: Sequence[Request], start_by: float) -> list[Result]:
         """The results of the first requests: those that can start by that monotonic time."""
@@ -84,13 +72,14 @@ class Loader:
         for request in requests:
             if self._clock() > start_by:
                 break
-            result = self.load(request)
+            result = self._obtain(request)
             results.append(result)
-            if isinstance(result, Response) and result.packed:
-                held += len(result.packed)
+            if isinstance(result, Response):
+                held += len(result.body or result.packed or b"")
             if _is_trouble(result) or held >= MAX_JOB_BYTES:
                 break
-        return results
+        # Only now, page after page: each wait for the network empties the processor's caches.
+        return list(map(self._finish, requests, results))
 
     def close(self) -> None:
         if self._renderer is not None:
@@ -98,6 +87,22 @@ class Loader:
         self._transport.close()
         if self._cache is not None:
             self._cache.close()
+
+    def _obtain(self, request: Request) -> Result:
+        try:
+            if request.render:
+                return self._get_renderer().render(request.url, request.render)
+            return self._load(request)
+        except Exception as error:
+            return _unexpected(error)
+
+    def _finish(self, request: Request, result: Result) -> Result:
+        if isinstance(result, Failure):
+            return result
+        try:
+            return self._prepare(result, request, self._config)
+        except Exception as error:
+            return _unexpected(error)
 
     def _get_renderer(self) -> "Renderer":
         from pagecrawl.fetch.browser.renderer import Renderer
@@ -114,6 +119,9 @@ class Loader:
             return self._cache.get(request)
         result = self._transport.fetch(request)
         if self._cache is not None and isinstance(result, Response):
+            from pagecrawl.fetch.reading import with_packed_body
+
+            result = with_packed_body(result)
             self._cache.put(request, result)
         if request.stored and isinstance(result, Response) and result.status == 304:
             return _unchanged(request.stored, result)
@@ -142,6 +150,11 @@ def _unchanged(stored: Response, not_modified: Response) -> Response:
         source="unchanged",
         rendering=None,  # the 304 says nothing of the data that its scripts load
     )
+
+
+def _unexpected(error: Exception) -> Failure:
+    log.debug("unexpected error in a request", exc_info=True)
+    return Failure("internal", f"unexpected error: {cause_of(error)}")
 
 
 def _is_trouble(result: Result) -> bool:

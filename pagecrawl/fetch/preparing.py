@@ -2,6 +2,7 @@
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
+from pagecrawl.fetch.reading import with_packed_body
 from pagecrawl.kinds import KINDS
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import is_shell
@@ -23,18 +24,22 @@ MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spar
 def prepare(response: Response, request: Request, config: Config) -> Response:
     if request.render:
         return _prepare_rendering(response, request, config)
+    source, response = response.body, with_packed_body(response)
     may_be_rendered = request.kind == "document" and config.renders
     if response.packed is None or not (KINDS[request.kind].has_links or may_be_rendered):
         return response
-    if config.assets and response.content_type in TYPES_WITH_ASSETS:
+    has_assets = config.assets and response.content_type in TYPES_WITH_ASSETS
+    if not (has_assets or response.content_type in PAGE_TYPES):
+        return response
+    if source is None:  # it comes from a cache, or has not changed
+        source = unpack(response.packed)
+    if has_assets:
         from pagecrawl.content.assets import assets_of
 
-        body = unpack(response.packed)
-        assets = assets_of(request.url, body, response.content_type, response.encoding)
+        assets = assets_of(request.url, source, response.content_type, response.encoding)
         response = response._replace(assets=assets)
-    if response.content_type not in PAGE_TYPES or response.packed is None:
+    if response.content_type not in PAGE_TYPES:
         return response
-    source = unpack(response.packed)
     # Checking that a whole page is valid UTF-8 would take a sixth as long as trimming it.
     if response.encoding != "utf-8" or config.text_links or config.renders:
         source = to_utf8(source, response.encoding)

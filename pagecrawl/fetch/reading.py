@@ -74,9 +74,15 @@ def _with_whole_body(head: Response, body: Body, request: Request, config: Confi
     return spooled(head, chain([start], pieces), room.folder)
 
 
+def with_packed_body(response: Response) -> Response:
+    """The form in which an answer that was read here is cached, stored or sent on."""
+    if (body := response.body) is None:
+        return response
+    return response._replace(packed=pack(body), sha256=sha256(body).digest(), body=None)
+
+
 def _with_data(head: Response, data: bytes, config: Config) -> Response:
-    encoding, digest = _encoding_of(head, data, config), sha256(data).digest()
-    return head._replace(encoding=encoding, packed=pack(data), sha256=digest, size=len(data))
+    return head._replace(encoding=_encoding_of(head, data, config), size=len(data), body=data)
 
 
 def _encoding_of(head: Response, data: bytes, config: Config) -> str:

@@ -9,7 +9,7 @@ from pagecrawl.config import Config
 from pagecrawl.fetch.deadline import LONGEST, Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.incoming import PIECE_SIZE, IncomingResponse
-from pagecrawl.fetch.reading import Body, read_response, response_with_body
+from pagecrawl.fetch.reading import Body, read_response, response_with_body, with_packed_body
 from pagecrawl.fetch.room import is_file
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, sniffed_type
 from pagecrawl.records import Failure, Request, Response, Result
@@ -52,7 +52,8 @@ class Answers:
             incoming.chunked = False
         if "content-encoding" in incoming.fields and incoming.length is not None:
             incoming.length = min(size, len(buffered) + record.block.left)
-        return read_response(incoming, request, self._config(request, media_type), deadline)
+        config = self._config(request, media_type)
+        return with_packed_body(read_response(incoming, request, config, deadline))
 
     def _of_resource(self, request: Request, record: Record) -> Response:
         """Such a record holds a body alone."""
@@ -61,7 +62,8 @@ class Answers:
         media_type = declared_type(header) or sniffed_type(stream.peek(SNIFF_SIZE))
         head = Response(200, (("Content-Type", header or media_type),), media_type)
         body = Body(iter(lambda: stream.read(PIECE_SIZE), b""), size)
-        return response_with_body(head, body, request, self._config(request, media_type))
+        config = self._config(request, media_type)
+        return with_packed_body(response_with_body(head, body, request, config))
 
     def _config(self, request: Request, media_type: str) -> Config:
         return (
