@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import webencodings
 
@@ -109,6 +109,7 @@ def _codec(encoding: str) -> codecs.CodecInfo:
     return (webencodings.lookup(encoding) or webencodings.UTF8).codec_info
 
 
+@lru_cache(maxsize=64)
 def _charset_parameter(content_type: str) -> str | None:
     match = _CHARSET.search(content_type)
     return _name_of(match[1] or match[2] or match[3] or "") if match else None

@@ -31,12 +31,13 @@ class Resolver:
             self._memos.clear()
             self._size = 0
         base = canonical(base)
-        origin, directory = origin_of(base), directory_of(base)
-        rooted, relative = self._memo(origin, encoding), self._memo(directory, encoding)
-
+        origin = origin_of(base)
+        rooted = self._memo(origin, encoding)
         urls = list(map(rooted.get, hrefs))
         if all(urls):
             return urls
+        directory = directory_of(base)
+        relative = self._memo(directory, encoding)
 
         def look_up(href: str) -> str | None:
             if href == "#":

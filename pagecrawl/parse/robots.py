@@ -22,7 +22,7 @@ _DIRECTIVE = late_pattern(
 )
 _SITEMAP = late_pattern(r"site-?maps?[\s:]+(\S.*)", re.I)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F)).decode() + "\t\r\n"
-_TARGET = late_pattern(r"(?:[^:/?#]+://[^/?#]*)?/?([^#]*)")
+_TARGET = late_pattern(r"(?:[^:/?#]++://[^/?#]*+)?/?([^#]*)")
 _ESCAPED_DELIMITER = late_pattern("%(2f|3f|25)", re.I)  # of "/", "?" and "%"
 
 
@@ -66,14 +66,15 @@ class Robots:
                     if 0 <= (delay := float(directive["value"])) < math.inf:
                         self.crawl_delay = delay
         self._rules.sort(reverse=True)
+        self._forbids_any = not all(rule.allows for rule in self._rules)
         # One startswith then rules out all the plain rules, which most are, for most URLs.
         self._plain_starts = tuple(rule.pieces[0] for rule in self._rules if len(rule.pieces) == 1)
         self._wildcard_rules = [rule for rule in self._rules if len(rule.pieces) > 1]
 
     def allows(self, url: str) -> bool:
-        if not self._rules:
+        if not (self._forbids_any and (parts := _TARGET.match(url))):
             return True
-        target = _comparable(_TARGET.sub(r"/\1", url.partition("#")[0], count=1))
+        target = _comparable("/" + parts[1])
         if target.partition("?")[0] == "/robots.txt":
             return True
         for rule in self._rules if target.startswith(self._plain_starts) else self._wildcard_rules:

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterable
+from itertools import filterfalse, repeat
 from urllib.parse import unquote_to_bytes
 from zlib import crc32
 
@@ -22,7 +23,7 @@ _MEDIA = late_pattern(
 )
 # Times of day and durations, as in "generated at 12:30:05 in 0.04 s", differ with every request.
 _TIMES = late_pattern(
-    rb"\b\d\d?:\d\d(?::\d\d)?\b|\b\d{1,9}(?:[.,]\d{1,20})? ?(?:ms|s|secs?|seconds?)\b"
+    rb"\d(?<!\w\d)(?:\d?:\d\d(?::\d\d)?|\d{0,8}(?:[.,]\d{1,20})? ?(?:ms|s|secs?|seconds?))\b"
 )
 # Bytes above 127 are parts of letters, for all that is known here.
 _PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or byte == 0))
@@ -61,16 +62,15 @@ def survey(source: bytes, is_html: bool, url: str) -> PageSurvey:
     if is_dated(url):  # a calendar's next page always shows a new date
         prose, link_texts = _without_dates(prose, in_url), _without_dates(link_texts, in_url)
 
-    def is_label(word: bytes) -> bool:
-        return word in in_url or word.isdigit()
+    def labels_among(words: set[bytes]) -> set[bytes]:
+        return (words & in_url).union(filter(bytes.isdigit, words))
 
-    prose_words = {word for line in prose for word in line}
-    labels = picture_labels.union(filter(is_label, prose_words))
-    words = (prose_words - labels) | pictures
-    words.update(word for line in link_texts for word in line if not is_label(word))
+    prose_words, link_words = set[bytes]().union(*prose), set[bytes]().union(*link_texts)
+    labels = picture_labels | labels_among(prose_words)
+    words = (prose_words - labels) | pictures | (link_words - labels_among(link_words))
     for line in prose:
         if len(line) >= SENTENCE_WORDS:
-            sentence = [word for word in line if not is_label(word)]
+            sentence = list(filterfalse(labels.__contains__, line))
             if len(sentence) >= SENTENCE_WORDS:
                 words.add(b" ".join(sentence))
     # Without a query the links' texts count too: a tree of folders may have no other.
@@ -103,4 +103,4 @@ def _digest(lines: Iterable[bytes], salt: int) -> int:
 
 
 def _hashes(words: set[bytes], salt: int) -> bytes:
-    return array("I", sorted(crc32(word, salt) for word in words)[:MAX_HASHES]).tobytes()
+    return array("I", sorted(map(crc32, words, repeat(salt)))[:MAX_HASHES]).tobytes()

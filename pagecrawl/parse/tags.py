@@ -1,5 +1,6 @@
 """lxml reads the tags of trimmed pages. Pages share most of theirs, so each is read only once."""
 
+import re
 from collections.abc import Collection, Mapping
 from itertools import filterfalse
 from typing import Any, NamedTuple
@@ -31,6 +32,8 @@ class PageTags(NamedTuple):
 
 
 _NO_HREF = "\0"  # which no tag can hold
+# A fragment that may be a route stays. So does "#", or a space before it would be stripped.
+_FRAGMENT = re.compile(r"#(?![/!])[^\0]++")
 
 
 class TagReader:
@@ -41,7 +44,7 @@ class TagReader:
         self._hrefs: dict[bytes, str] = {}  # of every known tag
         self._special: dict[bytes, SpecialTag] = {}
         self._hrefs_read: list[str] = []
-        self._special_read: dict[int, SpecialTag] = {}
+        self._others_read: dict[int, SpecialTag] = {}  # by their place among the hrefs
         target: Any = self
         self._parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
 
@@ -53,12 +56,12 @@ class TagReader:
         hrefs.pop(_NO_HREF, None)
         special = list(filter(None, map(self._special.get, tags))) if self._special else []
         plain: Collection[str] = hrefs
-        if any(tag.href is not None for tag in special):
+        if special and any(tag.href is not None for tag in special):
             plain = [self._hrefs[tag] for tag in tags if tag not in self._special]
         if len(self._hrefs) > MAX_REMEMBERED:
             self._hrefs.clear()
             self._special.clear()
-        elif sum(map(len, new)) > MAX_REMEMBERED_LENGTH * len(new):
+        elif new and sum(map(len, new)) > MAX_REMEMBERED_LENGTH * len(new):
             for tag in new:
                 self._hrefs.pop(tag, None)
                 self._special.pop(tag, None)
@@ -67,30 +70,31 @@ class TagReader:
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         """lxml calls this for each start tag."""
         if tag == "a" and "href" in attributes and HARMLESS_ATTRIBUTES.issuperset(attributes):
-            href = attributes["href"]
-            self._hrefs_read.append(_without_fragment(href) if "#" in href else href)
+            self._hrefs_read.append(attributes["href"])
         elif tag not in ("html", "body"):  # which lxml supplies
-            said = self._read_other(tag, attributes)
-            if said != SpecialTag(said.href):
-                self._special_read[len(self._hrefs_read)] = said
-            self._hrefs_read.append(_NO_HREF if said.href is None else said.href)
+            self._others_read[len(self._hrefs_read)] = self._read_other(tag, attributes)
+            self._hrefs_read.append("")
 
     def close(self) -> None:
         """lxml calls this at the end."""
 
     def _parse(self, tags: list[bytes]) -> None:
-        self._hrefs_read, self._special_read = [], {}
+        self._hrefs_read, self._others_read = [], {}
         html = b"".join(tags)
         if b"<i" in html or b"<I" in html:  # what follows an <iframe> is its text, until it ends
             html = b"</iframe>".join(tags)
         self._parser.feed(b"<body>" + html)
         self._parser.close()
-        self._hrefs.update(zip(tags, self._hrefs_read, strict=True))
-        self._special.update((tags[place], said) for place, said in self._special_read.items())
+        hrefs = _FRAGMENT.sub("#", "\0".join(self._hrefs_read)).split("\0")
+        for place, said in self._others_read.items():
+            hrefs[place] = _NO_HREF if said.href is None else said.href
+            if said != SpecialTag(said.href):
+                self._special[tags[place]] = said
+        self._hrefs.update(zip(tags, hrefs, strict=True))
 
     def _read_other(self, tag: str, attributes: Mapping[str, str]) -> SpecialTag:
         href = linkrules.page_link(tag, attributes)
-        href = href and _without_fragment(href)
+        href = href and _FRAGMENT.sub("#", href)
         if tag == "meta":
             directives = frozenset(linkrules.meta_directives(attributes, self._agent))
             return SpecialTag(href, directives=directives)
@@ -99,9 +103,3 @@ class TagReader:
         nofollow = linkrules.is_nofollow(attributes.get("rel", ""))
         acts = linkrules.sends_other_method(attributes), linkrules.asks_to_confirm(attributes)
         return SpecialTag(href, nofollow, *acts)
-
-
-def _without_fragment(href: str) -> str:
-    """A fragment that may be a route stays. So does "#", or a space before it would be stripped."""
-    address, mark, fragment = href.partition("#")
-    return href if fragment[:1] in ("/", "!") else address + mark

@@ -26,17 +26,17 @@ MAX_ATTRIBUTES = 600_000
 
 _LINK_NAMES = b"a area frame iframe base meta link".split()
 
-# Only a shortcut, three times as fast: the usual spelling of names that are in neither list.
-_ORDINARY_TAG = rb"/[a-z0-9]++>|(?:span|[cdeghoquv][a-z0-9]*+|li|p|t[dr])(?:%b|)++>" % (
-    USUAL_ATTRIBUTE
+# These two are only shortcuts, three times as fast: the usual spellings of the usual tags.
+_USUAL_END = rb"(?:>|%b(?:>|(?:%b|)++>))" % (USUAL_ATTRIBUTE, USUAL_ATTRIBUTE)
+_ORDINARY_TAG = rb"/[a-z0-9]++>|span%b|li%b|p%b|(?:[cdeghoquv][a-z0-9]*+|t[dr])%b" % (
+    (_USUAL_END,) * 4
 )
 _NOTABLE_NAME = rb"(?i:%b)%b" % (b"|".join(dict.fromkeys(_LINK_NAMES + RAW_NAMES)), NAME_END)
 _OTHER_MARKUP = rb"(?:%b|(?!a |%b)(?:%b|%b|))" % (_ORDINARY_TAG, _NOTABLE_NAME, COMMENT, TAG)
-_USUAL_LINK = rb"<a(?:%b|)++>" % USUAL_ATTRIBUTE
 _NOTABLE_TAG = rb"<(?P<name>%b)%b(?P<end>%b)" % (_NOTABLE_NAME, ATTRIBUTES, TAG_END)
 _UP_TO_A_NOTABLE_TAG = re.compile(
-    rb"[^<]*+(?:<%b[^<]*+|){1,%d}+(?:(?P<usual>%b)|(?P<tag>%b)|)"
-    % (_OTHER_MARKUP, TOKENS_A_MATCH, _USUAL_LINK, _NOTABLE_TAG),
+    rb"[^<]*+(?:<%b[^<]*+|){1,%d}+(?:(?P<usual><a%b)(?:[^<]*+</a>|)|(?P<tag>%b)|)"
+    % (_OTHER_MARKUP, TOKENS_A_MATCH, _USUAL_END, _NOTABLE_TAG),
     re.DOTALL,
 )
 
@@ -48,6 +48,9 @@ def trim(source: bytes, is_html: bool, text_links: bool = False) -> Trimmed:
         from pagecrawl.parse.prose import tags_for_written_urls
 
         tags += islice(tags_for_written_urls(source, is_html), MAX_TAGS + 1)
+    joined = TAG_SEPARATOR.join(tags)
+    if len(tags) <= MAX_TAGS and len(joined) < 2 * MAX_ATTRIBUTES:  # each takes two bytes at least
+        return Trimmed(joined)
     kept = _within_bounds(tags)
     return Trimmed(TAG_SEPARATOR.join(kept), is_cut=len(kept) < len(tags))
 
@@ -74,8 +77,6 @@ def link_tags(html: bytes) -> list[bytes]:
 
 
 def _within_bounds(tags: list[bytes]) -> list[bytes]:
-    if sum(map(len, tags)) < 2 * MAX_ATTRIBUTES:  # an attribute takes two bytes at least
-        return tags[:MAX_TAGS]
     attributes = re.compile(ANY_ATTRIBUTE).finditer
     kept, room = [], MAX_ATTRIBUTES
     for tag in tags[:MAX_TAGS]:
