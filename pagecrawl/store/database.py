@@ -13,6 +13,7 @@ from pagecrawl.store import schema
 OLDEST_SQLITE = (3, 34)
 BUSY_SECONDS = 60
 FULL_CHECK_BYTES = 2**28
+LEAST_LOG_PAGES, MOST_LOG_PAGES = 200, 8000
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a pagecrawl crawl file",
@@ -101,13 +102,22 @@ def open_for_crawl(path: str) -> sqlite3.Connection:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA cache_size = -16384")  # KiB; URLs and hashes land all over the file
-            db.execute("PRAGMA wal_autocheckpoint = 8000")
             db.execute("PRAGMA journal_size_limit = 67108864")
             db.execute("PRAGMA secure_delete = OFF")
         except BaseException:
             db.close()
             raise
     return db
+
+
+def fit_log_to_file(db: sqlite3.Connection) -> None:
+    """Closing waits until the log has been moved into the file, so a small file has a small log.
+
+    A large one has a large log, in which the same page of an index is replaced many times over.
+    """
+    (pages,) = db.execute("PRAGMA page_count").fetchone()
+    log_pages = min(max(pages // 8, LEAST_LOG_PAGES), MOST_LOG_PAGES)
+    db.execute(f"PRAGMA wal_autocheckpoint = {log_pages}")
 
 
 def _has_log(path: str) -> bool:

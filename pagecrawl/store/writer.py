@@ -15,7 +15,7 @@ from pagecrawl.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
 from pagecrawl.store import schema
 from pagecrawl.store.bodies import write_in_parts
 from pagecrawl.store.committer import Committer
-from pagecrawl.store.database import explained, open_for_crawl, transaction
+from pagecrawl.store.database import explained, fit_log_to_file, open_for_crawl, transaction
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import crawl_lock
 from pagecrawl.store.reader import CrawlReader
@@ -122,6 +122,7 @@ class CrawlWriter(Recorder):
                 self._moves,
             )
             self._write_notes_and_warnings()
+            fit_log_to_file(db)
             db.execute(
                 "UPDATE runs SET state = ?, seconds = ? WHERE id = ?", (state, seconds, self._run)
             )
