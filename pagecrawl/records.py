@@ -187,7 +187,7 @@ class Response(NamedTuple):
     browsing: Browsing | None = None
     assets: tuple[str, ...] = ()  # the URLs of what the body needs in order to be shown
     spool: str | None = None  # the file that holds a body too large for `packed`
-    body: bytes | None = None  # only within a worker, until it is hashed and packed
+    body: bytes | None = None  # only within a worker, until the page is trimmed
 
     def header(self, name: str) -> str | None:
         """The first value of a header, whose name is given in lower case."""

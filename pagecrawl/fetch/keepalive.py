@@ -7,6 +7,9 @@ from time import monotonic
 from pagecrawl.fetch.connections import Connection
 from pagecrawl.fetch.routes import Route
 
+if sys.platform != "win32":
+    import resource
+
 MAX_IDLE = 512
 MAX_IDLE_SECONDS = 60.0  # routers forget a quiet connection, and tell neither end
 
@@ -58,7 +61,5 @@ def _idle_limit() -> int:
     """Most of the process's descriptors stay free for requests in flight and for files."""
     if sys.platform == "win32":
         return MAX_IDLE
-    import resource
-
     descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return MAX_IDLE if descriptors == resource.RLIM_INFINITY else min(MAX_IDLE, descriptors // 4)

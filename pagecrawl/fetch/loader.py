@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Protocol
 from pagecrawl.config import Config
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
+from pagecrawl.pools.slots import leave_slot
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer
 
 MAX_JOB_BYTES = 4 * 2**20
+# Only a slow host gets jobs this small. Its next answer is awaited while these pages are prepared.
+SMALL_JOB_SIZE = 4
 # Worth preloading. Each worker would import the codec for its first name look-up.
 WORKER_MODULES = (
     "pagecrawl.fetch.loader",
@@ -47,7 +50,9 @@ class Loader:
     ) -> None:
         # Not at the top: a coordinator names load_page, but has no use for what it runs.
         from pagecrawl.fetch.preparing import prepare
+        from pagecrawl.fetch.reading import with_packed_body
 
+        self._pack = with_packed_body
         self._prepare = prepare
         self._config = config
         self._clock = clock
@@ -63,7 +68,7 @@ class Loader:
 
     def load(self, request: Request) -> Result:
         """Never raises."""
-        return self._finish(request, self._obtain(request))
+        return self._finish([request], [self._obtain(request)])[0]
 
     def load_page(self, requests: Sequence[Request], start_by: float) -> list[Result]:
         """The results of the first requests: those that can start by that monotonic time."""
@@ -78,8 +83,9 @@ class Loader:
                 held += len(result.body or result.packed or b"")
             if _is_trouble(result) or held >= MAX_JOB_BYTES:
                 break
-        # Only now, page after page: each wait for the network empties the processor's caches.
-        return list(map(self._finish, requests, results))
+        if len(requests) <= SMALL_JOB_SIZE:
+            leave_slot()
+        return self._finish(requests, results)
 
     def close(self) -> None:
         if self._renderer is not None:
@@ -96,13 +102,11 @@ class Loader:
         except Exception as error:
             return _unexpected(error)
 
-    def _finish(self, request: Request, result: Result) -> Result:
-        if isinstance(result, Failure):
-            return result
-        try:
-            return self._prepare(result, request, self._config)
-        except Exception as error:
-            return _unexpected(error)
+    def _finish(self, requests: Sequence[Request], results: list[Result]) -> list[Result]:
+        """Each step takes all the pages in turn, and so stays in the processor's caches."""
+        packed = [_attempt(self._pack, result, self._config) for result in results]
+        pairs = zip(packed, requests, strict=False)
+        return [_attempt(self._prepare, result, request, self._config) for result, request in pairs]
 
     def _get_renderer(self) -> "Renderer":
         from pagecrawl.fetch.browser.renderer import Renderer
@@ -119,9 +123,7 @@ class Loader:
             return self._cache.get(request)
         result = self._transport.fetch(request)
         if self._cache is not None and isinstance(result, Response):
-            from pagecrawl.fetch.reading import with_packed_body
-
-            result = with_packed_body(result)
+            result = self._pack(result, self._config)
             self._cache.put(request, result)
         if request.stored and isinstance(result, Response) and result.status == 304:
             return _unchanged(request.stored, result)
@@ -150,6 +152,13 @@ def _unchanged(stored: Response, not_modified: Response) -> Response:
         source="unchanged",
         rendering=None,  # the 304 says nothing of the data that its scripts load
     )
+
+
+def _attempt(step: Callable[..., Response], result: Result, *arguments: object) -> Result:
+    try:
+        return result if isinstance(result, Failure) else step(result, *arguments)
+    except Exception as error:
+        return _unexpected(error)
 
 
 def _unexpected(error: Exception) -> Failure:

@@ -2,7 +2,6 @@
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
-from pagecrawl.fetch.reading import with_packed_body
 from pagecrawl.kinds import KINDS
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import is_shell
@@ -24,22 +23,24 @@ MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spar
 def prepare(response: Response, request: Request, config: Config) -> Response:
     if request.render:
         return _prepare_rendering(response, request, config)
-    source, response = response.body, with_packed_body(response)
     may_be_rendered = request.kind == "document" and config.renders
-    if response.packed is None or not (KINDS[request.kind].has_links or may_be_rendered):
-        return response
+    is_page = response.content_type in PAGE_TYPES
     has_assets = config.assets and response.content_type in TYPES_WITH_ASSETS
-    if not (has_assets or response.content_type in PAGE_TYPES):
-        return response
-    if source is None:  # it comes from a cache, or has not changed
-        source = unpack(response.packed)
+    is_read = (KINDS[request.kind].has_links or may_be_rendered) and (is_page or has_assets)
+    if response.packed is None or not is_read:
+        return response._replace(body=None)
+    # One that comes from a cache, or has not changed, is only there packed.
+    body = unpack(response.packed) if response.body is None else response.body
+    assets: tuple[str, ...] = ()
     if has_assets:
         from pagecrawl.content.assets import assets_of
 
-        assets = assets_of(request.url, source, response.content_type, response.encoding)
-        response = response._replace(assets=assets)
-    if response.content_type not in PAGE_TYPES:
-        return response
+        assets = assets_of(request.url, body, response.content_type, response.encoding)
+    trimmed = _trimmed_page(body, response, request, config) if is_page else None
+    return response._replace(trimmed=trimmed, assets=assets, body=None)
+
+
+def _trimmed_page(source: bytes, response: Response, request: Request, config: Config) -> Trimmed:
     # Checking that a whole page is valid UTF-8 would take a sixth as long as trimming it.
     if response.encoding != "utf-8" or config.text_links or config.renders:
         source = to_utf8(source, response.encoding)
@@ -49,10 +50,10 @@ def prepare(response: Response, request: Request, config: Config) -> Response:
         trimmed = trimmed._replace(link_tags=to_utf8(trimmed.link_tags, "utf-8"))
     may_be_shell = is_html and trimmed.link_tags.count(b"<a ") < MOST_LINKS_OF_A_SHELL
     if may_be_shell and is_shell(source):
-        trimmed = trimmed._replace(is_shell=True)
-    elif is_html and config.render == "auto":
-        trimmed = _with_outline(trimmed, source, config)
-    return response._replace(trimmed=trimmed)
+        return trimmed._replace(is_shell=True)
+    if is_html and config.render == "auto":
+        return _with_outline(trimmed, source, config)
+    return trimmed
 
 
 def _trimmed(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:

@@ -52,7 +52,7 @@ def response_with_body(head: Response, body: Body, request: Request, config: Con
     if not wants_body(request, head.content_type, config):
         return head
     if KINDS[request.kind].body == "start":
-        return _with_data(head, _read_start(body.pieces, MAX_ROBOTS_SIZE)[:MAX_ROBOTS_SIZE], config)
+        return head._replace(body=_read_start(body.pieces, MAX_ROBOTS_SIZE)[:MAX_ROBOTS_SIZE])
     try:
         return _with_whole_body(head, body, request, config)
     except TimeoutError:
@@ -69,20 +69,18 @@ def _with_whole_body(head: Response, body: Body, request: Request, config: Confi
     pieces = room.bounded(body.pieces)
     start = _read_start(pieces, room.in_memory + 1)
     if len(start) <= room.in_memory:
-        return _with_data(head, start, config)
+        return head._replace(body=start)
     head = head._replace(encoding=_encoding_of(head, start, config))
     return spooled(head, chain([start], pieces), room.folder)
 
 
-def with_packed_body(response: Response) -> Response:
-    """The form in which an answer that was read here is cached, stored or sent on."""
-    if (body := response.body) is None:
+def with_packed_body(response: Response, config: Config) -> Response:
+    """What was left undone for a body that was read into memory."""
+    body = response.body
+    if body is None or response.packed is not None:
         return response
-    return response._replace(packed=pack(body), sha256=sha256(body).digest(), body=None)
-
-
-def _with_data(head: Response, data: bytes, config: Config) -> Response:
-    return head._replace(encoding=_encoding_of(head, data, config), size=len(data), body=data)
+    encoding, digest = _encoding_of(response, body, config), sha256(body).digest()
+    return response._replace(encoding=encoding, packed=pack(body), sha256=digest, size=len(body))
 
 
 def _encoding_of(head: Response, data: bytes, config: Config) -> str:

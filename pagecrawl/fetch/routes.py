@@ -6,7 +6,6 @@ import os
 import re
 from binascii import b2a_base64
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -30,15 +29,15 @@ class Origin(NamedTuple):
     authority: str  # as the Host header spells it
 
 
-@dataclass(frozen=True)
-class Proxy:
+class Proxy(NamedTuple):
     scheme: str
     host: str
     port: int
-    user: bytes = field(repr=False)
-    password: bytes = field(repr=False)
+    user: bytes
+    password: bytes
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
+        """Without the password."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"the proxy {host}:{self.port}"
 

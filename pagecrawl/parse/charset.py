@@ -18,11 +18,11 @@ _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_U
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;,"'][^\s;,]*))""", re.I)
 _XML_DECLARATION = late_pattern(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
 # Comments and other tags are matched so that a <meta> inside them is passed over.
-_META = re.compile(
+_META = late_pattern(
     rb"<!(?=--).*?(?:-->|\Z)|<meta[\s/](%b)>|</?[a-z]%b" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),
     re.I | re.S,
 )
-_ATTRIBUTE = re.compile(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+_ATTRIBUTE = late_pattern(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 # A declaration that was read as ASCII cannot be right about these.
 _DECLARED_INSTEAD = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
 # Browsers decode more than Python's codecs of the same name do.

@@ -7,6 +7,7 @@ from itertools import filterfalse, repeat
 from urllib.parse import unquote_to_bytes
 from zlib import crc32
 
+from pagecrawl.parse.dates import is_dated, without_dates
 from pagecrawl.parse.prose import TAG, UNSEEN
 from pagecrawl.patterns import late_pattern
 from pagecrawl.records import PageSurvey
@@ -28,18 +29,6 @@ _TIMES = late_pattern(
 # Bytes above 127 are parts of letters, for all that is known here.
 _PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or byte == 0))
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
-_DATE_WORDS = r"date|day|week|month|year|cal|calendar|ym|ymd"
-_MONTHS = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_DATED = late_pattern(
-    rf"(?<![a-z])(?:{_DATE_WORDS})(?![a-z])|(?:date|calendar)=|(?:^|[/=])(?:19|2\d)\d\d[-/_]\d\d?(?!\d)"
-    rf"|(?<![a-z])y=\d+[&;]m=|(?<![a-z])m=\d+[&;]y=|(?<![a-z])(?:{_MONTHS})[a-z]*[-/_]\d{{4}}"
-)
-_NAMES_IN_DATES = late_pattern(rf"(?:{_MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}".encode())
-_NUMBERS_IN_DATES = late_pattern(rb"[0-5]?\d(?:st|nd|rd|th)?|[12]\d\d\d")
-
-
-def is_dated(url: str) -> bool:
-    return _DATED.search(url.split("/", 3)[3].lower()) is not None
 
 
 def survey(source: bytes, is_html: bool, url: str) -> PageSurvey:
@@ -60,7 +49,7 @@ def survey(source: bytes, is_html: bool, url: str) -> PageSurvey:
     picture_labels = {word for _, _, query in media for word in _words(query) if word in in_url}
     text_digest = _digest([*map(b" ".join, prose + link_texts), *pictures, *picture_labels], salt)
     if is_dated(url):  # a calendar's next page always shows a new date
-        prose, link_texts = _without_dates(prose, in_url), _without_dates(link_texts, in_url)
+        prose, link_texts = without_dates(prose, in_url), without_dates(link_texts, in_url)
 
     def labels_among(words: set[bytes]) -> set[bytes]:
         return (words & in_url).union(filter(bytes.isdigit, words))
@@ -77,15 +66,6 @@ def survey(source: bytes, is_html: bool, url: str) -> PageSurvey:
     lines = prose if "?" in url else prose + link_texts
     variant = _digest([*map(b" ".join, lines), *labels], salt)
     return PageSurvey(_hashes(words, salt), _hashes(labels, salt), variant, text_digest)
-
-
-def _without_dates(lines: list[list[bytes]], in_url: set[bytes]) -> list[list[bytes]]:
-    def is_date(word: bytes) -> object:
-        return (
-            word in in_url or _NUMBERS_IN_DATES.fullmatch(word) or _NAMES_IN_DATES.fullmatch(word)
-        )
-
-    return list(filter(None, ([word for word in line if not is_date(word)] for line in lines)))
 
 
 def _lines(text: bytes) -> list[list[bytes]]:

@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pagecrawl.errors import shortage_behind
+from pagecrawl.pools.slots import Slot
 from pagecrawl.pools.starting import leave_signals_to_parent
 
 JOIN_SECONDS = 1.0
@@ -155,19 +156,21 @@ def _work(
     outqueue._reader.close()
     # On Windows the queue has no write lock, and two threads cannot write to one pipe at once.
     outqueue._wlock = outqueue._wlock or threading.Lock()
+    # A lone thread gets a partner, which takes the next job if this one leaves its slot early.
+    jobs, threads = (Slot(inqueue), 2) if setup.threads == 1 else (inqueue, setup.threads)
     all_started = threading.Event()
 
     def serve() -> None:
         try:
             all_started.wait()
-            take_jobs(inqueue, outqueue)
+            take_jobs(jobs, outqueue)
         finally:
             os._exit(1)  # so that the parent sees a lost worker, and submits the job again
 
     try:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
         initializer(*initargs)
-        for _ in range(setup.threads - 1):
+        for _ in range(threads - 1):
             threading.Thread(target=serve, daemon=True).start()
     except Exception as error:
         setup.report_fault(error)

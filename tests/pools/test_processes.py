@@ -15,6 +15,7 @@ from pagecrawl.api.run import Run
 from pagecrawl.config import START_METHODS, Config
 from pagecrawl.pools import passes
 from pagecrawl.pools.processes import ProcessPool
+from pagecrawl.pools.slots import leave_slot
 from tests.commands import started, wait_until
 
 each_start_method = pytest.mark.parametrize("start_method", START_METHODS)
@@ -81,6 +82,31 @@ def test_a_slow_job_holds_up_no_other_thread_of_its_worker():
         slow = pool.apply_async(time.sleep, (100,))
         assert pool.apply_async(os.getpid, ()).get(30) == signed_in(1)[0]
         assert not slow.ready()
+
+
+def wait_for_file(name, leaves_slot):
+    if leaves_slot:
+        leave_slot()
+    Path("waiting").touch()
+    return wait_until(Path(name).exists)
+
+
+def test_a_job_that_leaves_its_slot_lets_the_next_one_start():
+    with closing(ProcessPool(1, os.getpid)) as pool:
+        first = pool.apply_async(wait_for_file, ("second", True))
+        pool.apply_async(os.mkdir, ("second",))
+        assert first.get(30)
+
+
+def test_a_job_that_keeps_its_slot_is_alone_in_its_worker():
+    with closing(ProcessPool(1, os.getpid)) as pool:
+        pool.apply_async(leave_slot, ()).get(30)
+        first = pool.apply_async(wait_for_file, ("go", False))
+        second = pool.apply_async(os.path.exists, ("go",))
+        wait_until(Path("waiting").exists)
+        second.wait(0.1)
+        Path("go").touch()
+        assert first.get(30) and second.get(30)
 
 
 def test_a_result_is_not_kept_by_a_pool_that_nobody_waits_on():

@@ -53,7 +53,7 @@ class Answers:
         if "content-encoding" in incoming.fields and incoming.length is not None:
             incoming.length = min(size, len(buffered) + record.block.left)
         config = self._config(request, media_type)
-        return with_packed_body(read_response(incoming, request, config, deadline))
+        return _packed(read_response(incoming, request, config, deadline), config)
 
     def _of_resource(self, request: Request, record: Record) -> Response:
         """Such a record holds a body alone."""
@@ -63,12 +63,16 @@ class Answers:
         head = Response(200, (("Content-Type", header or media_type),), media_type)
         body = Body(iter(lambda: stream.read(PIECE_SIZE), b""), size)
         config = self._config(request, media_type)
-        return with_packed_body(response_with_body(head, body, request, config))
+        return _packed(response_with_body(head, body, request, config), config)
 
     def _config(self, request: Request, media_type: str) -> Config:
         return (
             self._files if media_type and is_file(request, media_type, self._files) else self._pages
         )
+
+
+def _packed(response: Response, config: Config) -> Response:
+    return with_packed_body(response, config)._replace(body=None)
 
 
 class _Replay:

@@ -7,7 +7,7 @@ from pagecrawl.coordinator.traps.families import Family
 from pagecrawl.coordinator.traps.novelty import Lesson
 from pagecrawl.coordinator.traps.parameters import Parameters
 from pagecrawl.coordinator.traps.shapes import Shape, Shapes
-from pagecrawl.parse.survey import is_dated
+from pagecrawl.parse.dates import is_dated
 from pagecrawl.records import Target
 from pagecrawl.urls import host_of
 
