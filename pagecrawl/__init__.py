@@ -4,7 +4,6 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.config import DEFAULT_AGENTNAME, VERSION
 from pagecrawl.errors import (
     CrawlFileError,
     ForbiddenByRobots,
@@ -12,6 +11,7 @@ from pagecrawl.errors import (
     PagecrawlError,
     UsageError,
 )
+from pagecrawl.version import DEFAULT_AGENTNAME, VERSION
 
 if TYPE_CHECKING:
     from pagecrawl.api.crawlfile import open_crawl

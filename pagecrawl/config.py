@@ -10,9 +10,7 @@ from typing import Any
 
 from pagecrawl.errors import UsageError
 from pagecrawl.patterns import late_pattern
-
-VERSION = "0.1.0"
-DEFAULT_AGENTNAME = f"pagecrawl/{VERSION}"
+from pagecrawl.version import DEFAULT_AGENTNAME
 
 ORDERS = ("random", "bfs", "dfs")
 SCOPES = ("site", "domain", "prefix", "any")

@@ -70,15 +70,16 @@ def seed_url(text: str) -> str:
     text = text.strip()
     if not text:
         raise UsageError("a seed is empty")
-    shown = repr(_PASSWORD.sub(r"\1***", text)[:200])
     scheme = _SCHEME.match(text)
     if scheme and scheme[0].lower() not in ("http:", "https:"):
-        raise UsageError(f"{shown} is not an http or https URL")
+        raise UsageError(f"{_shown(text)} is not an http or https URL")
     if not scheme and re.match(r"/(?!/)|[.\\~]|https?//", text):
-        raise UsageError(f"{shown} is not a URL: it does not start with http:// or a host name")
+        raise UsageError(
+            f"{_shown(text)} is not a URL: it does not start with http:// or a host name"
+        )
     url = resolve(None, text if scheme else "http://" + text)
     if url is None or not re.fullmatch(r"[\w.:-]*\w[\w.:-]*", hostname_of(canonical(url))):
-        raise UsageError(f"{shown} is not a URL: its host or port is missing or invalid")
+        raise UsageError(f"{_shown(text)} is not a URL: its host or port is missing or invalid")
     return url
 
 
@@ -147,6 +148,10 @@ def directory_of(url: str) -> str:
     """A canonical http(s) URL up to the last slash of its path."""
     address = url.partition("?")[0]
     return address[: address.rfind("/") + 1]
+
+
+def _shown(seed: str) -> str:
+    return repr(_PASSWORD.sub(r"\1***", seed)[:200])
 
 
 def _join(base: str | None, href: str) -> str | None:

@@ -23,7 +23,7 @@ LAYERS = [
     {"summary", "kinds"},
     {"filetypes", "spool"},
     {"records", "config", "urls", "bodies", "output", "terminal"},
-    {"errors", "patterns"},
+    {"errors", "patterns", "version"},
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 

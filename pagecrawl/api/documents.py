@@ -10,11 +10,12 @@ from email.message import Message
 from typing import Any, Self
 
 from pagecrawl.api.run import Run, problem_of
-from pagecrawl.config import DEFAULT_AGENTNAME, Config, parse_duration
+from pagecrawl.config import Config, parse_duration
 from pagecrawl.content.page import Page
 from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
 from pagecrawl.records import Kind, Target, Visit
 from pagecrawl.urls import canonical, host_of, origin_of, page_url, seed_url
+from pagecrawl.version import DEFAULT_AGENTNAME
 
 MAX_REMEMBERED_SITES = 64
 MAX_BROWSERS = 4  # when rendering, each remembered site has one

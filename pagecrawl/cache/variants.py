@@ -1,8 +1,9 @@
 """Whether a stored answer suits a request, where the site's Vary header says that it may not."""
 
 from pagecrawl.cache.keys import request_header
-from pagecrawl.config import DEFAULT_AGENTNAME, Config
+from pagecrawl.config import Config
 from pagecrawl.records import Request, Response
+from pagecrawl.version import DEFAULT_AGENTNAME
 
 # Any other header is one of the credentials in the key, a cookie that the site set, or
 # Accept-Encoding, which makes no difference to a decoded body.

@@ -128,7 +128,10 @@ class Coordinator:
         else:
             target, links = self.intake.up_to_date(target), None
             if isinstance(result, Response) and result.trimmed is not None:
-                links = self.rules.link_finder.parse(target.url, result.trimmed, result)
+                parse_links = self.rules.link_finder.parse
+                links = parse_links(target.url, result.trimmed, result, lambda: self.stopped)
+                if self.stopped:  # the page stays pending
+                    return
             self.apply(target, self.rules.outcomes.decide(target, request, result, links))
 
     def apply(self, target: Target, outcome: Outcome) -> None:

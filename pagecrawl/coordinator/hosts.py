@@ -18,7 +18,7 @@ OUTAGE_STRIKES = 7  # the most that such a suspicion can cost a host
 RECOVERY_SECONDS = 1.0
 MIN_SPACING = 0.02
 MAX_SPACING = 10.0
-JOB_SECONDS = 0.1
+JOB_SECONDS = 0.125  # a job may wait behind another, and both must fit in START_SECONDS
 MAX_JOB_SIZE = 32
 
 log = logging.getLogger(__name__)

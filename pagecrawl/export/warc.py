@@ -13,12 +13,12 @@ from http.client import responses
 from itertools import chain
 from uuid import uuid4
 
-from pagecrawl.config import VERSION
 from pagecrawl.content.page import Page
 from pagecrawl.errors import UsageError
 from pagecrawl.export.pages import ExportedPages
 from pagecrawl.output import open_output
 from pagecrawl.records import Response, Visit
+from pagecrawl.version import VERSION
 
 MAX_POOLED_SIZE = 4 * 2**20  # a larger body is written piece by piece, by the parent
 

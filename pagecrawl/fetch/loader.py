@@ -16,10 +16,11 @@ if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer
 
 MAX_JOB_BYTES = 4 * 2**20
-# Only a slow host gets jobs this small. Its next answer is awaited while these pages are prepared.
-SMALL_JOB_SIZE = 4
+# If answers take this long, a worker awaits the next job's first while it finishes this job's.
+SLOW_ANSWER_SECONDS = 0.02
 # Worth preloading. Each worker would import the codec for its first name look-up.
 WORKER_MODULES = (
+    "urllib3",
     "pagecrawl.fetch.loader",
     "pagecrawl.fetch.preparing",
     "pagecrawl.fetch.transport",
@@ -73,7 +74,7 @@ class Loader:
     def load_page(self, requests: Sequence[Request], start_by: float) -> list[Result]:
         """The results of the first requests: those that can start by that monotonic time."""
         results: list[Result] = []
-        held = 0
+        held, started = 0, self._clock()
         for request in requests:
             if self._clock() > start_by:
                 break
@@ -83,7 +84,7 @@ class Loader:
                 held += len(result.body or result.packed or b"")
             if _is_trouble(result) or held >= MAX_JOB_BYTES:
                 break
-        if len(requests) <= SMALL_JOB_SIZE:
+        if results and self._clock() - started >= SLOW_ANSWER_SECONDS * len(results):
             leave_slot()
         return self._finish(requests, results)
 

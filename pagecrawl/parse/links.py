@@ -1,6 +1,6 @@
 """The links of a page, which the coordinator parses from the tags that a worker left of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from pagecrawl.parse import linkrules
@@ -55,9 +55,18 @@ class LinkFinder:
         trimmed = trim(to_utf8(body, response.encoding), is_html, self._text_links)
         return self.parse(url, trimmed, response)
 
-    def parse(self, url: str, trimmed: Trimmed, response: Response) -> PageLinks:
+    def parse(
+        self,
+        url: str,
+        trimmed: Trimmed,
+        response: Response,
+        give_up: Callable[[], bool] | None = None,
+    ) -> PageLinks:
+        """`give_up` is asked halfway, since a huge page takes seconds. There are no links then."""
         tags = trimmed.link_tags.split(TAG_SEPARATOR) if trimmed.link_tags else []
         written, plain, special = self._tags.read(tags)
+        if give_up and give_up():
+            return PageLinks()
         special += self._read_headers(url, response)
         marked = [tag for tag in special if tag.href is not None]
         hrefs = list(written | {str(tag.href): None for tag in marked} if marked else written)

@@ -3,7 +3,6 @@
 The text that people read comes from content/, which parses the page properly.
 """
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -53,6 +52,8 @@ def is_shell(page: bytes) -> bool:
 
 def tags_for_written_urls(page: bytes, is_html: bool) -> Iterator[bytes]:
     """An <a> tag for each different http(s) URL in the text."""
+    import html
+
     if is_html:
         page = _NOFOLLOW_LINK.sub(b"<a>", re.sub(rb"(?i)<wbr ?/?>", b"", page))
         text = html.unescape(b"\n".join(runs_of_text(page)).decode())

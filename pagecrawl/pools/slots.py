@@ -1,7 +1,10 @@
 """A job that has done its waiting can leave its slot, so that the next one starts meanwhile."""
 
 import threading
+import time
 from typing import Any
+
+HEAD_START_SECONDS = 0.001  # for the next job, which would else have to compete for the GIL
 
 _this_thread = threading.local()
 
@@ -24,3 +27,4 @@ def leave_slot() -> None:
     """Does nothing in a job that has none."""
     if lock := vars(_this_thread).pop("lock", None):
         lock.release()
+        time.sleep(HEAD_START_SECONDS)

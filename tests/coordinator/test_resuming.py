@@ -3,6 +3,10 @@
 import pytest
 from werkzeug import Response
 
+from pagecrawl.api.run import Run
+from pagecrawl.config import Config
+from pagecrawl.parse.resolver import Resolver
+from pagecrawl.parse.tags import TagReader
 from tests.commands import summary_of
 from tests.coordinator.simulation import Simulation, hub
 from tests.sites import html
@@ -62,3 +66,13 @@ def test_a_long_list_of_seeds_costs_requests_in_proportion_to_its_pages(processe
         crawl = Simulation(web, max_pages=most, resume=True, processes=processes, **options)
         assert crawl.summary["pages"] == most
         assert len(crawl.log) <= 15
+
+
+def test_a_stop_while_links_are_parsed_ends_the_step_and_leaves_the_page_pending(site, monkeypatch):
+    seed = site.page("/", site.page("/behind"))
+    with Run(seed, Config(processes=0, db="test.crawl")) as run, monkeypatch.context() as patch:
+        patch.setattr(TagReader, "close", lambda reader: run.stop())
+        patch.delattr(Resolver, "resolve_all")
+        assert list(run.visits()) == []
+    assert (run.summary()["state"], run.summary()["pending"]) == ("interrupted", 1)
+    assert summary_of(seed)["pages"] == 2

@@ -11,10 +11,11 @@ from hashlib import sha256
 import pytest
 
 from pagecrawl.bodies import unpack
-from pagecrawl.config import DEFAULT_AGENTNAME, Config
+from pagecrawl.config import Config
 from pagecrawl.fetch import keepalive, transport
 from pagecrawl.fetch import loader as loader_module
 from pagecrawl.records import Request
+from pagecrawl.version import DEFAULT_AGENTNAME
 from tests.rawserver import CLOSE, RawServer, answer, head
 
 
