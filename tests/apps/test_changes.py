@@ -23,7 +23,9 @@ def test_wordpress_has_only_the_pages_that_show_an_edit(wordpress):
     wordpress.edit_post(post, "<p>Quinces ripen late in the year.</p>")
     edited = edited_by_refresh(wordpress)
     assert url in edited
-    assert edited == pages_that_show("Quinces ripen")
+    # Each run loads other samples of a page's copies, such as those with ?replytocom.
+    added = pagecrawl("changes", DB, "--json").json["added"]
+    assert edited == [url for url in pages_that_show("Quinces ripen") if url not in added]
 
 
 def test_dokuwiki_has_no_edit_when_nobody_made_one(dokuwiki):

@@ -20,9 +20,9 @@ pytest.importorskip("celery")
 # A node whose process dies on one URL, as it might for lack of memory.
 DYING = """
 import os
-from pagecrawl.fetch.loader import Loader
-load = Loader.load
-Loader.load = lambda self, it: os._exit(9) if it.url.endswith("/deadly") else load(self, it)
+from pagecrawl.fetch.transport import Transport
+fetch = Transport.fetch
+Transport.fetch = lambda self, it: os._exit(9) if it.url.endswith("/deadly") else fetch(self, it)
 """
 
 
@@ -62,7 +62,7 @@ def hold_requests(site, paths, at_once, event):
 
 def site_with_event(make_site, event):
     """`event` comes half-way, when each of four processes is in the middle of a request."""
-    site = make_site(latency=0.06)  # slow enough that each job is one URL
+    site = make_site(latency=0.07)  # slow enough that each job is one URL
     urls = fill(site, 30)
     hold_requests(site, [f"/{number}" for number in range(10, 26)], 4, event)
     return site, urls
@@ -114,7 +114,7 @@ def test_one_node_leaves_and_another_joins(cluster, make_site):
 def test_only_the_url_that_kills_its_process_is_blamed(cluster, make_site, blamed, monkeypatch):
     monkeypatch.setattr(retries, "LOSSES_TO_FAIL", 1)
     cluster.add_nodes(1, processes=3, prelude=DYING)
-    site = make_site(latency=0.06)
+    site = make_site(latency=0.07)
     urls = fill(site, 6)
     site.page("/", "/1", "/2", "/deadly", "/3", "/4", "/5")
     visits = crawl(site, broker=cluster.url)
