@@ -10,17 +10,24 @@ _this_thread = threading.local()
 
 
 class Slot:
-    """Stands in for the Pool's queue. Of the threads that share it, one at a time takes a job."""
+    """Stands in for the Pool's queue: only the thread that has the slot takes a job.
+
+    The thread that makes it has it first, and keeps it unless a job leaves it.
+    """
 
     def __init__(self, jobs: Any) -> None:
         self._jobs = jobs
         self._lock = threading.Lock()
+        self._enter()
 
     def get(self) -> Any:
+        self._enter()
+        return self._jobs.get()
+
+    def _enter(self) -> None:
         if "lock" not in vars(_this_thread):
             self._lock.acquire()
             _this_thread.lock = self._lock
-        return self._jobs.get()
 
 
 def leave_slot() -> None:

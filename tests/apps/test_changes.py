@@ -24,8 +24,8 @@ def test_wordpress_has_only_the_pages_that_show_an_edit(wordpress):
     edited = edited_by_refresh(wordpress)
     assert url in edited
     # Each run loads other samples of a page's copies, such as those with ?replytocom.
-    added = pagecrawl("changes", DB, "--json").json["added"]
-    assert edited == [url for url in pages_that_show("Quinces ripen") if url not in added]
+    in_both = pagecrawl("changes", DB, "--json").json["changed"]
+    assert edited == [url for url in pages_that_show("Quinces ripen") if url in in_both]
 
 
 def test_dokuwiki_has_no_edit_when_nobody_made_one(dokuwiki):

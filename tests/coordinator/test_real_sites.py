@@ -249,6 +249,13 @@ def test_text_links(site):
     assert [summary_of(seed, *flag)["pages"] for flag in ((), ("--text-links",))] == [1, 2]
 
 
+def test_a_worker_makes_one_request_at_a_time_though_its_jobs_overlap(make_site):
+    site = make_site(latency=0.03)
+    site.page("/", *(f"/{number}" for number in range(40)))
+    summary_of(site.url(), "--processes", 2, "--per-host", 10)
+    assert max(hit.at_once for hit in site.log) == 2
+
+
 def test_the_server_sees_the_limit_and_the_delay(make_site):
     site = make_site(latency=0.02)
     site.page("/", *(f"/{number}" for number in range(12)))

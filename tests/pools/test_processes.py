@@ -109,6 +109,13 @@ def test_a_job_that_keeps_its_slot_is_alone_in_its_worker():
         assert first.get(30) and second.get(30)
 
 
+def test_jobs_that_never_leave_their_slot_run_on_the_main_thread():
+    """Where a pass has the whole stack, and signals."""
+    with closing(ProcessPool(2, os.getpid)) as pool:
+        jobs = [pool.apply_async(signal.signal, (signal.SIGINT, signal.SIG_IGN)) for _ in range(20)]
+        assert {job.get(30) for job in jobs} == {signal.SIG_IGN}
+
+
 def test_a_result_is_not_kept_by_a_pool_that_nobody_waits_on():
     with closing(ProcessPool(1, os.getpid)) as pool:
         first = pool.apply_async(bytes, (100,))
