@@ -18,7 +18,7 @@ OUTAGE_STRIKES = 7  # the most that such a suspicion can cost a host
 RECOVERY_SECONDS = 1.0
 MIN_SPACING = 0.02
 MAX_SPACING = 10.0
-JOB_SECONDS = 0.125  # a job may wait behind another, and both must fit in START_SECONDS
+JOB_SECONDS = 0.08  # by then its last request starts, which bounds what a kill can waste
 MAX_JOB_SIZE = 32
 
 log = logging.getLogger(__name__)
@@ -62,10 +62,10 @@ class Host:
         return 1 if self.goes_singly() else self._concurrency
 
     def job_size(self, waiting: int) -> int:
-        """As many URLs as it answers in a moment, while that leaves work for every other slot."""
+        """As many URLs as can start in a moment, while that leaves work for every other slot."""
         if self.goes_singly() or self._latency is None:
             return 1
-        in_a_moment = int(JOB_SECONDS / max(self._latency, JOB_SECONDS / MAX_JOB_SIZE))
+        in_a_moment = math.ceil(JOB_SECONDS / max(self._latency, JOB_SECONDS / MAX_JOB_SIZE))
         return max(1, min(in_a_moment, waiting // self._concurrency))
 
     def job_sent(self, kind: str, at_once: int = 1) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pagecrawl.urls import canonical, directory_of, is_web, origin_of, page_url, resolve
 
-MAX_REMEMBERED = 50_000
+MAX_REMEMBERED = 30_000
 MAX_REMEMBERED_LENGTH = 300
 
 # Segments that the URL Standard leaves as they are, and that cannot hold a session id.

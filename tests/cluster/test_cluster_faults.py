@@ -62,7 +62,7 @@ def hold_requests(site, paths, at_once, event):
 
 def site_with_event(make_site, event):
     """`event` comes half-way, when each of four processes is in the middle of a request."""
-    site = make_site(latency=0.07)  # slow enough that each job is one URL
+    site = make_site(latency=0.09)  # slow enough that each job is one URL
     urls = fill(site, 30)
     hold_requests(site, [f"/{number}" for number in range(10, 26)], 4, event)
     return site, urls
@@ -114,7 +114,7 @@ def test_one_node_leaves_and_another_joins(cluster, make_site):
 def test_only_the_url_that_kills_its_process_is_blamed(cluster, make_site, blamed, monkeypatch):
     monkeypatch.setattr(retries, "LOSSES_TO_FAIL", 1)
     cluster.add_nodes(1, processes=3, prelude=DYING)
-    site = make_site(latency=0.07)
+    site = make_site(latency=0.09)
     urls = fill(site, 6)
     site.page("/", "/1", "/2", "/deadly", "/3", "/4", "/5")
     visits = crawl(site, broker=cluster.url)
