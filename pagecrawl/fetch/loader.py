@@ -15,7 +15,7 @@ from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Re
 if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer
 
-MAX_JOB_BYTES = 4 * 2**20
+MAX_JOB_BYTES = 2**20
 # If answers take this long, a worker awaits the next job's first while it finishes this job's.
 SLOW_ANSWER_SECONDS = 0.02
 # Worth preloading. Each worker would import the codec for its first name look-up.
