@@ -18,7 +18,7 @@ OUTAGE_STRIKES = 7  # the most that such a suspicion can cost a host
 RECOVERY_SECONDS = 1.0
 MIN_SPACING = 0.02
 MAX_SPACING = 10.0
-JOB_SECONDS = 0.08  # by then its last request starts, which bounds what a kill can waste
+JOB_SECONDS = 0.08  # a job's last request should start by then; a kill wastes the jobs under way
 MAX_JOB_SIZE = 32
 
 log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer
 
 MAX_JOB_BYTES = 2**20
-# If answers take this long, a worker awaits the next job's first while it finishes this job's.
+# If answers take this long, a worker starts its next job before it trims this one's pages.
 SLOW_ANSWER_SECONDS = 0.02
 # Worth preloading. Each worker would import the codec for its first name look-up.
 WORKER_MODULES = (
