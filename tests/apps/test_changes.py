@@ -19,13 +19,13 @@ def pages_that_show(words):
 def test_wordpress_has_only_the_pages_that_show_an_edit(wordpress):
     edited_by_refresh(wordpress)
     assert edited_by_refresh(wordpress) == []
+    loaded_before = pages_that_show("")
     post, url = list(wordpress.posts.items())[3]
     wordpress.edit_post(post, "<p>Quinces ripen late in the year.</p>")
     edited = edited_by_refresh(wordpress)
     assert url in edited
     # Each run loads other samples of a page's copies, such as those with ?replytocom.
-    in_both = pagecrawl("changes", DB, "--json").json["changed"]
-    assert edited == [url for url in pages_that_show("Quinces ripen") if url in in_both]
+    assert edited == [url for url in pages_that_show("Quinces ripen") if url in loaded_before]
 
 
 def test_dokuwiki_has_no_edit_when_nobody_made_one(dokuwiki):
