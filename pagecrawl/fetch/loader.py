@@ -20,7 +20,7 @@ MAX_JOB_BYTES = 2**20
 SLOW_ANSWER_SECONDS = 0.02
 # Worth preloading. Each worker would import the codec for its first name look-up.
 WORKER_MODULES = (
-    "urllib3",
+    "urllib3",  # first: imported from deep within our modules, it takes longer
     "pagecrawl.fetch.loader",
     "pagecrawl.fetch.preparing",
     "pagecrawl.fetch.transport",
