@@ -80,7 +80,7 @@ def find_actions(tree: HtmlElement, url: str, encoding: str) -> Iterator[tuple[s
     """Each link that acts and does not just lead somewhere: its URL, and whether it asks first."""
     base = base_url(tree, url)
     for link in tree.iter("a", "area"):
-        if not linkrules.HARMLESS_ATTRIBUTES.issuperset(link.keys()):
+        if not linkrules.TELLING_ATTRIBUTES.isdisjoint(link.keys()):
             asks = linkrules.asks_to_confirm(link)
             href = link.get("href") if asks or linkrules.sends_other_method(link) else None
             if href is not None and (target := resolve(base, href, encoding)):

@@ -14,14 +14,19 @@ Attributes: TypeAlias = "Mapping[str, str] | etree._Element"  # both have get()
 
 LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 
-# A link with no other attributes than these is a plain one.
-HARMLESS_ATTRIBUTES = frozenset({"href", "class", "id", "title", "target", "style", "aria-label"})
-
 _SEQUENCE_RELS = frozenset({"next", "prev", "previous"})
 # How frameworks make a link send another method than GET, or ask "Are you sure?" first.
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
-_SENDING_ATTRIBUTES = ("hx-post", "hx-put", "hx-patch", "hx-delete")
+_SENDING_ATTRIBUTES = tuple(
+    f"{prefix}hx-{method}"
+    for prefix in ("", "data-")
+    for method in ("post", "put", "patch", "delete")
+)
 _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm")
+# A link that has none of these is a plain one.
+TELLING_ATTRIBUTES = frozenset(
+    ("rel", "onclick", *_METHOD_ATTRIBUTES, *_SENDING_ATTRIBUTES, *_CONFIRMING_ATTRIBUTES)
+)
 _REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
 LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
 _ADDRESSED = late_pattern(r"\s*([\w-]+)\s*:(.*)", re.S)
@@ -65,9 +70,9 @@ def is_nofollow(rel: str) -> bool:
 
 def sends_other_method(attributes: Attributes) -> bool:
     """Whether a click on the link would send a POST, a DELETE or the like."""
-    methods = (attributes.get(name, "").strip().lower() for name in _METHOD_ATTRIBUTES)
-    return any(method not in ("", "get") for method in methods) or any(
-        attributes.get(name) or attributes.get("data-" + name) for name in _SENDING_ATTRIBUTES
+    methods = filter(None, map(attributes.get, _METHOD_ATTRIBUTES))
+    return any(method.strip().lower() not in ("", "get") for method in methods) or any(
+        map(attributes.get, _SENDING_ATTRIBUTES)
     )
 
 

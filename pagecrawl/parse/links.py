@@ -7,7 +7,7 @@ from pagecrawl.parse import linkrules
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.tags import SpecialTag, TagReader
-from pagecrawl.records import TAG_SEPARATOR, Response, Trimmed
+from pagecrawl.records import Response, Trimmed
 from pagecrawl.urls import redirect_target
 
 MAX_LINKS = 100_000  # distinct hrefs on one page
@@ -63,8 +63,7 @@ class LinkFinder:
         give_up: Callable[[], bool] | None = None,
     ) -> PageLinks:
         """`give_up` is asked halfway, since a huge page takes seconds. There are no links then."""
-        tags = trimmed.link_tags.split(TAG_SEPARATOR) if trimmed.link_tags else []
-        written, plain, special = self._tags.read(tags)
+        written, plain, special = self._tags.read(trimmed.link_tags)
         if give_up and give_up():
             return PageLinks()
         special += self._read_headers(url, response)

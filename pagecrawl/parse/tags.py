@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from pagecrawl.parse import linkrules
-from pagecrawl.parse.linkrules import HARMLESS_ATTRIBUTES
+from pagecrawl.parse.linkrules import TELLING_ATTRIBUTES
+from pagecrawl.patterns import late_pattern
+from pagecrawl.records import TAG_SEPARATOR
 
 MAX_REMEMBERED = 30_000
 MAX_REMEMBERED_LENGTH = 300
+MANY_FRAGMENTS = 0.2  # of a page's tags
 
 
 class SpecialTag(NamedTuple):
@@ -34,6 +37,11 @@ class PageTags(NamedTuple):
 _NO_HREF = "\0"  # which no tag can hold
 # A fragment that may be a route stays. So does "#", or a space before it would be stripped.
 _FRAGMENT = re.compile(r"#(?![/!])[^\0]++")
+# The usual link to a section up to its "#", or any other tag whole. "&#38;" is no fragment.
+_TAG_UP_TO_FRAGMENT = late_pattern(
+    rb'(<a(?: class="[^"]*+"|) href="[^"#&]*+#|[^\0]++)'
+    rb'(?:\w[^"]*+"(?:>| title="[^"]*+">)|)(?:\0|\Z)'
+)
 
 
 class TagReader:
@@ -48,7 +56,8 @@ class TagReader:
         target: Any = self
         self._parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
 
-    def read(self, tags: list[bytes]) -> PageTags:
+    def read(self, link_tags: bytes) -> PageTags:
+        tags = _split(link_tags)
         new = list(filterfalse(self._hrefs.__contains__, tags))
         if new:
             self._parse(new)
@@ -69,7 +78,7 @@ class TagReader:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         """lxml calls this for each start tag."""
-        if tag == "a" and "href" in attributes and HARMLESS_ATTRIBUTES.issuperset(attributes):
+        if tag == "a" and "href" in attributes and TELLING_ATTRIBUTES.isdisjoint(attributes):
             self._hrefs_read.append(attributes["href"])
         elif tag not in ("html", "body"):  # which lxml supplies
             self._others_read[len(self._hrefs_read)] = self._read_other(tag, attributes)
@@ -103,3 +112,12 @@ class TagReader:
         nofollow = linkrules.is_nofollow(attributes.get("rel", ""))
         acts = linkrules.sends_other_method(attributes), linkrules.asks_to_confirm(attributes)
         return SpecialTag(href, nofollow, *acts)
+
+
+def _split(link_tags: bytes) -> list[bytes]:
+    """Links to the sections of one page become one tag, which other pages then share too."""
+    tags = link_tags.split(TAG_SEPARATOR) if link_tags else []
+    if b"#" not in link_tags or link_tags.count(b"#") < MANY_FRAGMENTS * len(tags):
+        return tags
+    starts = dict.fromkeys(_TAG_UP_TO_FRAGMENT.findall(link_tags))
+    return [start + b'">' if start.endswith(b"#") else start for start in starts]
