@@ -25,6 +25,7 @@ PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
 HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
 PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 MAX_REDIRECTS = 20
+MAX_ROBOTS_SIZE = 500 * 1024  # RFC 9309, section 2.5
 TAG_SEPARATOR = b"\0"  # HTML reads this byte as U+FFFD, so no tag needs to hold it
 
 FailureKind = Literal[

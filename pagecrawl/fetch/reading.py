@@ -16,8 +16,7 @@ from pagecrawl.fetch.room import is_file, room_for, spooled
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type
 from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.parse.charset import detect_encoding
-from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
-from pagecrawl.records import Request, Response
+from pagecrawl.records import MAX_ROBOTS_SIZE, Request, Response
 
 
 class Body(NamedTuple):

@@ -17,7 +17,7 @@ UNSEEN = (
     rb"|<(?P<raw>script|style|template)(?=[\s/>])%b(?:(?<=/)>|.*?(?:</(?P=raw)[^>]*+>?|\Z))"
 ) % TAG_ATTRIBUTES
 TAG = rb"<[!?/]?[a-z]%b>?" % TAG_ATTRIBUTES
-_MARKUP = re.compile(rb"%b|%b" % (UNSEEN, TAG), re.I | re.S)
+_MARKUP = late_pattern(rb"%b|%b" % (UNSEEN, TAG), re.I | re.S)
 # One that could fill a page: it is loaded from a file, or is of some length.
 _SCRIPT = re.compile(
     rb"<script\b(?![^<>]{0,200}json)(?:[^<>]{0,2000}\bsrc\s*=|[^<>]*+>[^<]{20})", re.I

@@ -9,18 +9,17 @@ from urllib.parse import quote, unquote_to_bytes
 
 from pagecrawl.parse.charset import bom_encoding, decode
 from pagecrawl.patterns import late_pattern
-
-MAX_ROBOTS_SIZE = 500 * 1024  # RFC 9309, section 2.5
+from pagecrawl.records import MAX_ROBOTS_SIZE
 
 _TOKEN = r"[A-Za-z0-9_-]+"
-_AGENT = late_pattern(rf"user[- ]?agent[\s:]+(\*(?!\S)|{_TOKEN})?", re.I)
+_AGENT = re.compile(rf"user[- ]?agent[\s:]+(\*(?!\S)|{_TOKEN})?", re.I)
 # With the usual misspellings, and with or without the colon.
-_DIRECTIVE = late_pattern(
+_DIRECTIVE = re.compile(
     r"(?:(?P<allow>allow)|(?P<disallow>di[sa]+l+[oa]w)|crawl[- ]delay)"
     r"(?:\s*:|\s|$)\s*(?P<value>.*)",
     re.I,
 )
-_SITEMAP = late_pattern(r"site-?maps?[\s:]+(\S.*)", re.I)
+_SITEMAP = re.compile(r"site-?maps?[\s:]+(\S.*)", re.I)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F)).decode() + "\t\r\n"
 _TARGET = late_pattern(r"(?:[^:/?#]++://[^/?#]*+)?/?([^#]*)")
 _ESCAPED_DELIMITER = late_pattern("%(2f|3f|25)", re.I)  # of "/", "?" and "%"

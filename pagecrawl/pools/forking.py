@@ -13,6 +13,9 @@ from multiprocessing.context import ForkProcess
 from pagecrawl.pools.starting import children_allowed, leave_signals_to_parent
 
 STOP_SECONDS = 1.0
+# A crawl begins with one request at a time, and the first worker makes those sooner while no
+# others are being forked.
+HEAD_START_SECONDS = 0.03
 
 
 class ForkedServer(ForkProcess):
@@ -41,7 +44,9 @@ class ForkedServer(ForkProcess):
             for module in self._preload:
                 import_module(module)
             with children_allowed():
-                while len(workers) < self._count and not self._told_to_stop.poll():
+                for number in range(self._count):
+                    if self._told_to_stop.poll(HEAD_START_SECONDS if number == 1 else 0):
+                        break
                     worker = ForkProcess(target=self._work, daemon=True)
                     worker.start()
                     workers.append(worker)

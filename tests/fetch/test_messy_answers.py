@@ -10,8 +10,7 @@ import brotli
 import pytest
 
 from pagecrawl.bodies import unpack, zstd
-from pagecrawl.parse.robots import MAX_ROBOTS_SIZE
-from pagecrawl.records import Request
+from pagecrawl.records import MAX_ROBOTS_SIZE, Request
 from tests.rawserver import CLOSE, answer, drip, head
 
 PAGE = b"<html>" + random.Random(1).randbytes(300_000).hex().encode() + b" " * 900_000

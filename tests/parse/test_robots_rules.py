@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from pagecrawl.parse.robots import MAX_ROBOTS_SIZE, Robots, product_token
+from pagecrawl.parse.robots import Robots, product_token
+from pagecrawl.records import MAX_ROBOTS_SIZE
 from pagecrawl.urls import resolve
 
 FIELD = re.compile(rb'(\w+):\s*((?:"(?:[^"\\]|\\.)*"\s*)+|[A-Z_]+)|\}')
