@@ -40,7 +40,7 @@ class Connection(HTTPConnection):
             self.obey(deadline)
             self._send(method, target, headers, body)
             # urllib3's getresponse would only wrap ours, and parse its headers again.
-            return cast(IncomingResponse, http.client.HTTPConnection.getresponse(self))
+            return http.client.HTTPConnection.getresponse(self)  # type: ignore[return-value]
         except BaseException:
             self.close()
             raise
@@ -48,7 +48,9 @@ class Connection(HTTPConnection):
     def obey(self, deadline: Deadline) -> None:
         self._deadline = deadline
         self.timeout = deadline.remaining()
-        self.response_class = cast(Any, partial(IncomingResponse, deadline=deadline))
+
+    def response_class(self, sock: socket.socket, method: str | None) -> IncomingResponse:  # type: ignore[override]
+        return IncomingResponse(sock, method, self._deadline)
 
     def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> None:
         try:
@@ -69,7 +71,7 @@ class Connection(HTTPConnection):
                 self.putheader(name, value)
             self._last_headers = headers, self._buffer[1:]
         if self.sock is not None:
-            self.sock.settimeout(self.timeout)
+            self._deadline.bind(self.sock)
         self.endheaders()
 
     def _new_conn(self) -> socket.socket:

@@ -1,30 +1,25 @@
-"""An HTTP response while it is being read from the socket: its head, framing and deadline."""
+"""An HTTP response while it is being read from the socket: its framing and deadline."""
 
 import http.client
 import io
-import re
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any
 
 from pagecrawl.fetch.codings import decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
+from pagecrawl.fetch.heads import read_head
 from pagecrawl.records import Headers
 
-MAX_HEAD_SIZE = 256 * 1024
 PIECE_SIZE = 256 * 1024
 BUFFER_SIZE = 64 * 1024
 MAX_DRAIN_SIZE = 64 * 1024
 MAX_DRAIN_SECONDS = 0.05
 
-_STATUS_LINE = re.compile(rb"\s*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)(?!\d)")
-_FOLD = re.compile(r"\n[ \t]+")
-
-
-class NoResponse(FetchError):
-    """Nothing like HTTP came back. On a connection used before, that says nothing of the URL."""
+_NO_FILE_YET: Any = SimpleNamespace(makefile=lambda mode: None)
 
 
 class IncomingResponse(http.client.HTTPResponse):
@@ -32,30 +27,31 @@ class IncomingResponse(http.client.HTTPResponse):
     answers, notices cut headers, takes any number of them, and needs no e-mail parser."""
 
     header_pairs: Headers
-    fields: dict[str, str]  # by lower-case name; repeated fields are joined with commas
+    fields: dict[str, str]  # see Head
     keeps_alive: bool
 
     def __init__(self, sock: socket.socket, method: str | None, deadline: Deadline) -> None:
-        reader: Any = _TimedReader(sock, deadline)
-        super().__init__(reader, method=method)
+        super().__init__(_NO_FILE_YET, method=method)
+        self._sock = sock
         self._has_body = method != "HEAD"
         self._deadline = deadline
-        self._head_room = MAX_HEAD_SIZE
+        self._unread = b""  # received, and neither read nor handed to a file
+        self._has_file = False
 
     def begin(self) -> None:
-        self.status = 100
-        while self.status < 200:
-            version, self.status = self._read_status_line()
-            self.header_pairs = self._read_header_pairs()
-        self.fields = {}
-        for name, value in self.header_pairs:
-            name = name.lower()
-            self.fields[name] = f"{self.fields[name]}, {value}" if name in self.fields else value
+        version, self.status, self.header_pairs, self.fields, self._unread = read_head(
+            self._receive
+        )
         self._find_framing()
         wish = self.fields.get("connection", "").lower()
         stays_open = "close" not in wish and (version != b"1.0" or "keep-alive" in wish)
         self.keeps_alive = stays_open and (self.chunked or self.length is not None)
         self.will_close = False  # the Transport closes the socket, once the body is read
+
+    def peek_at_body(self) -> bytes:
+        """Its start as it was sent, before any of it is read."""
+        self._unread = self._unread or self._receive()
+        return self._unread
 
     def pieces(self, first_size: int = PIECE_SIZE) -> Iterator[bytes]:
         """The body, with its Transfer-Encoding undone but not its Content-Encoding."""
@@ -64,7 +60,13 @@ class IncomingResponse(http.client.HTTPResponse):
         return pieces if codings == "chunked" else decode(pieces, codings, self._deadline)
 
     def _raw_pieces(self, size: int) -> Iterator[bytes]:
-        """Every piece but the last has its full size."""
+        """Every piece but the last has its full size at least."""
+        if self._has_rest_at_hand():
+            piece, self.length = self._unread[: self.length], 0
+            if piece:
+                yield piece
+            return
+        self._open_file()
         try:
             while piece := self.read(size):
                 yield piece
@@ -80,6 +82,9 @@ class IncomingResponse(http.client.HTTPResponse):
         """Read past a small unwanted body. True if the connection can take another request."""
         if not self.keeps_alive or (self.length or 0) > MAX_DRAIN_SIZE:
             return False
+        if self._has_rest_at_hand():
+            return True
+        self._open_file()
         if not self.isclosed():
             self._deadline.shorten(MAX_DRAIN_SECONDS)
             with suppress(http.client.HTTPException, OSError):
@@ -88,34 +93,19 @@ class IncomingResponse(http.client.HTTPResponse):
             return False
         return not self.length
 
-    def _read_status_line(self) -> tuple[bytes, int]:
-        line = self._read_line()
-        while line in (b"\r\n", b"\n"):
-            line = self._read_line()
-        if match := _STATUS_LINE.match(line):
-            return match[1], int(match[2])
-        if not line.endswith(b"\n") and b"HTTP/".startswith(line[:5]):
-            raise NoResponse("reset", "the server closed the connection without an answer")
-        raise NoResponse("protocol", "the answer is not HTTP")
+    def _has_rest_at_hand(self) -> bool:
+        """Most small bodies arrive with their head, which spares making a file of the socket."""
+        return self.length is not None and self.length <= len(self._unread)
 
-    def _read_header_pairs(self) -> Headers:
-        lines = []
-        while (line := self._read_line()) not in (b"\r\n", b"\n"):
-            if not line:
-                raise FetchError("reset", "the connection ended in the middle of the headers")
-            lines.append(line)
-        text = b"".join(lines).decode("latin-1").replace("\r", " ").replace("\0", " ")
-        parts = [each.partition(":") for each in _FOLD.sub(" ", text).split("\n")]
-        return tuple(
-            [(name.strip(" \t"), value.strip(" \t")) for name, colon, value in parts if colon]
-        )
+    def _open_file(self) -> None:
+        if not self._has_file:
+            reader = _TimedReader(self._sock, self._deadline, self._unread)
+            self.fp = io.BufferedReader(reader, BUFFER_SIZE)
+            self._unread, self._has_file = b"", True
 
-    def _read_line(self) -> bytes:
-        line = self.fp.readline(self._head_room)
-        self._head_room -= len(line)
-        if not self._head_room:
-            raise FetchError("protocol", f"the headers are over {MAX_HEAD_SIZE // 1024} KiB long")
-        return line
+    def _receive(self) -> bytes:
+        self._deadline.bind(self._sock)
+        return self._sock.recv(BUFFER_SIZE)
 
     def _find_framing(self) -> None:
         """RFC 9112, section 6.3."""
@@ -124,12 +114,18 @@ class IncomingResponse(http.client.HTTPResponse):
             self.length = 0
         elif (codings := self.fields.get("transfer-encoding", "").lower()) not in ("", "identity"):
             self.chunked = "chunked" in codings  # otherwise the body ends with the connection
-        elif "content-length" in self.fields:
-            length, *others = {each.strip() for each in self.fields["content-length"].split(",")}
-            if others:
-                raise FetchError("protocol", "the Content-Length headers contradict each other")
+        elif length := self.fields.get("content-length"):
+            if not length.isdecimal():
+                length, *others = {each.strip() for each in length.split(",")}
+                if others:
+                    raise FetchError("protocol", "the Content-Length headers contradict each other")
             if length.isdecimal() and len(length) < 20:
                 self.length = int(length)
+
+    def _read_status(self) -> Any:
+        """http.client reads a proxy's answer to CONNECT by itself, and begins with this."""
+        self._open_file()
+        return super()._read_status()  # type: ignore[misc]
 
     def _read_next_chunk_size(self) -> int:
         size: int = super()._read_next_chunk_size()  # type: ignore[misc]
@@ -139,18 +135,18 @@ class IncomingResponse(http.client.HTTPResponse):
 
 
 class _TimedReader(io.RawIOBase):
-    """Stands in for the socket, and gives each read only the time that is left."""
+    """What was received already, and then the socket, with only the time that is left."""
 
-    def __init__(self, sock: socket.socket, deadline: Deadline) -> None:
+    def __init__(self, sock: socket.socket, deadline: Deadline, received: bytes) -> None:
         self._sock = sock
         self._deadline = deadline
-
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self, BUFFER_SIZE)
+        self._received = io.BytesIO(received)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self._sock.settimeout(self._deadline.remaining())
+        if size := self._received.readinto(buffer):
+            return size
+        self._deadline.bind(self._sock)
         return self._sock.recv_into(buffer)

@@ -65,12 +65,14 @@ def _with_whole_body(head: Response, body: Body, request: Request, config: Confi
     room = room_for(head.content_type, body.announced_size, request, config)
     if body.announced_size > room.limit:
         raise room.refusal()
-    pieces = room.bounded(body.pieces)
-    start = _read_start(pieces, room.in_memory + 1)
-    if len(start) <= room.in_memory:
+    most_held = min(room.in_memory, room.limit)
+    start = _read_start(body.pieces, most_held + 1)
+    if len(start) <= most_held:
         return head._replace(body=start)
+    if len(start) > room.limit:
+        raise room.refusal()
     head = head._replace(encoding=_encoding_of(head, start, config))
-    return spooled(head, chain([start], pieces), room.folder)
+    return spooled(head, room.bounded(chain([start], body.pieces)), room.folder)
 
 
 def with_packed_body(response: Response, config: Config) -> Response:

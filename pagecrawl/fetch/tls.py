@@ -26,7 +26,7 @@ class TlsSocket(ssl.SSLSocket):
 
     def recv(self, buflen: int = 1024, flags: int = 0) -> bytes:
         if self.deadline:
-            self.settimeout(self.deadline.remaining())
+            self.deadline.bind(self)
         return super().recv(buflen, flags)
 
 

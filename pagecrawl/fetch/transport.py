@@ -5,7 +5,8 @@ from pagecrawl.fetch.codings import ACCEPT_ENCODING
 from pagecrawl.fetch.connections import Connection, Connector
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
-from pagecrawl.fetch.incoming import IncomingResponse, NoResponse
+from pagecrawl.fetch.heads import NoResponse
+from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url

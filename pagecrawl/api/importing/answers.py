@@ -47,7 +47,7 @@ class Answers:
         if incoming.status < 300 and (why := record.fields.get("warc-truncated")):
             return Failure("truncated", f"the archive holds only a part of the body ({why})")
         # Some archives keep the headers of the wire over a body that they have decoded.
-        buffered = incoming.fp.peek(1)
+        buffered = incoming.peek_at_body()
         if incoming.chunked and not _CHUNK_SIZE.match(buffered):
             incoming.chunked = False
         if "content-encoding" in incoming.fields and incoming.length is not None:
@@ -79,7 +79,10 @@ class _Replay:
     """Stands in for a socket."""
 
     def __init__(self, block: Block) -> None:
-        self.recv_into = block.readinto
+        self.recv, self.recv_into = block.read, block.readinto
+
+    def gettimeout(self) -> None:
+        """A file does not keep its reader waiting."""
 
     def settimeout(self, seconds: float) -> None:
-        """A file does not keep its reader waiting."""
+        """As above."""
