@@ -28,8 +28,10 @@ from pagecrawl.records import Failure, Request, Response, Result, Target, Visit
 START_SECONDS = 0.25
 # A job that outlasts its time-out by this much is stuck where no time-out reaches.
 GRACE_SECONDS = 5.0
-# While results wait to be parsed, the pool is polled no more often than this.
+# While results wait to be parsed, the pool is polled no more often than this, and less often
+# if very many jobs are out.
 POLL_SECONDS = 0.002
+POLL_SECONDS_A_JOB = 0.000025
 
 LoadPage = Callable[[Sequence[Request], float], list[Result]]
 
@@ -66,7 +68,8 @@ class Coordinator:
         if not self.arrived or self.clock() >= self.poll_at:
             self.collect()
             self.submit()
-            self.poll_at = self.clock() + POLL_SECONDS
+            pause = max(POLL_SECONDS, POLL_SECONDS_A_JOB * len(self.in_flight))
+            self.poll_at = self.clock() + pause
         if self.arrived:
             self.settle(self.next_arrival())
         elif not (self.in_flight or self.toload):

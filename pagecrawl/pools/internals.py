@@ -8,17 +8,18 @@ worker, says when one is gone, and can be torn down in any state.
 import multiprocessing.pool
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from pagecrawl.errors import shortage_behind
+from pagecrawl.pools.sharing import SharedJobs, SharedResults
 from pagecrawl.pools.slots import Slot
-from pagecrawl.pools.starting import leave_signals_to_parent
+from pagecrawl.pools.starting import leave_cpu_to_parent, leave_signals_to_parent
 
 JOIN_SECONDS = 1.0
-NICENESS = 5  # where cores are scarce, the parent, which all workers wait for, goes first
 
 
 class _Setup(NamedTuple):
@@ -79,10 +80,14 @@ class DisposablePool(multiprocessing.pool.Pool):
     def _setup_queues(self) -> None:
         super()._setup_queues()  # type: ignore[misc]
         self._quick_get = self._receive_result
+        self._received: deque[Any] = deque()
 
     def _receive_result(self) -> Any:
         try:
-            return self._outqueue._reader.recv()
+            while not self._received:
+                message = self._outqueue._reader.recv()
+                self._received += message if isinstance(message, list) else [message]
+            return self._received.popleft()
         except MemoryError as error:
             self._fault = shortage_behind(error)
             raise EOFError from None  # on which Pool's thread ends without a traceback
@@ -97,6 +102,9 @@ class DisposablePool(multiprocessing.pool.Pool):
     def _get_sentinels(self) -> list[Any]:
         # Pool would also wake that thread for every result, to poll each worker for nothing.
         return [self._change_notifier._reader]
+
+    def jobs_out(self) -> int:
+        return len(self._cache)
 
     def lost_a_worker(self) -> bool:
         # The supervising thread waits on the workers' sentinels, and takes the dead off this list.
@@ -149,21 +157,23 @@ def _work(
     if os.environ != setup.environment:
         os.environ.clear()
         os.environ.update(setup.environment)
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    leave_cpu_to_parent()
     # The job loop closes these as it starts, which two threads must not do at once.
     inqueue._writer.close()
     outqueue._reader.close()
     # On Windows the queue has no write lock, and two threads cannot write to one pipe at once.
     outqueue._wlock = outqueue._wlock or threading.Lock()
-    # A lone thread gets a partner, which takes the next job if this one leaves its slot early.
-    jobs, threads = (Slot(inqueue), 2) if setup.threads == 1 else (inqueue, setup.threads)
+    jobs: SharedJobs | Slot
+    if setup.threads > 1:
+        jobs, results, threads = SharedJobs(inqueue), SharedResults(outqueue), setup.threads
+    else:  # a lone thread gets a partner, which takes the next job if it leaves its slot early
+        jobs, results, threads = Slot(inqueue), outqueue, 2
     all_started = threading.Event()
 
     def serve() -> None:
         try:
             all_started.wait()
-            take_jobs(jobs, outqueue)
+            take_jobs(jobs, results)
         finally:
             os._exit(1)  # so that the parent sees a lost worker, and submits the job again
 

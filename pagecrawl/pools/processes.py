@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,6 +15,10 @@ from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers
 
 START_TRIES = 3
+# With so many jobs queued behind the running ones, no worker waits for the parent, which can let
+# results gather and then deal with several at once.
+LONG_QUEUE = 50
+GATHER_SECONDS = 0.01
 WITHOUT_WORKERS = "--sequential (processes=0) needs none"
 
 
@@ -73,6 +78,9 @@ class ProcessPool:
         return result
 
     def wait(self, timeout: float) -> None:
+        if self._pool.jobs_out() > self.slots + LONG_QUEUE and timeout > GATHER_SECONDS:
+            time.sleep(GATHER_SECONDS)
+            timeout -= GATHER_SECONDS
         self._endings.wait(timeout)
 
     def broken(self) -> bool:

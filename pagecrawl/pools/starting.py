@@ -9,11 +9,13 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from multiprocessing.process import AuthenticationString  # type: ignore[attr-defined]
 from types import ModuleType
 from typing import Any
+
+NICENESS = 10
 
 # A terminal sends these to every process of the group. Only the parent acts on them.
 _TERMINAL_SIGNALS = [
@@ -62,6 +64,16 @@ def leave_signals_to_parent() -> None:
         signal.signal(number, signal.SIG_IGN)
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _TERMINAL_SIGNALS)
+
+
+def leave_cpu_to_parent() -> None:
+    """Where cores are scarce, the parent, which all workers wait for, goes first."""
+    with suppress(OSError):  # a sandbox may forbid it
+        if sys.platform != "win32":
+            os.nice(NICENESS)
+        # Nor does a worker that wakes push another process aside, with its caches warm.
+        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _start_resource_tracker() -> None:

@@ -1,6 +1,7 @@
 import multiprocessing.connection
 import os
 import signal
+import sys
 import threading
 import time
 import weakref
@@ -158,3 +159,13 @@ def test_a_pass_keeps_its_order_and_survives_a_worker(monkeypatch, tmp_path):
     squares = passes.map_on_pool(function, range(200), processes=2)
     assert list(squares) == [number * number for number in range(200)]
     assert (tmp_path / "died").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="batch scheduling is Linux's")
+def test_workers_yield_the_cpu_and_the_parent_does_not():
+    niceness, policy = os.nice(0), os.sched_getscheduler(0)
+    with closing(ProcessPool(1, os.getpid)) as pool:
+        assert pool.apply_async(os.nice, (0,)).get(30) == min(niceness + 10, 19)
+        workers_policy = pool.apply_async(os.sched_getscheduler, (0,)).get(30)
+    assert workers_policy == (os.SCHED_BATCH if policy == os.SCHED_OTHER else policy)
+    assert (os.nice(0), os.sched_getscheduler(0)) == (niceness, policy)
