@@ -176,7 +176,15 @@ def _first_to_accept(
 
 
 def _dial(port: int, address: str, seconds: float) -> socket.socket:
-    return socket.create_connection((address, port), seconds)
+    """socket.create_connection would look the address up once more."""
+    sock = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
+    try:
+        sock.settimeout(seconds)
+        sock.connect((address, port))
+    except BaseException:
+        sock.close()
+        raise
+    return sock
 
 
 def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float) -> socket.socket:

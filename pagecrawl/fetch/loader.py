@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from pagecrawl.config import Config
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
+from pagecrawl.pools import Preload
 from pagecrawl.pools.slots import leave_slot
 from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
 MAX_JOB_BYTES = 2**20
 # If answers take this long, a worker starts its next job before it trims this one's pages.
 SLOW_ANSWER_SECONDS = 0.02
-# Worth preloading. Each worker would import the codec for its first name look-up.
-WORKER_MODULES = (
-    "urllib3",  # first: imported from deep within our modules, it takes longer
-    "pagecrawl.fetch.loader",
-    "pagecrawl.fetch.preparing",
-    "pagecrawl.fetch.transport",
-    "encodings.idna",
+WORKER_MODULES = Preload(
+    at_once=(
+        "urllib3",  # first: imported from deep within our modules, it takes longer
+        "pagecrawl.fetch.loader",
+        "pagecrawl.fetch.preparing",
+        "pagecrawl.fetch.transport",
+    ),
+    soon=("pagecrawl.parse.survey", "encodings.idna"),  # ssl encodes a host's name with it
 )
 _OF_THE_STORED_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
 

@@ -9,21 +9,20 @@ from zlib import crc32
 
 from pagecrawl.parse.dates import is_dated, without_dates
 from pagecrawl.parse.prose import TAG, UNSEEN
-from pagecrawl.patterns import late_pattern
 from pagecrawl.records import PageSurvey
 from pagecrawl.urls import host_of
 
 MAX_HASHES = 4000  # of each sort; the lowest are kept, which is the same sample on every page
 SENTENCE_WORDS = 12  # a longer run of old words is new text; a shorter one may be a list of filters
 
-_UNSEEN = late_pattern(UNSEEN, re.I | re.S)
-_TAG = late_pattern(TAG, re.I)
-_LINK = late_pattern(rb"(<a\s(?:[^<]++|<(?!/?a[\s>])|)++)", re.I)
-_MEDIA = late_pattern(
+_UNSEEN = re.compile(UNSEEN, re.I | re.S)
+_TAG = re.compile(TAG, re.I)
+_LINK = re.compile(rb"(<a\s(?:[^<]++|<(?!/?a[\s>])|)++)", re.I)
+_MEDIA = re.compile(
     rb"""<(?:img|source|video|audio|embed)\s[^<>]{0,2000}?src=["']?([^"'\s>]*)""", re.I
 )
 # Times of day and durations, as in "generated at 12:30:05 in 0.04 s", differ with every request.
-_TIMES = late_pattern(
+_TIMES = re.compile(
     rb"\d(?<!\w\d)(?:\d?:\d\d(?::\d\d)?|\d{0,8}(?:[.,]\d{1,20})? ?(?:ms|s|secs?|seconds?))\b"
 )
 # Bytes above 127 are parts of letters, for all that is known here.

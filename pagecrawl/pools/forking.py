@@ -10,6 +10,7 @@ from importlib import import_module
 from multiprocessing.connection import Pipe, wait
 from multiprocessing.context import ForkProcess
 
+from pagecrawl.pools import Preload
 from pagecrawl.pools.starting import children_allowed, leave_signals_to_parent
 
 STOP_SECONDS = 1.0
@@ -25,7 +26,7 @@ class ForkedServer(ForkProcess):
         self,
         work: Callable[[], None],
         count: int,
-        preload: Sequence[str],
+        preload: Preload,
         report_fault: Callable[[Exception], None],
     ) -> None:
         super().__init__()
@@ -41,15 +42,11 @@ class ForkedServer(ForkProcess):
         assert parent is not None
         workers: list[ForkProcess] = []
         try:
-            for module in self._preload:
-                import_module(module)
             with children_allowed():
-                for number in range(self._count):
-                    if self._told_to_stop.poll(HEAD_START_SECONDS if number == 1 else 0):
-                        break
-                    worker = ForkProcess(target=self._work, daemon=True)
-                    worker.start()
-                    workers.append(worker)
+                workers.append(self._start_worker(self._preload.at_once))
+                self._told_to_stop.poll(HEAD_START_SECONDS)
+                while len(workers) < self._count and not self._told_to_stop.poll():
+                    workers.append(self._start_worker(self._preload.soon))
             wait([self._told_to_stop, parent.sentinel, *(each.sentinel for each in workers)])
         except Exception as error:
             self._report_fault(error)
@@ -57,6 +54,13 @@ class ForkedServer(ForkProcess):
             worker.kill()
         for worker in workers:
             worker.join()
+
+    def _start_worker(self, modules: Sequence[str]) -> ForkProcess:
+        for module in modules:
+            import_module(module)
+        worker = ForkProcess(target=self._work, daemon=True)
+        worker.start()
+        return worker
 
     def kill(self) -> None:
         """The workers first, since one that is stuck would not notice that its parent is gone."""

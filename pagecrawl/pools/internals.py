@@ -9,12 +9,13 @@ import multiprocessing.pool
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from pagecrawl.errors import shortage_behind
+from pagecrawl.pools import Preload
 from pagecrawl.pools.sharing import SharedJobs, SharedResults
 from pagecrawl.pools.slots import Slot
 from pagecrawl.pools.starting import leave_cpu_to_parent, leave_signals_to_parent
@@ -52,7 +53,7 @@ class DisposablePool(multiprocessing.pool.Pool):
         threads: int,
         initializer: Callable[..., None],
         initargs: tuple[Any, ...],
-        preload: Sequence[str],
+        preload: Preload,
         context: Any,
     ) -> None:
         self._size = processes

@@ -4,13 +4,14 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from multiprocessing.pool import AsyncResult
 from multiprocessing.util import Finalize
 from typing import Any
 
 from pagecrawl.errors import PagecrawlError, shortage_behind
+from pagecrawl.pools import Preload
 from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers
 
@@ -57,12 +58,12 @@ class ProcessPool:
         *,
         threads: int = 1,
         start_method: str | None = None,
-        preload: Sequence[str] = (),
+        preload: Preload | None = None,
         waits_with: "ProcessPool | None" = None,
     ) -> None:
         self.slots = processes * threads
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
-        self._preload = preload or [initializer.__module__]
+        self._preload = preload or Preload((initializer.__module__,))
         self._arguments = processes, threads, initializer, initargs
         self._endings: _JobEndings = waits_with._endings if waits_with else _JobEndings()
         self._start(start_method)

@@ -15,6 +15,8 @@ from multiprocessing.process import AuthenticationString  # type: ignore[attr-de
 from types import ModuleType
 from typing import Any
 
+from pagecrawl.pools import Preload
+
 NICENESS = 10
 
 # A terminal sends these to every process of the group. Only the parent acts on them.
@@ -32,8 +34,8 @@ _starting = threading.Lock()
 
 
 @contextmanager
-def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterator[Any]:
-    """Gives a multiprocessing context. A fork server imports the modules `preload` for its workers.
+def starting_workers(start_method: str | None, preload: Preload) -> Iterator[Any]:
+    """Gives a multiprocessing context.
 
     "fork" is by far the quickest, but deadlocks the children of a parent that has threads or an
     open SQLite file. The caller that asks for it vouches for the files; threads overrule it.
@@ -102,12 +104,12 @@ def children_allowed() -> Iterator[None]:
 
 
 @contextmanager
-def _own_fork_server(preload: Sequence[str]) -> Iterator[None]:
+def _own_fork_server(preload: Preload) -> Iterator[None]:
     """The standard server is shared with the program, whose children would get our signal mask."""
     from multiprocessing import forkserver
 
     server, thread = _fork_server_of(os.getpid()), threading.current_thread()
-    server.set_forkserver_preload([*_WORKER_MODULES, *preload])
+    server.set_forkserver_preload([*_WORKER_MODULES, *preload.at_once, *preload.soon])
     standard = forkserver.connect_to_new_process
 
     def connect(fds: Sequence[int]) -> Any:
