@@ -62,8 +62,11 @@ class ForkedServer(ForkProcess):
         worker.start()
         return worker
 
+    def terminate(self) -> None:
+        self._tell_to_stop.send_bytes(b"")
+
     def kill(self) -> None:
         """The workers first, since one that is stuck would not notice that its parent is gone."""
-        self._tell_to_stop.send_bytes(b"")
+        self.terminate()
         self.join(STOP_SECONDS)
         super().kill()

@@ -49,6 +49,9 @@ class RenderingPool:
         self._close_browsers()
         self._plain.rebuild()
 
+    def dismiss(self) -> None:
+        self._plain.dismiss()
+
     def close(self) -> None:
         self._plain.close()
         self._close_browsers()
