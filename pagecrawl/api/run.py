@@ -91,6 +91,7 @@ class Run:
                 )
                 on_error.pop_all()
             self._resources = stack.pop_all()
+        self._pool = pool
         self._recorder = recorder
         self._unseen = _unseen_pages(recorder)
         self.resumed = recorder.resumed
@@ -155,7 +156,7 @@ class Run:
             self.stop()
             self._final = self._ledger.summary(self._ending() or "interrupted")
             with self._resources:
-                self._coordinator.pool.dismiss()  # the workers end during the last commit
+                self._pool.dismiss()  # the workers end during the last commit
                 urls = "\n".join(page.url for page in self._unseen)
                 self._recorder.note(_UNSEEN_NOTE, urls.encode())
                 self._ledger.close(self._final)
