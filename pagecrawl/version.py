@@ -1,4 +1,4 @@
 """Apart from the settings, so that importing the package is quick."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 DEFAULT_AGENTNAME = f"pagecrawl/{VERSION}"

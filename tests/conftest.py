@@ -1,9 +1,9 @@
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
+from tests.optional import named_folder
 from tests.sites import Site
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test starts.
@@ -12,9 +12,17 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI installs everything, so there a skip means that something went untested."""
+    """CI installs everything, so there a skip means that something went untested.
+
+    Its run without the optional programs lists the skipped tests instead, for the run with them.
+    """
     report = yield
-    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+    if not report.skipped or hasattr(report, "wasxfail"):
+        return report
+    if listing := os.environ.get("PAGECRAWL_SKIPPED"):
+        with open(listing, "a", encoding="utf-8") as file:
+            print(report.nodeid.partition("[")[0], file=file)
+    elif os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"CI may not skip a test: {report.longrepr[2]}"
     return report
@@ -31,10 +39,7 @@ def private_surroundings(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def conformance():
-    folder = os.environ.get("PAGECRAWL_CONFORMANCE")
-    if not folder or not Path(folder).is_dir():
-        pytest.skip("PAGECRAWL_CONFORMANCE does not name the folder of conformance data")
-    return Path(folder)
+    return named_folder("PAGECRAWL_CONFORMANCE", "conformance data")
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """A real MongoDB server on loopback, in a temporary folder."""
 
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -10,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.optional import program
+
 START_SECONDS = 60
 
 
@@ -18,13 +19,11 @@ class Mongod:
 
     def __init__(self, *options):
         pytest.importorskip("pymongo")
-        program = shutil.which("mongod")
-        if program is None:
-            pytest.skip("mongod is not on PATH")
+        mongod = program("mongod", "mongodb")
         self._folder = tempfile.TemporaryDirectory(prefix="pagecrawl-mongod-")
         self._log = Path(self._folder.name, "mongod.log")
         self.port = _free_port()
-        command = [program, "--dbpath", self._folder.name, "--nounixsocket"]
+        command = [mongod, "--dbpath", self._folder.name, "--nounixsocket"]
         command += ["--bind_ip", "127.0.0.1", "--port", str(self.port)]
         command += ["--wiredTigerCacheSizeGB", "0.25", *options]
         with self._log.open("wb") as log:

@@ -13,9 +13,8 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from pagecrawl.cli import parse_command_line
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.fetch.browser.finding import find_browser
 from tests.commands import pagecrawl, summary_of
+from tests.optional import chromium
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.rst", *sorted((ROOT / "docs").glob("*.rst"))]
@@ -89,10 +88,7 @@ def test_command_examples_have_real_options():
 
 
 def test_the_common_jobs_run_as_written(site):
-    try:
-        find_browser(None)
-    except PagecrawlError as error:
-        pytest.skip(str(error))
+    chromium()
     text = "<h1>An example</h1><p>Some words.</p><img src=/logo.png alt=Logo>"
     site.serve("/logo.png", b"png", content_type="image/png")
     site.page("/", site.page("/a", "/", title="An example", body=text), title="Home", body="Home")

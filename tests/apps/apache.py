@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from tests.apps.app import App, MissingProgram, installed, program, run
+from tests.apps.app import App, run
+from tests.optional import installed, program, require
 
 MODULE_FOLDER = Path("/usr/lib/apache2/modules")
 USER = "www-data"  # whom Apache becomes, if root starts it
@@ -59,8 +60,7 @@ class ApacheApp(App):
 
     def _php_directives(self):
         module = next(MODULE_FOLDER.glob("libphp*.so"), None)
-        if module is None:
-            raise MissingProgram("Apache has no PHP (Debian package libapache2-mod-php)")
+        require(module, "Apache has no PHP (package libapache2-mod-php)")
         return [
             f"LoadModule php_module {module}",
             f"PHPIniDir {self._php_settings()}",

@@ -16,10 +16,6 @@ START_TRIES = 3
 STOP_SECONDS = 10
 
 
-class MissingProgram(Exception):
-    """The application is not installed. The message names its Debian package."""
-
-
 class PortTaken(Exception):
     """Another process bound the port between our choosing and our using it."""
 
@@ -109,18 +105,6 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
-
-
-def program(name, package):
-    if path := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
-        return path
-    raise MissingProgram(f"{name} is not installed (Debian package {package})")
-
-
-def installed(path, package):
-    if not os.access(path, os.R_OK):
-        raise MissingProgram(f"{path} is missing or unreadable (Debian package {package})")
-    return Path(path)
 
 
 def run(*command, **options):

@@ -3,7 +3,8 @@
 import os
 
 from tests.apps.apache import ApacheApp
-from tests.apps.app import installed, program, run, write_files
+from tests.apps.app import run, write_files
+from tests.optional import installed, program
 
 COMMITS = 20
 FILES = 10

@@ -1,23 +1,13 @@
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
-from tests.apps import Cgit, DokuWiki, FolderListing, MissingProgram, Nginx, WordPress
-
-
-@contextmanager
-def running(app):
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(app)
-        except MissingProgram as missing:
-            pytest.skip(str(missing))
-        yield app
+from tests.apps import Cgit, DokuWiki, FolderListing, Nginx, WordPress
 
 
 @pytest.fixture(scope="package")
 def installed_wordpress():
-    with running(WordPress()) as app:
+    with WordPress() as app:
         yield app
 
 
@@ -31,7 +21,7 @@ def wordpress(installed_wordpress):
 def start_app():
     """Starts an application, such as `Nginx(server="...")`, for the rest of the test."""
     with ExitStack() as stack:
-        yield lambda app: stack.enter_context(running(app))
+        yield stack.enter_context
 
 
 @pytest.fixture

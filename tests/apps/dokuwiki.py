@@ -1,7 +1,8 @@
 """An open DokuWiki of a few pages, each with its links to edit, export and compare it."""
 
 from tests.apps.apache import ApacheApp
-from tests.apps.app import copy_tree, installed, write_files
+from tests.apps.app import copy_tree, write_files
+from tests.optional import installed
 
 DATA_FOLDERS = "attic cache index locks log media media_attic media_meta meta pages tmp"
 PAGES = {

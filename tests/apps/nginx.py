@@ -4,7 +4,8 @@ from pathlib import Path
 
 import trustme
 
-from tests.apps.app import App, free_port, program, write_files
+from tests.apps.app import App, free_port, write_files
+from tests.optional import program
 
 CONFIG = """
 daemon off;

@@ -7,7 +7,6 @@ import pytest
 
 from pagecrawl import crawl
 from tests.apps import FolderListing
-from tests.apps.conftest import running
 from tests.commands import wait_until
 
 
@@ -64,7 +63,7 @@ def test_nginx(nginx):
 
 
 def test_an_application_leaves_nothing_behind():
-    with running(FolderListing()) as app:
+    with FolderListing() as app:
         assert load(app.url())
     assert not app.folder.exists()
     with pytest.raises(ConnectionRefusedError):

@@ -4,7 +4,8 @@ import os
 from xml.etree import ElementTree
 
 from tests.apps.apache import USER, ApacheApp
-from tests.apps.app import copy_tree, installed, program, run, write_files
+from tests.apps.app import copy_tree, run, write_files
+from tests.optional import installed, program
 
 CONFIG = """<?php
 const DB_NAME = 'blog', DB_USER = 'blog', DB_PASSWORD = '', DB_CHARSET = 'utf8mb4';

@@ -1,5 +1,4 @@
 import os
-import shutil
 import socket
 import subprocess
 from contextlib import ExitStack, closing
@@ -7,27 +6,21 @@ from pathlib import Path
 
 import pytest
 
-from pagecrawl import PagecrawlError
 from tests.archives.viewer import Viewer
 from tests.commands import wait_until
+from tests.optional import program
 
 
 @pytest.fixture(scope="package")
 def viewer(tmp_path_factory):
-    try:
-        opened = Viewer(tmp_path_factory.mktemp("profile"))
-    except PagecrawlError as missing:
-        pytest.skip(str(missing))
-    with closing(opened):
+    with closing(Viewer(tmp_path_factory.mktemp("profile"))) as opened:
         yield opened
 
 
 @pytest.fixture
 def pywb():
     """Starts pywb on an archive, with no way to the live web. Returns the prefix of its URLs."""
-    wayback = shutil.which("wayback", path=os.environ.get("PAGECRAWL_PYWB"))
-    if not wayback:
-        pytest.skip("pywb's wayback is neither on PATH nor in the folder that PAGECRAWL_PYWB names")
+    wayback = program("wayback", "pywb", folder=os.environ.get("PAGECRAWL_PYWB"))
 
     def start(archive):
         for arguments in (["init", "site"], ["add", "site", archive]):

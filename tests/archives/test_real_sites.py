@@ -1,7 +1,6 @@
 """Real sites, kept and then shown by Chromium with their servers stopped."""
 
 import json
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from tests.apps import WordPress
-from tests.apps.conftest import running
 from tests.commands import pagecrawl, summary_of
-from tests.export.test_debian_docs import documentation, serving
+from tests.export.test_debian_docs import serving
+from tests.optional import documentation, program
 
 ONLY_LOOPBACK = "--exclude", r"^(?!http://127\.0\.0\.1:)"
 LOGO = '<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><circle r="90"/></svg>'
@@ -44,7 +43,7 @@ def mkdocs_material():
 
 @contextmanager
 def wordpress():
-    with running(WordPress()) as app:
+    with WordPress() as app:
         number, url = max(app.posts.items())
         pages = [urlsplit(url).path, "/2024/03/"]
         yield app.origin, f"/?p={number}", pages, ("--max-depth", 2)
@@ -133,8 +132,7 @@ def test_a_rendered_site_is_kept_as_it_was_shown(site, viewer):
 
 
 def test_wgets_archive_imports_to_the_texts_of_our_own_crawl():
-    if not shutil.which("wget"):
-        pytest.skip("wget is not installed")
+    program("wget")
     with serving(documentation("postgresql-doc-15", "postgresql-doc-15")) as (origin, _):
         seed = origin + "/index.html"
         wget = "wget --no-config --no-hsts -q -r -l inf --delete-after --warc-file=wget"

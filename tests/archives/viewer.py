@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from pagecrawl.fetch.browser.devtools import DevTools
-from pagecrawl.fetch.browser.finding import find_browser
+from tests.optional import chromium
 
 OPTIONS = (
     *("--headless", "--remote-debugging-pipe", "--no-sandbox", "--disable-gpu", "--no-first-run"),
@@ -34,7 +34,7 @@ class Viewer:
     def __init__(self, profile):
         launch = ["/bin/sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
         self._process = subprocess.Popen(
-            [*launch, find_browser(None), *OPTIONS, f"--user-data-dir={profile}"],
+            [*launch, chromium(), *OPTIONS, f"--user-data-dir={profile}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,

@@ -2,7 +2,6 @@
 
 import re
 import select
-import shutil
 import socket
 import ssl
 from itertools import pairwise
@@ -17,6 +16,7 @@ from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
 from pagecrawl.fetch.loader import Loader
 from pagecrawl.records import RenderOrder, Request
+from tests import optional
 from tests.browser.pages import PROSE, app, data, rendered, scripted, shown
 from tests.commands import fate_of
 
@@ -81,8 +81,7 @@ class OnlyThisSite:
 
 @pytest.mark.parametrize("program", ["chromium-headless-shell", "chromium"])
 def test_no_channel_reaches_a_second_server_by_itself(site, program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not on PATH")
+    optional.program(program)
     # Without this, WebRTC would spare loopback in any case.
     Path("browser").write_text(
         f'#!/bin/sh\nexec {program} --allow-loopback-in-peer-connection "$@"'

@@ -1,24 +1,20 @@
 """Sites built with real frameworks, each crawled from its seed with --render auto."""
 
-import os
 import subprocess
 import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from bench.script_sites import ScriptSite
 
 from pagecrawl import crawl
 from pagecrawl.coordinator.toload import ToLoad
+from tests.optional import named_folder
 
 
 @pytest.fixture(scope="module")
 def folder():
-    path = os.environ.get("PAGECRAWL_SCRIPT_SITES")
-    if not path or not Path(path, "expected.json").is_file():
-        pytest.skip("PAGECRAWL_SCRIPT_SITES does not name the folder of the built script sites")
-    return Path(path)
+    return named_folder("PAGECRAWL_SCRIPT_SITES", "the built script sites")
 
 
 @pytest.fixture

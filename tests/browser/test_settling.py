@@ -6,10 +6,9 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import crawl
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.fetch.browser.finding import find_browser
 from tests.browser.pages import PROSE, app, codes, data, rendered, shown
 from tests.commands import fate_of, pagecrawl
+from tests.optional import chromium
 from tests.sites import Site
 
 TALL = "<div style='height: 3000px'></div>"
@@ -86,10 +85,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def visits():
-    try:
-        find_browser(None)
-    except PagecrawlError as error:
-        pytest.skip(str(error))
+    chromium()
     site = Site()
     for path in ("/1", "/2", "/whole"):
         data(site, path, path[1:])

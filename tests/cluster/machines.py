@@ -1,7 +1,6 @@
 """A real Redis server and real nodes, on loopback."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -13,6 +12,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+
+from tests.optional import program
 
 PASSWORD = "s3cret;@/word"
 
@@ -63,8 +64,7 @@ class Cluster:
 
     def __init__(self, authority=None):
         pytest.importorskip("celery")
-        if shutil.which("redis-server") is None:
-            pytest.skip("redis-server is not on PATH")
+        program("redis-server")
         self._temporary = tempfile.TemporaryDirectory(prefix="pagecrawl-cluster-")
         self.folder = Path(self._temporary.name)
         self._programs = []
@@ -79,8 +79,8 @@ class Cluster:
         return self
 
     def __exit__(self, *exception):
-        for program in self._programs:
-            program.kill()
+        for started in self._programs:
+            started.kill()
         self._temporary.cleanup()
 
     def start_redis(self):

@@ -1,7 +1,6 @@
 """One text is built into a site by real generators; our Markdown must render to that text again."""
 
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.content.pages import ORIGIN, cells_of, page_of, rendered
+from tests.optional import program
 
 PROSE = """\
 # Tide tables
@@ -133,8 +133,7 @@ def test_mkdocs_material(style):
 @pytest.mark.parametrize("style", ["table", "inline"])
 @pytest.mark.parametrize("inline_styles", ["true", "false"])
 def test_hugo(style, inline_styles):
-    if not shutil.which("hugo"):
-        pytest.skip("the Debian package hugo is not installed")
+    program("hugo")
     source = f"{PROSE}```go\n{CODE}\n```\n\nWas ~~80~~ 70.\n\n- [x] Print\n- [ ] Post\n"
     files = {
         "config.toml": f"[markup.highlight]\nnoClasses = {inline_styles}\n",

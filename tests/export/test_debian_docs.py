@@ -13,13 +13,7 @@ import pytest
 
 from pagecrawl.cli import main
 from tests.mongod import Mongod
-
-
-def documentation(package, folder):
-    path = Path("/usr/share/doc", folder, "html")
-    if not path.is_dir():
-        pytest.skip(f"the Debian package {package} is not installed")
-    return path
+from tests.optional import documentation
 
 
 class Handler(SimpleHTTPRequestHandler):

@@ -1,14 +1,13 @@
 """Real proxies on loopback."""
 
 import select
-import shutil
 import socket
 import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
 
-import pytest
+from tests.optional import program
 
 USER, PASSWORD = "me", "secret"
 
@@ -69,8 +68,7 @@ def _free_port():
 
 @contextmanager
 def _running(command, port):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
+    command = [program(command[0]), *command[1:]]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         while not _listens(port):

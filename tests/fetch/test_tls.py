@@ -1,5 +1,4 @@
 import math
-import shutil
 import socket
 import ssl
 import subprocess
@@ -15,6 +14,7 @@ from pagecrawl.errors import UsageError
 from pagecrawl.fetch import connections
 from pagecrawl.fetch.loader import check_settings
 from pagecrawl.records import Request
+from tests.optional import program
 from tests.rawserver import CLOSE, RawServer, answer, drip
 
 WEAK_GROUP = "-algorithm", "DH", "-pkeyopt", "group:modp_1536"
@@ -110,8 +110,7 @@ def test_the_older_suites_of_browsers_load_and_are_verified(
 def test_a_server_that_prefers_a_weak_dhe_group_is_asked_without_dhe(
     rsa_certificate, make_loader, ca_bundle
 ):
-    if not shutil.which("openssl"):
-        pytest.skip("openssl is not on PATH")
+    program("openssl")
     subprocess.run(["openssl", "genpkey", "-genparam", *WEAK_GROUP, "-out", "dh.pem"], check=True)
     context = tls_12_context(rsa_certificate, "DHE-RSA-AES128-GCM-SHA256:AES128-SHA:@SECLEVEL=0")
     context.load_dh_params("dh.pem")

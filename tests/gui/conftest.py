@@ -1,11 +1,11 @@
 import os
-import shutil
 import subprocess
 import time
 
 import pytest
 
 from pagecrawl.gui.crawlers import adapter_for
+from tests.optional import program
 
 # Tcl aborts if a server's thread happens to collect a window, so none is ever let go.
 _CLOSED = []
@@ -14,8 +14,7 @@ _CLOSED = []
 @pytest.fixture(scope="session")
 def x_server():
     pytest.importorskip("tkinter", reason="this Python has no tkinter")
-    if not shutil.which("Xvfb"):
-        pytest.skip("Xvfb is not installed")
+    program("Xvfb", "xvfb")
     reading, writing = os.pipe()
     command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1280x900x24", "-noreset"]
     server = subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL)

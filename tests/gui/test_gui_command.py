@@ -1,5 +1,4 @@
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from werkzeug import Response
 
 import pagecrawl
 from pagecrawl.cli import main
+from tests.optional import program
 
 
 def xdotool(*words):
@@ -22,8 +22,7 @@ def xdotool(*words):
     ("sent", "status"), [(None, 0), (signal.SIGINT, 130), (signal.SIGTERM, 143)]
 )
 def test_the_command_ends_cleanly_while_a_host_stalls(display, site, sent, status):
-    if not shutil.which("xdotool"):
-        pytest.skip("xdotool is not installed")
+    program("xdotool")
     asked, gate = threading.Event(), threading.Event()
     site.page("/", "/slow")
     site.handle("/slow", lambda _: asked.set() or (gate.wait(60) and Response("done")))

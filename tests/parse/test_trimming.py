@@ -1,6 +1,5 @@
 """Trimming is judged by lxml: the tags that are left must be those that it finds in the page."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -10,6 +9,7 @@ from pagecrawl.parse import trimming
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.parse.trimming import link_tags, trim
 from pagecrawl.records import Response
+from tests.optional import documentation
 
 NAMES = {"a", "area", "frame", "iframe", "base", "meta", "link"}
 PIECES = """<a href=|<a href=x>|<A HREF='y'>|<a href="u">|<a>|<a |<area |<base href=|<meta |<link |\
@@ -48,11 +48,12 @@ def test_messy_html(seed):
         assert_nothing_lost_or_gained(html.encode())
 
 
-@pytest.mark.parametrize("site", ["python3.11/html", "postgresql-doc-15/html"])
+@pytest.mark.parametrize(
+    "site", [("python3.11-doc", "python3.11"), ("postgresql-doc-15", "postgresql-doc-15")]
+)
 def test_every_page_of_a_documentation_site(site):
-    pages = list(Path("/usr/share/doc", site).rglob("*.html"))
-    if not pages:
-        pytest.skip(f"Debian's package with /usr/share/doc/{site} is not installed")
+    pages = list(documentation(*site).rglob("*.html"))
+    assert pages
     for page in pages:
         assert_nothing_lost_or_gained(page.read_bytes())
 

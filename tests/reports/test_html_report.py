@@ -2,7 +2,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -17,6 +16,7 @@ from pagecrawl.cli import main
 from pagecrawl.derived.sections import OTHERS, group_by_folder
 from pagecrawl.reports.html.overview import throughput
 from pagecrawl.reports.reasons import in_words
+from tests.optional import program
 
 MARKUP = "&lt;/title&gt;&lt;script&gt;document.title='ran'&lt;/script&gt;&lt;img src=x&gt;"
 
@@ -223,9 +223,7 @@ def test_the_report_cannot_replace_its_crawl_file(messy, capsys):
 
 @pytest.mark.parametrize(("scheme", "ground"), [(1, "rgb(242, 244, 247)"), (0, "rgb(16, 21, 28)")])
 def test_chromium_shows_it_on_a_phone_in_light_and_dark(messy, make_site, tmp_path, scheme, ground):
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not browser:
-        pytest.skip("chromium is not installed")
+    browser = program("chromium")
     report()
     viewer = make_site()
     viewer.serve("/", f'<link rel="icon" href="data:,">{PHONE}')
