@@ -43,9 +43,11 @@ def begin_run(db: sqlite3.Connection, seeds: Sequence[str], config: Config) -> b
     """Make the run that this command works on the file's last. True if it is an earlier one."""
     settings = json.dumps(config.public_settings())
     last = next(reversed(list_runs(db)), None)
-    if last and not last.ended and config.restart:
+    # An import has nothing pending, so a resumed one would pass for a whole crawl.
+    is_import = last and db.execute("SELECT 1 FROM imports WHERE run = ?", (last.id,)).fetchone()
+    if last and not last.ended and (config.restart or is_import):
         drop_runs(db, [last.id])
-    elif last and (config.resume or not last.ended):
+    elif last and not is_import and (config.resume or not last.ended):
         _check_same_crawl(last, seeds, json.loads(settings))
         db.execute(
             "UPDATE runs SET state = 'running', settings = ? WHERE id = ?", (settings, last.id)

@@ -9,7 +9,7 @@ from pathlib import Path
 import brotli
 import pytest
 
-from pagecrawl import open_crawl
+from pagecrawl import import_warc, open_crawl
 from pagecrawl.config import Config
 from pagecrawl.store.writer import CrawlWriter
 from tests.commands import fate_of, pagecrawl, summary_of
@@ -211,3 +211,46 @@ def test_an_unfinished_crawl_is_not_dropped():
     CrawlWriter("test.crawl", [ORIGIN], Config()).close(0, "interrupted")
     Path("a.warc").write_bytes(record("/", answer()))
     assert "unfinished crawl" in pagecrawl("import", "a.warc", "--db", "test.crawl").err
+
+
+@pytest.mark.parametrize("options", [[], ["--resume"]])
+def test_a_crawl_does_not_resume_an_import(site, options):
+    Path("a.warc").write_bytes(b"".join(record(site.url(path), answer()) for path in ("/", "/old")))
+
+    def interrupt(size):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        import_warc("a.warc", "test.crawl", progress=interrupt)
+    summary = summary_of(site.page("/", site.page("/new")), *options)
+    assert (summary["pages"], site.requested()) == (2, ["/", "/new"])
+
+
+@pytest.mark.parametrize("naming", ["request", "response", "neither"])
+@pytest.mark.parametrize("order", ["aAbBcC", "AaBbCc", "ABCcba", "cbaABC"])
+def test_a_request_counts_wherever_it_stands(order, naming):
+    """In `order`, a capital letter is a response."""
+    exchanges = {
+        "a": ("/", "GET / HTTP/1.1", b"Home"),
+        "b": ("/next", f"GET /next HTTP/1.1\r\nReferer: {ORIGIN}/", b"Next"),
+        "c": ("/form" if naming == "neither" else "/", "POST / HTTP/1.1", b"Thank you"),
+    }
+    records = []
+    for letter in order:
+        path, request, body = exchanges[letter.lower()]
+        kind = "response" if letter.isupper() else "request"
+        block = answer(body) if letter.isupper() else f"{request}\r\n\r\n".encode()
+        link = {"WARC_Concurrent_To": f"<urn:{letter.swapcase()}>"} if kind == naming else {}
+        records.append(record(path, block, kind, WARC_Record_ID=f"<urn:{letter}>", **link))
+    imported(b"".join(records))
+    assert bodies() == {"/": b"Home", "/next": b"Next"}
+    fate = fate_of(ORIGIN + "/next")
+    assert (fate["depth"], fate["referrer"]) == (1, ORIGIN + "/")
+
+
+@pytest.mark.parametrize(("kind", "block"), [("response", head() + PAGE), ("resource", PAGE)])
+def test_a_segment_does_not_pass_for_a_page(kind, block):
+    first = record("/", block[:-50], kind, WARC_Segment_Number=1, WARC_Record_ID="<urn:s>")
+    rest = record("/", block[-50:], "continuation", WARC_Segment_Origin_ID="<urn:s>")
+    assert imported(first + rest)["failures"] == {"truncated": 1}
+    assert "segments" in fate_of(ORIGIN + "/")["message"]

@@ -12,7 +12,7 @@ from pagecrawl.fetch.incoming import PIECE_SIZE, IncomingResponse
 from pagecrawl.fetch.reading import Body, read_response, response_with_body, with_packed_body
 from pagecrawl.fetch.room import is_file
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, sniffed_type
-from pagecrawl.records import Failure, Request, Response, Result
+from pagecrawl.records import Request, Response, Result
 
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]*(?:;[^\n]*)?\r?\n")
 
@@ -44,8 +44,8 @@ class Answers:
         media_type = declared_type(incoming.fields.get("content-type", ""))
         if record.type == "revisit":
             return Response(incoming.status, incoming.header_pairs, media_type)
-        if incoming.status < 300 and (why := record.fields.get("warc-truncated")):
-            return Failure("truncated", f"the archive holds only a part of the body ({why})")
+        if incoming.status < 300:
+            _check_whole(record)
         # Some archives keep the headers of the wire over a body that they have decoded.
         buffered = incoming.peek_at_body()
         if incoming.chunked and not _CHUNK_SIZE.match(buffered):
@@ -57,6 +57,7 @@ class Answers:
 
     def _of_resource(self, request: Request, record: Record) -> Response:
         """Such a record holds a body alone."""
+        _check_whole(record)
         stream, size = io.BufferedReader(record.block), record.block.left
         header = record.fields.get("content-type", "")
         media_type = declared_type(header) or sniffed_type(stream.peek(SNIFF_SIZE))
@@ -69,6 +70,13 @@ class Answers:
         return (
             self._files if media_type and is_file(request, media_type, self._files) else self._pages
         )
+
+
+def _check_whole(record: Record) -> None:
+    if why := record.fields.get("warc-truncated"):
+        raise FetchError("truncated", f"the archive holds only a part of the body ({why})")
+    if "warc-segment-number" in record.fields:
+        raise FetchError("truncated", "the archive splits it into segments, which are not joined")
 
 
 def _packed(response: Response, config: Config) -> Response:

@@ -1,6 +1,5 @@
 """From the records of an archive to the URLs of a run. Of several captures, the best one stays."""
 
-import re
 from base64 import b32encode
 from datetime import UTC, datetime
 from hashlib import sha1
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from pagecrawl import spool
 from pagecrawl.api.importing.answers import Answers
 from pagecrawl.api.importing.framing import Damaged, Record
+from pagecrawl.api.importing.pairing import Asked, Capture, Pairing
 from pagecrawl.bodies import unpack
 from pagecrawl.coordinator.retries import failure_of
 from pagecrawl.filetypes import is_asset_type
@@ -26,9 +26,6 @@ from pagecrawl.store.writer import CrawlWriter
 from pagecrawl.urls import canonical, is_web, path_of, redirect_target, resolve
 
 CAPTURE_TYPES = ("response", "resource", "revisit")
-MAX_REQUEST_SIZE = 64 * 1024
-
-_REFERER = re.compile(rb"\nreferer:[ \t]*(\S+)", re.I)
 
 
 class _Kept(NamedTuple):
@@ -46,12 +43,6 @@ class _Payload(NamedTuple):
     noindex: bool
 
 
-class _Request(NamedTuple):
-    ids: tuple[str, ...] = ()  # its own, and that of its response
-    method: bytes = b"GET"
-    referrer: str | None = None
-
-
 class Captures:
     def __init__(self, writer: CrawlWriter, answers: Answers) -> None:
         self.held_bytes = 0  # that the writer has been given
@@ -61,25 +52,27 @@ class Captures:
         self._kept: dict[str, _Kept] = {}
         self._payloads: dict[str, _Payload] = {}  # by record id, by digest and by URL
         self._revisits: list[tuple[Target, dict[str, str], Response]] = []
-        self._request = _Request()
+        self._pairing = Pairing(self._take_capture)
 
     def take(self, record: Record) -> None:
         if record.type == "request":
-            self._request = _request_in(record)
+            self._pairing.add_request(record)
         elif url := captured_url(record):
             result = self._answers.read(url, record)
             try:
                 record.block.finish()
-                self._take_capture(url, record, result)
+                capture = Capture(url, record, result, _date_of(record))
             except Damaged:
                 if isinstance(result, Response) and result.spool:
                     spool.discard(result.spool)
                 raise
+            self._pairing.add_capture(capture)
         else:
             record.block.finish()
 
     def finish(self) -> None:
         """A revisit may stand before the capture that it refers to, or in another file."""
+        self._pairing.finish()
         for target, fields, head in self._revisits:
             if not self._resolve(target, fields, head):
                 earlier = self._writer.earlier(target.url)
@@ -92,10 +85,9 @@ class Captures:
                     result = Failure("protocol", message)
                 self._keep(self._visit_of(target, result), head.fetched_at)
 
-    def _take_capture(self, url: str, record: Record, result: Result) -> None:
-        fields, date = record.fields, _date_of(record)
-        is_paired = not set(self._request.ids).isdisjoint(_ids_of(record))
-        _, method, referrer = self._request if is_paired else _Request()
+    def _take_capture(self, capture: Capture, request: Asked) -> None:
+        url, record, result, date = capture
+        fields, (method, referrer) = record.fields, request
         depth = self._kept[referrer].depth + 1 if referrer in self._kept else 0
         target = Target(url, depth, referrer)
         if method != b"GET":
@@ -179,19 +171,6 @@ def captured_url(record: Record) -> str | None:
     if url is None and (is_web(written) or not written):
         raise Damaged
     return canonical(url) if url and is_web(url) else None
-
-
-def _request_in(record: Record) -> _Request:
-    head = record.block.read(MAX_REQUEST_SIZE) or b""
-    record.block.finish()
-    found = _REFERER.search(head)
-    referrer = found and resolve(None, found[1].decode(errors="replace"))
-    method = head.partition(b" ")[0] or b"GET"
-    return _Request(_ids_of(record), method, canonical(referrer) if referrer else None)
-
-
-def _ids_of(record: Record) -> tuple[str, ...]:
-    return tuple(filter(None, map(record.fields.get, ("warc-record-id", "warc-concurrent-to"))))
 
 
 def _date_of(record: Record) -> float:

@@ -71,6 +71,7 @@ class Record(NamedTuple):
     type: str
     fields: dict[str, str]  # by name, in lower case
     block: Block
+    concurrent: tuple[str, ...]  # the ids of the records that were made with it
 
 
 class Flaws(NamedTuple):
@@ -127,13 +128,15 @@ def _record_at(stream: BinaryIO, first_line: bytes) -> Record:
         )
     except ArchiveLoadFailed:
         raise Damaged from None
-    fields = {name.lower(): value for name, value in parsed.rec_headers.headers}
+    pairs = [(name.lower(), value) for name, value in parsed.rec_headers.headers]
+    fields = dict(pairs)
     length = fields.get("content-length", "")
     if not (parsed.rec_type and length.isdecimal() and len(length) < 20):
         raise Damaged
     # wget gives a revisit the digest of an empty block, whatever it holds.
     digest = fields.get("warc-block-digest", "") if parsed.rec_type != "revisit" else ""
-    return Record(parsed.rec_type, fields, Block(stream, int(length), digest))
+    concurrent = tuple(value for name, value in pairs if name == "warc-concurrent-to")
+    return Record(parsed.rec_type, fields, Block(stream, int(length), digest), concurrent)
 
 
 def _sections(file: BinaryIO) -> Iterator[BinaryIO]:
