@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from io import StringIO
+from io import BytesIO, StringIO, TextIOWrapper
 from typing import NamedTuple
 
 from pagecrawl.cli import main
@@ -22,9 +22,10 @@ class Output(NamedTuple):
 
 
 def pagecrawl(*argv):
-    with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
+    out = TextIOWrapper(BytesIO(), "utf-8", newline="", write_through=True)
+    with redirect_stdout(out), redirect_stderr(StringIO()) as err:
         status = main([str(each) for each in argv])
-    return Output(status, out.getvalue(), err.getvalue())
+    return Output(status, out.buffer.getvalue().decode(), err.getvalue())
 
 
 def summary_of(*argv):

@@ -11,7 +11,7 @@ from pagecrawl.coordinator.scope import Scope, is_binary
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.records import Kind, Target, Visit
 from pagecrawl.reports.links import walls
-from pagecrawl.reports.links.chains import Chains
+from pagecrawl.reports.links.chains import OUTAGE, Chains
 from pagecrawl.store.checks import NAMES, Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
@@ -53,7 +53,7 @@ def plan_checks(
     urls = dict.fromkeys(
         end.url
         for end in ends
-        if end.kind != "check" or end.reason == "action"
+        if end.kind != "check" or end.reason in ("action", OUTAGE)
         if end.reason != "email-protection" and scope.refusal(end.url) in (None, "binary-extension")
     )
     actions = set() if config.follow_actions else _known_actions(reader, index, config)

@@ -24,6 +24,7 @@ from pagecrawl.summary import Summary
 from pagecrawl.urls import canonical, page_url, parameter_stripper
 
 if TYPE_CHECKING:
+    from pagecrawl.api.unlinked import UnlinkedPages
     from pagecrawl.coordinator.crawler import LoadPage
 
 STEP_SECONDS = 0.1
@@ -94,6 +95,7 @@ class Run:
         self._pool = pool
         self._recorder = recorder
         self._unseen = _unseen_pages(recorder)
+        self._unlinked = _unlinked_pages(config, recorder) if targets is None else None
         self.resumed = recorder.resumed
         self.tally = self._ledger.tally
         if self.resumed and self.over and not self.tally.states["page"]:
@@ -116,6 +118,12 @@ class Run:
             return [self._unseen.pop()]
         visits = self._coordinator.step(wait)
         self._note_problems(visits)
+        if self._unlinked:
+            self._unlinked.note(visits)
+            if self._coordinator.ending() == "finished":
+                for target in self._unlinked.targets(self._coordinator.all_links):
+                    self._coordinator.intake.admit(target)
+                self._unlinked = None
         return visits
 
     def visits(self) -> Iterator[Visit]:
@@ -172,7 +180,8 @@ class Run:
             raise IncompleteCrawl(f"the crawl is not complete: {causes[0] if causes else left}")
 
     def _ending(self) -> str | None:
-        return None if self._unseen else self._coordinator.ending()
+        ending = self._coordinator.ending()
+        return None if self._unseen or (self._unlinked and ending == "finished") else ending
 
     def _note_problems(self, visits: Iterable[Visit | None]) -> None:
         for visit in visits:
@@ -201,6 +210,14 @@ def problem_of(visit: Visit) -> str:
 def _unseen_pages(recorder: Recorder) -> list[Visit]:
     urls = dict(recorder.notes(_UNSEEN_NOTE)).get(_UNSEEN_NOTE, b"").decode().split()
     return list(filter(None, map(recorder.stored, urls)))
+
+
+def _unlinked_pages(config: Config, recorder: Recorder) -> "UnlinkedPages | None":
+    if not config.folder or config.max_depth is not None:  # they are beyond any depth
+        return None
+    from pagecrawl.api.unlinked import UnlinkedPages
+
+    return UnlinkedPages(config, recorder)
 
 
 def _end_of(url: str, recorder: Recorder) -> Visit | None:

@@ -31,7 +31,10 @@ def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[st
     base_url = canonical(seed_url(config.base_url or DEFAULT_BASE_URL)).partition("?")[0]
     base_url = base_url.removesuffix("/") + "/"
     scope = "prefix" if config.scope == "site" else config.scope
-    return [base_url, *urls], replace(config, folder=folders[0], base_url=base_url, scope=scope)
+    config = replace(config, folder=folders[0], base_url=base_url, scope=scope)
+    if scope == "prefix" and not (urls or config.renders):  # files cannot make up new URLs
+        config = replace(config, ignore_traps=True)
+    return [base_url, *urls], config
 
 
 def is_local(seed: Seed) -> bool:

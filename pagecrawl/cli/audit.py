@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import BROKEN_STATUS, LinkCheck, add_check_options
+from pagecrawl.cli.linkchecks import LinkCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option
 from pagecrawl.derived.links import LinkIndex
@@ -52,7 +52,10 @@ def run(args: argparse.Namespace) -> int:
     say(f"{counted(pages, 'page')}: {found}.")
     if not (has_sitemap or reader.run.settings["sitemap"]):
         say("The rules on sitemaps need a crawl with --sitemap.")
-    return check.stopped or (BROKEN_STATUS if failing & counts.keys() else 0)
+    failed = {finding.rule for finding in findings if finding.severity in failing}
+    if site.links.doubt:  # these then say nothing of the site
+        failed -= {"incomplete-crawl", "unchecked-links"}
+    return check.exit_status(bool(failed), heeds_doubt="incomplete-crawl" not in skip)
 
 
 def _rules_named(lists: list[str]) -> set[str]:

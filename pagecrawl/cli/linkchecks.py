@@ -16,6 +16,7 @@ from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
 BROKEN_STATUS = 3
+INCONCLUSIVE_STATUS = 8
 MAX_ROUNDS = 5  # a style sheet may import another
 _EXTENSIONS = ROW_EXTENSIONS | {".xml": "junit"}
 
@@ -46,6 +47,7 @@ class LinkCheck:
         self.processes = 0 if args.sequential else args.processes
         self.stopped = 0  # the exit status for the signal that stopped the check
         self.format = args.format or format_of(args.output, _EXTENSIONS, "table")
+        self._doubt: str | None = None
         self._args = args
         self._exclude = options.config_from(args, db=None).exclude
         self._accept = _statuses(args.accept or [])
@@ -54,12 +56,25 @@ class LinkCheck:
         checks = Checks(reader)
         is_asked = self._args.check or self._args.external or self._args.recheck
         folder = reader.run.settings["folder"]
-        if folder and is_asked and not os.path.isdir(folder):
+        is_gone = folder and not os.path.isdir(folder)
+        if is_gone and is_asked:
             raise UsageError(f"the crawl is of the folder {folder}, which is gone")
         # Looking in a folder makes no request, so nobody has to ask for it.
-        if is_asked or (folder and os.path.isdir(folder)):
+        if is_asked or (folder and not is_gone):
             self._check(reader, index, checks, only_folder=not is_asked)
-        return Survey(reader, index, checks, self._exclude, self._accept)
+        survey = Survey(reader, index, checks, self._exclude, self._accept)
+        self._doubt = survey.doubt
+        if is_gone and survey.checkable:
+            self._doubt = f"the folder {folder} is gone, so its files went unchecked"
+        return survey
+
+    def exit_status(self, found_fault: bool, heeds_doubt: bool = True) -> int:
+        if self.stopped or found_fault:
+            return self.stopped or BROKEN_STATUS
+        if self._doubt and heeds_doubt:
+            say(f"No fault was found, but that is no pass: {self._doubt}.")
+            return INCONCLUSIVE_STATUS
+        return 0
 
     def _check(
         self, reader: CrawlReader, index: LinkIndex, checks: Checks, only_folder: bool

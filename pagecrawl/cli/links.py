@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import BROKEN_STATUS, LinkCheck, add_check_options
+from pagecrawl.cli.linkchecks import LinkCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
 from pagecrawl.derived.links import open_links
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
                 write_rows(file, check.format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
     _sum_up(survey)
-    return check.stopped or (BROKEN_STATUS if survey.has_errors else 0)
+    return check.exit_status(survey.has_errors)
 
 
 def _cases(problems: Iterable[Problem], survey: Survey) -> Iterator[Case]:
@@ -51,6 +51,8 @@ def _cases(problems: Iterable[Problem], survey: Survey) -> Iterator[Case]:
         )
     for reason, count in survey.unchecked.items():
         yield Case("unchecked", reason, "skipped", counted(count, "target"))
+    if survey.doubt:
+        yield Case("incomplete", "the run", "failure", survey.doubt)
     yield Case("read", counted(survey.targets, "target"))
 
 

@@ -25,6 +25,13 @@ def notices(reader: CrawlReader, chosen: bool = False) -> Iterator[str]:
             f"Run {run.id} is partial, with {pages:,} page{'' if pages == 1 else 's'}:"
             f" it {_PARTIAL[reader.state_of(run)]}. {_where_to_turn(reader)}"
         )
+    query = "SELECT count(*) FROM urls WHERE run = ? AND state = 'skipped' AND reason = 'trap'"
+    [(cut,)] = reader.rows(query, run.id)
+    if cut:
+        yield (
+            f"Run {run.id} left out {cut:,} URL{'' if cut == 1 else 's'} as a trap;"
+            " a crawl with --resume --ignore-traps loads what was left out."
+        )
     for warning in reader.noted_warnings():
         if warning["code"] in _THIN_WARNINGS:
             yield f"Run {run.id} has pages that are mostly empty. {warning['message']}"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pagecrawl import crawl
+from pagecrawl import crawl, open_crawl
 from tests.commands import fate_of, pagecrawl, summary_of
 from tests.sites import html
 
@@ -58,3 +58,46 @@ def test_a_host_name_stays_one_beside_a_folder_of_that_name(site):
 def test_mistakes_are_named(public, arguments, words):
     output = pagecrawl(*arguments)
     assert (output.status, words in output.err) == (2, True)
+
+
+def build(files):
+    for name, text in files.items():
+        Path("site", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("site", name).write_text(text, encoding="utf-8")
+
+
+def depths():
+    with open_crawl("test.crawl") as file:
+        return {page.url.removeprefix("http://localhost"): page.depth for page in file.pages()}
+
+
+@pytest.mark.parametrize("mode", [("--sequential",), ("--processes", 2)])
+def test_every_page_is_read_once_and_links_decide_its_url_and_depth(mode):
+    front = html("a/index.html", "clean", body="<a rel=nofollow href=shy>.</a>")
+    build({"index.html": front, "a/index.html": html("b/"), "a/b/index.html": html("/deep.html")})
+    build(dict.fromkeys(["clean.html", "deep.html", "shy.html", "old/index.htm"], ""))
+    build({"été 50%#.html": "", "bare": html(), "a.txt": "", ".git/a.html": "", "a.php": html()})
+    assert summary_of("./site", *mode)["complete"]
+    linked = {"/": 0, "/a/index.html": 1, "/clean": 1, "/a/b/": 2, "/deep.html": 3}
+    unlinked = ["/shy", "/old/", "/%C3%A9t%C3%A9%2050%25%23.html", "/bare"]
+    assert depths() == linked | dict.fromkeys(unlinked, 1)
+
+
+def test_limits_and_filters_hold_for_unlinked_pages():
+    build({"index.html": html("a"), "a.html": "", "b.html": "", "draft.html": ""})
+    assert summary_of("./site", "--max-depth", 1)["pages"] == 2
+    assert summary_of("./site", "--exclude", "draft", "--max-pages", 2)["state"] == "limit"
+    assert summary_of("./site", "--exclude", "draft", "--resume")["skipped"] == {"excluded": 1}
+    assert list(depths()) == ["/", "/a", "/b.html"]
+
+
+def test_a_long_run_of_dull_pages_is_no_trap():
+    days = {f"day/{n}.html": html(f"{n + 1}.html", body="Closed") for n in range(400)}
+    build({"index.html": html("day/0.html"), **days})
+    summary = summary_of("./site")
+    assert (summary["pages"], summary["skipped"], summary["failed"]) == (401, {}, 1)
+
+
+def test_a_name_in_the_wrong_case_is_missing_as_it_will_be_on_the_host():
+    build({"index.html": html("A.html", "a.html.", "a.html"), "a.html": ""})
+    assert summary_of("./site")["failures"] == {"http": 2}

@@ -70,7 +70,7 @@ def test_a_refusal_is_unchecked_and_not_broken(site, capsys):
     site.page("/", "/logout", body=images("/private.png", "/busy.png"))
     site.serve("/busy.png", status=429)
     crawl(site.url(), "--exclude", "logout")
-    assert links(capsys, "--check")[:2] == (0, "")
+    assert links(capsys, "--check")[:2] == (8, "")
     assert report().unchecked == {"robots": 1, "rate-limited": 1, "excluded": 1}
     assert site.requested() == ["/", "/busy.png"]
     site.log.clear()

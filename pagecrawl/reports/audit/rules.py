@@ -11,6 +11,7 @@ from pagecrawl.reports.audit.site import AuditedSite
 MAX_CLICKS = 6
 MAX_PAGE_SIZE = 2 * 2**20
 MAX_SECONDS = 3.0
+_ERROR_PAGES = ("/404.html", "/404/")
 
 Severity = Literal["error", "warning"]
 Faults = Iterator[tuple[str, str]]
@@ -26,16 +27,18 @@ class Rule(NamedTuple):
 
 def _incomplete_crawl(site: AuditedSite) -> Faults:
     summary = site.summary
-    if not summary["complete"]:
+    if not site.is_whole:
         left = f"{summary['pending']:,} URLs pending, {summary['failed']:,} failed"
         yield site.seeds[0], f"the crawl is incomplete ({left}), so faults may be missing here"
+    elif site.links.doubt:
+        yield site.seeds[0], f"{site.links.doubt}, so faults may be missing here"
     elif not summary["pages"]:
         yield site.seeds[0], "the crawl loaded no page"
 
 
 def _thin_crawl(site: AuditedSite) -> Faults:
     for warning in site.summary["warnings"]:
-        if warning["code"] in ("nofollow", "needs-javascript", "needs-new-run"):
+        if warning["code"] in ("nofollow", "needs-javascript", "needs-new-run", "trap"):
             yield site.seeds[0], warning["message"]
 
 
@@ -106,9 +109,13 @@ def _one_way_hreflang(site: AuditedSite) -> Faults:
 
 def _orphans(site: AuditedSite) -> Faults:
     # Where the crawl began at a sitemap, no page is further from the start than another.
-    for url in site.sitemap_urls if site.clicks else ():
-        if url in site.pages and url not in site.clicks:
+    listed = set(site.sitemap_urls)
+    for url, page in site.pages.items() if site.clicks else ():
+        if url in listed and url not in site.clicks:
             yield url, "only the sitemap leads to it"
+        # A host shows 404.html by itself, and a page that redirects is there for old links.
+        elif url in site.unlisted and page.stands_for_itself and not url.endswith(_ERROR_PAGES):
+            yield url, "it is in the folder, but no link leads to it"
 
 
 def _bad_sitemap_entries(site: AuditedSite) -> Faults:
@@ -193,7 +200,7 @@ _WARNINGS: _Table = {
     ),
     "missing-h1": (partial(_missing, "<h1>", _first_h1), "Put the page's heading in an <h1>."),
     "one-way-hreflang": (_one_way_hreflang, "Have each translation name all the others."),
-    "orphan-page": (_orphans, "Link to the page, or take it out of the sitemap."),
+    "orphan-page": (_orphans, "Link to the page, or take it away."),
     "bad-sitemap-entry": (_bad_sitemap_entries, "List only canonical pages that may be indexed."),
     "image-without-alt": (
         _images_without_alt,

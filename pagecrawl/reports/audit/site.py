@@ -18,6 +18,7 @@ class AuditedSite:
     def __init__(self, reader: CrawlReader, db: sqlite3.Connection, links: Survey) -> None:
         self.seeds = reader.run.seeds
         self.summary = reader.summary()
+        self.is_whole = reader.history.ending(reader.run).complete  # traps apart
         self.links = links
         self._reader = reader
         self._db = db
@@ -32,7 +33,17 @@ class AuditedSite:
 
     @cached_property
     def indexable(self) -> list[PageFacts]:
-        return [page for page in self.pages.values() if page.stands_for_itself]
+        """The pages that a search engine would find and show."""
+        findable = (page for url, page in self.pages.items() if url not in self.unlisted)
+        return [page for page in findable if page.stands_for_itself]
+
+    @cached_property
+    def unlisted(self) -> set[str]:
+        """The pages of a folder to which neither links nor a sitemap lead."""
+        if not self._reader.run.settings["folder"]:
+            return set()
+        starts = (self.follow(url).end.url for url in [*self.seeds, *self.sitemap_urls])
+        return self.pages.keys() - inventory.clicks_from(self._db, starts).keys()
 
     @cached_property
     def link_problems(self) -> list[Problem]:

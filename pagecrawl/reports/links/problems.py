@@ -14,7 +14,7 @@ from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
 
 KINDS = ("broken", "loop", "invalid", "anchor", "redirect")  # in the order of a report
-_CHECKABLE = ("not-a-page", "binary-extension", "pending", "nofollow", "max-depth")
+_CHECKABLE = ("not-a-page", "binary-extension", "pending", "nofollow", "max-depth", "trap")
 
 
 class Problem(NamedTuple):
@@ -66,6 +66,8 @@ class Survey:
         self._faults: dict[str, list[_Fault]] = {kind: [] for kind in KINDS}
         self._unchecked: Counter[str] = Counter()
         self._exclude = [re.compile(pattern) for pattern in exclude]
+        self._unanswered = set(filterfalse(self._is_excluded, self.chains.unread))
+        self._is_cut_short = not reader.run.ended
         index.add_references(checks.references())
         targets = index.targets()
         self.targets = len(targets)
@@ -84,6 +86,16 @@ class Survey:
     def has_errors(self) -> bool:
         """A redirect that arrives is worth knowing of, but it is no error."""
         return any(count for kind, count in self.counts.items() if kind != "redirect")
+
+    @property
+    def doubt(self) -> str | None:
+        """Why faults may have gone unseen, though nobody chose to leave anything out."""
+        if self._is_cut_short:
+            return "the crawl has not ended"
+        if count := len(self._unanswered):
+            more = f" and {count - 1:,} more" if count > 1 else ""
+            return f"an outage or a wall hid {min(self._unanswered)}{more}"
+        return None
 
     @property
     def checkable(self) -> int:
@@ -109,13 +121,16 @@ class Survey:
         first, end = chain.visits[0], chain.end
         is_redirect = len(chain.visits) > 1
         if chain.verdict == "broken":
-            detail = f"{chain.route}: {end.message}" if is_redirect else str(end.message)
+            why = end.message or str(end.reason)
+            detail = f"{chain.route}: {why}" if is_redirect else why
             self._faults["broken"].append(_Fault(target, None, status_of(end), detail))
         elif chain.verdict == "loop" or is_redirect:
             kind = "loop" if chain.verdict == "loop" else "redirect"
             self._faults[kind].append(_Fault(target, None, status_of(first), chain.route))
         if chain.verdict == "unchecked":
             self._unchecked[chain.why_unchecked] += 1
+            if self.chains.is_unanswered(end):
+                self._unanswered.add(end.url)
         elif chain.verdict == "fine":
             self._judge_anchors(target, chain)
 
