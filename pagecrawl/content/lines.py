@@ -31,6 +31,7 @@ class Line(NamedTuple):
     mark: int = 0  # a digest of the words and of the tags around them
     in_menu: int = 0  # numbers the nearest list or table around it, or is 0
     in_list: int = 0  # numbers the list of which it is an item, or is 0
+    anchor: str = ""  # of a heading or a defined term: the fragment that leads to it
 
 
 def mark_of(path: Sequence[str], text: str) -> int:

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pagecrawl.content.blocks import Block, Layout, Path, whole_text
+from lxml import etree
+
+from pagecrawl.content.blocks import Block, Box, Layout, Path, whole_text
 from pagecrawl.content.lines import Line, mark_of
 from pagecrawl.content.main.names import Name, name_of, words_in
 
@@ -16,6 +18,12 @@ _MENU_TAGS = frozenset({"menu", "ol", "table", "ul"})
 _TRAIL_SIGN = re.compile(" [>›»→/] ")
 _FACT_NAMES = frozenset({"stock", "availability", "price", "sku", "condition", "spec", "specs"})
 _FACT_TEXT = re.compile(r"\W{0,2}(?:[$€£¥] ?\d[\d.,]*$|.*\b(?:(?:in|out of) stock|sold out))")
+_NAMES = "@*[name() = 'id' or (name() = 'name' and parent::a)][. != '']"
+_NAMES_INSIDE = etree.XPath(f"descendant::*/{_NAMES}", smart_strings=False)
+_NAMES_JUST_BEFORE = etree.XPath(
+    f"preceding-sibling::*[1][not(normalize-space())]/descendant-or-self::*/{_NAMES}",
+    smart_strings=False,
+)
 
 
 def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
@@ -26,7 +34,7 @@ def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
         outer = menus[box.parent.number] if box.parent else 0
         menus.append(box.number if box.path[-1] in _MENU_TAGS else outer)
     lines = []
-    for block, is_content in zip(layout.blocks, chosen, strict=True):
+    for number, (block, is_content) in enumerate(zip(layout.blocks, chosen, strict=True)):
         box, text = block.box, block.text
         lines.append(
             Line(
@@ -41,9 +49,21 @@ def lines_of(layout: Layout, chosen: Sequence[bool]) -> list[Line]:
                 ),
                 menus[box.number],
                 box.parent.number if box.parent and box.path[-1] == "li" else 0,
+                _anchor(block.box, number) if block.heading or box.path[-1] == "dt" else "",
             )
         )
     return lines
+
+
+def _anchor(box: Box, number: int) -> str:
+    """The id of a block or of what it opens; else one inside it, or on a mark just before it."""
+    outer = box
+    while outer.parent and outer.start == number:
+        if name := outer.element.get("id"):
+            return name
+        outer = outer.parent
+    names = _NAMES_INSIDE(box.element) or _NAMES_JUST_BEFORE(box.element)
+    return names[0] if names else ""
 
 
 def _is_fact(block: Block) -> bool:

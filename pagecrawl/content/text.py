@@ -48,10 +48,13 @@ class Cleaner:
 
     def finish(self, url: str, lines: Sequence[Line]) -> tuple[list[str], str]:
         """The headings and the text of the page at `url`, less its site's template."""
+        kept = self.kept_lines(url, lines)
+        return [" ".join(line.text.split()) for line in kept if line.heading], text_of(kept)
+
+    def kept_lines(self, url: str, lines: Sequence[Line]) -> list[Line]:
         template = self._template(url)
         stays = template.spares(lines) if template else [line.is_content for line in lines]
-        kept = list(compress(lines, stays))
-        return [" ".join(line.text.split()) for line in kept if line.heading], text_of(kept)
+        return list(compress(lines, stays))
 
     def markdown(self, page: Page) -> str:
         template = self._template(page.url)
