@@ -82,6 +82,9 @@ class Config:
     ca_bundle: str | None = None
     insecure: bool = False
     allow_private: bool = False
+    # These two are set from the seeds; see api/seeds.py.
+    private_hosts: tuple[str, ...] = ()  # with their ports; all other private addresses are refused
+    http_assumed: bool = False  # some seed was written without a scheme, and was given http://
 
     db: str | None = None
     resume: bool = False
@@ -121,6 +124,11 @@ class Config:
     @property
     def renders(self) -> bool:
         return self.render != "never"
+
+    @property
+    def has_credentials(self) -> bool:
+        """Apart from a password in a seed. Any header may be a key."""
+        return bool(self.auth or self.header or self.cookies or self.login)
 
     def public_settings(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
@@ -231,7 +239,7 @@ def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
-    **dict.fromkeys(("include", "exclude", "strip_param"), _texts),
+    **dict.fromkeys(("include", "exclude", "strip_param", "private_hosts"), _texts),
     "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
     "max_size": parse_size,
     "files": _file_types,

@@ -131,17 +131,31 @@ class Cookie(NamedTuple):
     secure: bool
     expires: float
     http_only: bool = False
+    same_site: str = ""  # "strict", "lax" or "none"; "unknown" from a file, which does not say
 
     def __repr__(self) -> str:
         return f"<cookie for {self.domain}>"
+
+
+class Grant(NamedTuple):
+    """What the scripts of one page may use of the crawl's session."""
+
+    cookies: tuple[Cookie, ...] = ()
+    credentials: tuple[tuple[str, Headers], ...] = ()  # by origin
+    # The sites to which cookies may go over plain http; None if none of them is the user's.
+    clear_sites: tuple[str, ...] | None = None
+    is_partitioned: bool = False  # the crawl has credentials, so origins share nothing they load
+
+    @property
+    def is_signed_in(self) -> bool:
+        return self.clear_sites is not None and bool(self.cookies or self.credentials)
 
 
 class RenderOrder(NamedTuple):
     """What a worker needs to render one page."""
 
     page: "Response"
-    cookies: tuple[Cookie, ...] = ()
-    credentials: tuple[tuple[str, Headers], ...] = ()  # by origin
+    grant: Grant = Grant()
     guards_actions: bool = False
     at_once: int = 1  # requests to one host
     delay: float = 0.0  # between those to the page's own host

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
 from urllib.parse import quote_from_bytes
 
 import webencodings
@@ -28,6 +30,7 @@ _SESSION_IN_QUERY = late_pattern(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=
 _SCHEME = late_pattern(
     r"(https?|mailto|tel|data|javascript):|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/]*@)", re.I
 )
+_LOOPBACK = late_pattern(r"(?:.+\.)?localhost\.?|127(?:\.\d+){3}|::1")
 # Up to the last "@", or what follows a colon where a port should be.
 _PASSWORD = late_pattern(r"^(\w+:/+|)(?:.*(?=@)|(?<=/)[^/:\[]*:(?!\d*(?:/|$))[^/]*)", re.S)
 
@@ -65,8 +68,11 @@ def page_url(url: str) -> str:
     return canonical(url) + route_of(url) if is_web(url) else canonical(url)
 
 
-def seed_url(text: str) -> str:
-    """The http(s) URL that a person means by `text`, with its user name and password."""
+def seed_url(text: str, has_credentials: bool = False) -> str:
+    """The http(s) URL that a person means by `text`, with its user name and password.
+
+    Without a scheme it is http, unless credentials, its own included, would then travel in clear.
+    """
     text = text.strip()
     if not text:
         raise UsageError("a seed is empty")
@@ -80,7 +86,16 @@ def seed_url(text: str) -> str:
     url = resolve(None, text if scheme else "http://" + text)
     if url is None or not re.fullmatch(r"[\w.:-]*\w[\w.:-]*", hostname_of(canonical(url))):
         raise UsageError(f"{_shown(text)} is not a URL: its host or port is missing or invalid")
-    return url
+    if scheme or not (has_credentials or _USERINFO.match(url)):
+        return url
+    secure = normalize_url("https://" + text)
+    # A port on loopback is how a test server is reached. One of these two names even port 80.
+    has_port = port_of(canonical(url)) or port_of(canonical(secure))
+    return url if has_port and _LOOPBACK.fullmatch(hostname_of(canonical(url))) else secure
+
+
+def names_scheme(seed: str) -> bool:
+    return _SCHEME.match(seed.strip()) is not None
 
 
 def redirect_target(base: str, location: str) -> str | None:
@@ -116,6 +131,32 @@ def hostname_of(url: str) -> str:
     """The host with no port and no brackets."""
     host = host_of(url)
     return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def port_of(url: str) -> str:
+    """The port that a URL names, or an empty string."""
+    return host_of(url).rpartition("]")[2].partition(":")[2]
+
+
+@lru_cache(maxsize=10_000)
+def registrable_domain(hostname: str) -> str:
+    """example.co.uk for shop.example.co.uk. An address, or a public suffix, stands for itself."""
+    if ":" in hostname or hostname.rpartition(".")[2].isdigit():
+        return hostname
+    return public_suffixes().privatesuffix(hostname) or hostname
+
+
+def server_of(url: str) -> str:
+    """The registrable domain, with the URL's port if it names one."""
+    domain, port = registrable_domain(hostname_of(url)), port_of(url)
+    return f"{domain}:{port}" if port else domain
+
+
+@cache
+def public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
 
 
 def path_of(url: str) -> str:

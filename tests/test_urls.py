@@ -72,7 +72,7 @@ def test_all_else_stays_as_written(rest):
         ("//site.test/a", "http://site.test/a"),
         ("[::1]:80/a", "http://[::1]/a"),
         ("HTTPS://bücher.test", "https://xn--bcher-kva.test/"),
-        ("me:secret@site.test", "http://me:secret@site.test/"),
+        ("me:secret@site.test", "https://me:secret@site.test/"),
         ("site.test/?u=http://b.test", "http://site.test/?u=http://b.test"),
     ],
 )

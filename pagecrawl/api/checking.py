@@ -20,7 +20,7 @@ from pagecrawl.urls import path_of
 _INHERITED = (
     *("processes", "threads", "per_host", "delay", "timeout", "retries", "ignore_robots"),
     *("user_agent", "no_cookies", "ca_bundle", "insecure", "exclude"),
-    *("folder", "base_url", "strip_param"),
+    *("folder", "base_url", "strip_param", "http_assumed"),
 )
 
 
@@ -72,8 +72,7 @@ def plan_checks(
 def _known_actions(reader: CrawlReader, index: LinkIndex, config: Config) -> set[str]:
     """The actions that the coordinator cannot tell by their URLs."""
     skipped = {visit.url for visit in reader.visits("skipped") if visit.reason == "action"}
-    has_credentials = config.auth or config.header or config.cookies or config.login
-    return skipped | index.marked_as_actions() if has_credentials else skipped
+    return skipped | index.marked_as_actions() if config.has_credentials else skipped
 
 
 class CheckRun(Run):

@@ -14,7 +14,7 @@ from pagecrawl.config import Config, parse_duration
 from pagecrawl.content.page import Page
 from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
 from pagecrawl.records import Kind, Target, Visit
-from pagecrawl.urls import canonical, host_of, origin_of, page_url, seed_url
+from pagecrawl.urls import canonical, origin_of, page_url, seed_url, server_of
 from pagecrawl.version import DEFAULT_AGENTNAME
 
 MAX_REMEMBERED_SITES = 64
@@ -48,7 +48,7 @@ class Fetcher:
 
     def fetch(self, url: str, kind: Kind = "document") -> Visit:
         """What became of the URL, at the end of its redirects."""
-        seed = seed_url(url)
+        seed = seed_url(url, self._config.has_credentials)
         site = origin_of(seed)  # with its user and password, if it has them
         with self._lock:
             run = self._runs.pop(site, None) or Run(seed, self._config, targets=())
@@ -99,10 +99,10 @@ def load_page(url: str, **options: Any) -> tuple[str, str | None, str | None]:
     """(url, page, err), where url is the one that redirects led to. Never raises for a URL."""
     with closing(Fetcher(Config.from_options(**options))) as fetcher:
         try:
-            seed = seed_url(url)
+            seed_url(url)
         except UsageError as error:
             return url, None, str(error)
-        visit = fetcher.fetch(seed, "page")
+        visit = fetcher.fetch(url, "page")
     if visit.state == "page":
         return visit.url, Page(visit).html, None
     return visit.url, None, problem_of(visit)
@@ -171,7 +171,7 @@ class Throttle:
         self._lock = threading.Lock()
 
     def wait(self, url: str) -> None:
-        host = host_of(canonical(seed_url(url)))
+        host = server_of(canonical(seed_url(url)))
         with self._lock:
             now = time.monotonic()
             turn = max(now, self._next_turn.get(host, now))

@@ -4,15 +4,13 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING, Self
 
-from pagecrawl.api.seeds import Seed, resolve_seeds
+from pagecrawl.api.seeds import Seed, resolve_seeds, with_private_seeds
 from pagecrawl.config import Config
 from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.fetch.addresses import any_private
 from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker
 from pagecrawl.fetch.session import Session
 from pagecrawl.pools import JobPool
@@ -256,10 +254,7 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
                 " give a folder or a mongodb:// URI, or use processes=0"
             )
         check_cache(config)
-    remote = [seed for seed in seeds if seed != config.base_url]
-    if not (config.allow_private or config.offline) and any_private(remote):
-        return replace(config, allow_private=True)
-    return config
+    return with_private_seeds(seeds, config)
 
 
 def _logged_in(config: Config, seeds: Sequence[str]) -> Session:

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
+from pagecrawl.fetch.addresses import private_among
+from pagecrawl.fetch.session import login_url
 from pagecrawl.patterns import late_pattern
-from pagecrawl.urls import canonical, seed_url
+from pagecrawl.urls import canonical, host_of, names_scheme, seed_url
 
 Seed = str | os.PathLike[str]
 
@@ -21,7 +23,10 @@ def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[st
     """The URLs, with their passwords, and the settings that a folder among the seeds brings."""
     given = [seeds] if isinstance(seeds, str | os.PathLike) else list(seeds)
     folders = [_folder_of(seed) for seed in given if is_local(seed)]
-    urls = [seed_url(os.fspath(seed)) for seed in given if not is_local(seed)]
+    written = [os.fspath(seed) for seed in given if not is_local(seed)]
+    urls = [seed_url(seed, config.has_credentials) for seed in written]
+    if not (config.has_credentials or all(map(names_scheme, written))):
+        config = replace(config, http_assumed=True)
     if not folders:
         if config.base_url and not config.folder:
             raise UsageError("--base-url needs a folder as the seed, such as ./public")
@@ -35,6 +40,18 @@ def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[st
     if scope == "prefix" and not (urls or config.renders):  # files cannot make up new URLs
         config = replace(config, ignore_traps=True)
     return [base_url, *urls], config
+
+
+def with_private_seeds(seeds: Sequence[str], config: Config) -> Config:
+    """A private seed opens its own host and port. If all are private, the rule is off."""
+    remote = {seed for seed in seeds if seed != config.base_url}
+    if config.allow_private or config.offline or not remote:
+        return config
+    login = [login_url(config)] if config.login else []
+    private = private_among([*login, *remote])
+    if private >= remote:
+        return replace(config, allow_private=True)
+    return replace(config, private_hosts=tuple(sorted(set(map(host_of, private)))))
 
 
 def is_local(seed: Seed) -> bool:

@@ -11,6 +11,7 @@ from pagecrawl.records import (
     Browsing,
     Cookie,
     Failure,
+    Grant,
     Kind,
     Outline,
     PageSurvey,
@@ -93,7 +94,9 @@ def _response(row: Sequence[Any]) -> Response:
 
 def _order(row: Sequence[Any]) -> RenderOrder:
     order = RenderOrder(*row)
-    return order._replace(page=_response(order.page), cookies=_cookies(order.cookies))
+    grant = Grant(*order.grant)
+    grant = grant._replace(cookies=_cookies(grant.cookies))
+    return order._replace(page=_response(order.page), grant=grant)
 
 
 def _cookies(rows: Sequence[Sequence[Any]]) -> tuple[Cookie, ...]:

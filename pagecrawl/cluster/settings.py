@@ -34,7 +34,7 @@ _TRAVELLING: dict[str, Callable[[object], bool]] = {
     **dict.fromkeys(("max_size", "retries", "no_cookies"), _of_type(int)),
     **dict.fromkeys(("user_agent", "render"), _of_type(str)),
     "per_host": _of_type(int | None),
-    **dict.fromkeys(("proxy", "files"), are_texts),
+    **dict.fromkeys(("proxy", "files", "private_hosts"), are_texts),
 }
 # Others name files (tlsCAFile), or sign in with what the node has of its own (authMechanism).
 _MONGO_OPTIONS = re.compile(

@@ -7,7 +7,7 @@ from pagecrawl.coordinator.toload import Job
 from pagecrawl.coordinator.traps.watch import Watch
 from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import Cookie, Headers, RenderOrder, Request, Response, Target
+from pagecrawl.records import Grant, Headers, RenderOrder, Request, Response, Target
 
 _CONDITIONS = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since"))
 
@@ -15,9 +15,7 @@ _CONDITIONS = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since")
 class Session(Protocol):
     def headers_for(self, url: str) -> Headers: ...
 
-    def for_browser(
-        self, url: str
-    ) -> tuple[tuple[Cookie, ...], tuple[tuple[str, Headers], ...]]: ...
+    def for_browser(self, url: str) -> Grant: ...
 
     def has_any_credentials(self) -> bool: ...
 
@@ -43,10 +41,9 @@ class Requests:
     def _for_browser(self, job: Job, page: Response) -> Request:
         assert job.host and page.trimmed
         url, kind = job.targets[0].url, job.targets[0].kind
-        cookies, credentials = self._session.for_browser(url)
-        is_signed_in = self._session.has_any_credentials() and bool(cookies or credentials)
-        guards_actions = is_signed_in and not self._config.follow_actions
-        order = RenderOrder(page, cookies, credentials, guards_actions, job.at_once, job.host.gap())
+        grant = self._session.for_browser(url)
+        guards_actions = grant.is_signed_in and not self._config.follow_actions
+        order = RenderOrder(page, grant, guards_actions, job.at_once, job.host.gap())
         return Request(url, kind, wants_survey=page.trimmed.survey is not None, render=order)
 
     def _for_target(self, target: Target, from_cache: bool) -> Request:

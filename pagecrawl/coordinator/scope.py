@@ -1,13 +1,12 @@
 """Which URLs belong to a crawl, and the reason for each that does not."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
 
 from pagecrawl.config import Config
 from pagecrawl.filetypes import FileTypes
 from pagecrawl.patterns import late_pattern
-from pagecrawl.urls import canonical, hostname_of, is_web, path_of, site_of
+from pagecrawl.urls import canonical, hostname_of, is_web, path_of, registrable_domain, site_of
 
 MAX_URL_LENGTH = 2048
 MAX_SCHEME_LENGTH = 32
@@ -34,7 +33,7 @@ class Scope:
     def __init__(self, config: Config, seeds: Sequence[str]) -> None:
         seeds = [canonical(seed) for seed in seeds]
         self._any_host = config.scope == "any"
-        self._site_of = _domain_finder() if config.scope == "domain" else site_of
+        self._site_of = _domain_of if config.scope == "domain" else site_of
         self._sites = {self._site_of(seed) for seed in seeds}
         self._prefixes = set(map(_prefix_of, seeds)) if config.scope == "prefix" else None
         self._include = [re.compile(pattern) for pattern in config.include]
@@ -79,18 +78,8 @@ def is_binary(url: str) -> bool:
     return path.rpartition(".")[2].lower() in BINARY_EXTENSIONS and not _ABOUT_A_FILE.search(path)
 
 
-def _domain_finder() -> Callable[[str], str]:
-    from publicsuffixlist import PublicSuffixList
-
-    suffixes = PublicSuffixList()
-
-    @lru_cache(maxsize=10_000)
-    def domain_of(hostname: str) -> str:
-        is_address = ":" in hostname or hostname.rpartition(".")[2].isdigit()
-        hostname = hostname.removeprefix("www.")
-        return hostname if is_address else suffixes.privatesuffix(hostname) or hostname
-
-    return lambda url: domain_of(hostname_of(url))
+def _domain_of(url: str) -> str:
+    return registrable_domain(hostname_of(url).removeprefix("www."))
 
 
 def _prefix_of(seed: str) -> str:

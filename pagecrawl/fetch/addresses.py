@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
-from urllib.parse import urlsplit
 
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
+from pagecrawl.urls import hostname_of
 
 MAX_CACHED_NAMES = 4096
 CACHE_SECONDS = 300.0
@@ -66,30 +66,31 @@ def only_public(host: str, addresses: list[str]) -> list[str]:
     return public
 
 
-def any_private(urls: Sequence[str]) -> bool:
-    """Whether some URL's host has only private addresses, as far as a few seconds can tell."""
-    hosts = dict.fromkeys(filter(None, (urlsplit(url).hostname for url in urls)))
-    if any(_all_private(evident_addresses(host)) for host in hosts):
-        return True
-    names = deque(host for host in hosts if not evident_addresses(host))
-    found = threading.Event()
+def private_among(urls: Sequence[str]) -> set[str]:
+    """The URLs whose hosts have only private addresses, as far as a few seconds can tell."""
+    evident = {host: evident_addresses(host) for host in map(hostname_of, urls)}
+    private = [host for host, addresses in evident.items() if _all_private(addresses)]
+    names = deque(host for host, addresses in evident.items() if not addresses)
 
     def check_names() -> None:
         with suppress(IndexError):  # no name is left
-            while not found.is_set():
+            while name := names.popleft():
                 with suppress(OSError, ValueError):
-                    if _all_private(look_up(names.popleft())):
-                        found.set()
+                    if _all_private(look_up(name)):
+                        private.append(name)
 
     count = min(len(names), SEED_CHECK_THREADS)
     threads = [threading.Thread(target=check_names, daemon=True) for _ in range(count)]
-    end = monotonic() + SEED_CHECK_SECONDS
     for thread in threads:
         thread.start()
-    for thread in threads:
-        thread.join(max(0.0, end - monotonic()))
-    names.clear()
-    return found.is_set()
+    found: set[str] = set()
+    while True:  # a long list of intranet names gets as long as it keeps bringing more of them
+        known, end = len(found), monotonic() + SEED_CHECK_SECONDS
+        for thread in threads:
+            thread.join(max(0.0, end - monotonic()))
+        if len(found := set(private)) == known:
+            names.clear()
+            return {url for url in urls if hostname_of(url) in found}
 
 
 def _all_private(addresses: list[str]) -> bool:

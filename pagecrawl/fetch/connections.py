@@ -95,6 +95,7 @@ class TlsConnection(Connection, HTTPSConnection):
 class Connector:
     def __init__(self, config: Config) -> None:
         self._config = config
+        self._private_hosts = frozenset(config.private_hosts)
         self._dns = DnsCache()
         self._contexts: dict[bool, ssl.SSLContext] = {}  # by whether they offer DHE
         self._context_lock = threading.Lock()
@@ -145,7 +146,7 @@ class Connector:
             addresses = evident_addresses(origin.host)
         else:
             addresses = self._dns.resolve(origin.host, deadline)
-        if not self._config.allow_private:
+        if not (self._config.allow_private or origin.authority in self._private_hosts):
             addresses = only_public(origin.host, addresses)
         if proxy is None:
             return _first_to_accept(addresses, partial(_dial, origin.port), deadline)

@@ -57,6 +57,7 @@ def _parse_line(line: str) -> Cookie | None:
         path=match["path"],
         secure=match["secure"].lower() == "true",
         expires=expires if expires > 0 else inf,  # a session cookie
+        same_site="unknown",
     )
 
 

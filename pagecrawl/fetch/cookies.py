@@ -8,16 +8,15 @@ import re
 import time
 from collections.abc import Collection, Iterator
 from email.utils import mktime_tz, parsedate_tz
-from functools import cache
 from math import inf
-from typing import Any
 
 from pagecrawl.fetch.addresses import literal_address
 from pagecrawl.records import Cookie
-from pagecrawl.urls import hostname_of, path_of
+from pagecrawl.urls import hostname_of, path_of, public_suffixes
 
 MAX_COOKIE_SIZE = 4096
 MAX_COOKIES_PER_DOMAIN = 180
+MAX_CROSS_SITE_DOMAINS = 50  # the latest; a browser is handed their cookies anew for each page
 
 CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -25,6 +24,7 @@ CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 class CookieJar:
     def __init__(self) -> None:
         self._by_domain: dict[str, dict[tuple[str, str, bool], Cookie]] = {}
+        self._cross_site: dict[str, None] = {}  # the domains that have set one with SameSite=None
 
     def add(self, cookie: Cookie) -> None:
         cookies = self._by_domain.setdefault(cookie.domain, {})
@@ -34,6 +34,10 @@ class CookieJar:
             del cookies[key]
         elif len(cookies) > MAX_COOKIES_PER_DOMAIN:
             del cookies[next(iter(cookies))]
+        if cookie.same_site == "none":
+            self._cross_site[cookie.domain] = self._cross_site.pop(cookie.domain, None)
+            if len(self._cross_site) > MAX_CROSS_SITE_DOMAINS:
+                del self._cross_site[next(iter(self._cross_site))]
 
     def receive(self, url: str, set_cookie: str) -> None:
         if cookie := _parse_set_cookie(url, set_cookie):
@@ -49,6 +53,13 @@ class CookieJar:
             for cookie in cookies.values()
             if cookie.expires > now
         )
+
+    def cross_site(self) -> Iterator[Cookie]:
+        """Those that their sites want sent from other sites' pages too."""
+        for domain in self._cross_site:
+            yield from (
+                each for each in self._by_domain[domain].values() if each.same_site == "none"
+            )
 
     def header_for(self, url: str) -> str:
         """The value of the Cookie header; empty if there is nothing to send."""
@@ -73,10 +84,6 @@ class CookieJar:
         )
 
 
-def registrable_domain(host: str) -> str:
-    return host if literal_address(host) else _public_suffixes().privatesuffix(host) or host
-
-
 def is_within(host: str, domains: Collection[str]) -> bool:
     return any(domain in domains for domain in _host_and_parents(host))
 
@@ -91,7 +98,7 @@ def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     domain = attributes.get("domain", "").lower().removeprefix(".")
     if domain and domain not in _host_and_parents(host):
         return None
-    if domain and ("." not in domain or _public_suffixes().is_public(domain)):
+    if domain and ("." not in domain or public_suffixes().is_public(domain)):
         if domain != host:
             return None
         domain = ""
@@ -101,7 +108,10 @@ def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     if not path.startswith("/"):
         path = path_of(url).rpartition("/")[0] or "/"
     expires, http_only = _expiry(attributes), "httponly" in attributes
-    return Cookie(name, value, domain or host, not domain, path, secure, expires, http_only)
+    cookie = Cookie(name, value, domain or host, not domain, path, secure, expires, http_only)
+    same_site = attributes.get("samesite", "").lower()
+    is_valid = same_site in ("strict", "lax") or (same_site == "none" and secure)
+    return cookie._replace(same_site=same_site) if is_valid else cookie
 
 
 def _split(pair: str) -> tuple[str, str]:
@@ -129,10 +139,3 @@ def _host_and_parents(host: str) -> Iterator[str]:
 
 def _path_matches(path: str, cookie_path: str) -> bool:
     return path == cookie_path or path.startswith(cookie_path.removesuffix("/") + "/")
-
-
-@cache
-def _public_suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList
-
-    return PublicSuffixList()

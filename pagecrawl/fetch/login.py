@@ -8,9 +8,9 @@ import webencodings
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
 from pagecrawl.content.tree import base_url, parse_html
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.forms import Fields, Form, forms_in
-from pagecrawl.fetch.session import Session
+from pagecrawl.fetch.session import Session, login_url
 from pagecrawl.records import MAX_REDIRECTS, REDIRECT_STATUSES, Failure, Headers, Request, Response
 from pagecrawl.terminal import printable
 from pagecrawl.urls import (
@@ -20,7 +20,6 @@ from pagecrawl.urls import (
     origin_of,
     redirect_target,
     resolve,
-    seed_url,
 )
 
 if TYPE_CHECKING:
@@ -36,10 +35,7 @@ class _Page(NamedTuple):
 
 def log_in(config: Config, session: Session, loader: "Loader") -> None:
     """Raises PagecrawlError if the login evidently failed."""
-    try:
-        start = canonical(seed_url(config.login or ""))
-    except UsageError as error:
-        raise UsageError(f"--login: {error}") from None
+    start = login_url(config)
     given = dict(config.login_field)
     page = _follow(Request(start), session, loader)
     form = _choose_form(page, given)

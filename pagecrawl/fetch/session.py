@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from pagecrawl.config import Config
+from pagecrawl.errors import UsageError
 from pagecrawl.fetch.routes import basic_credentials
-from pagecrawl.records import Cookie, Headers, Response
-from pagecrawl.urls import canonical, hostname_of, origin_of, seed_url
+from pagecrawl.records import Grant, Headers, Response
+from pagecrawl.urls import canonical, hostname_of, origin_of, registrable_domain, seed_url, site_of
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.cookies import CookieJar
@@ -17,44 +18,59 @@ MAX_RELATED_SEEDS = 20
 
 
 class Session:
+    """With credentials it has a second cookie jar, for plain http other than the seeds' own.
+
+    Nothing that signs the user in goes there, and no cookie from there signs the user out.
+    """
+
     def __init__(self, config: Config, seeds: Sequence[str]) -> None:
+        if config.http_assumed and config.has_credentials:  # as a link check of a stored crawl may
+            seeds = [seed_url(seed.removeprefix("http://"), has_credentials=True) for seed in seeds]
         self._keeps_cookies = not config.no_cookies
-        self._jar: CookieJar | None = None
+        self._jars: dict[bool, CookieJar] = {}  # by whether it is the user's
         self._by_origin = _headers_by_origin(config, seeds)
-        self._related_seeds = seeds if len(seeds) <= MAX_RELATED_SEEDS else ()
         self._is_logged_in = bool(config.login or config.cookies)
-        self._seed_sites = (
-            {_site_of(canonical(seed_url(seed))) for seed in seeds} if self._is_logged_in else set()
-        )
+        urls = [canonical(seed_url(seed)) for seed in seeds if self.has_any_credentials()]
+        self._seed_sites = set(map(_site_of, urls)) if self._is_logged_in else set()
+        named = [*urls, login_url(config)] if config.login else urls
+        self._clear_sites = {site_of(url) for url in named if url.startswith("http:")}
+        self._related_seeds = seeds if len(seeds) <= MAX_RELATED_SEEDS else ()
         if config.cookies:
             from pagecrawl.fetch.cookiefile import read_cookie_file
 
             for cookie in read_cookie_file(config.cookies):
-                self._cookie_jar().add(cookie)
+                self._jar(is_users=True).add(cookie)
 
     def headers_for(self, url: str) -> Headers:
         headers = self._by_origin.get(origin_of(url), ()) if self._by_origin else ()
-        if self._jar is not None and (cookies := self._jar.header_for(url)):
+        if self._jars and (cookies := self._jar(self._is_safe(url)).header_for(url)):
             return _joined((*headers, ("Cookie", cookies)))
         return headers
 
-    def for_browser(self, url: str) -> tuple[tuple[Cookie, ...], tuple[tuple[str, Headers], ...]]:
-        """The cookies, and the credentials by origin, that a page's scripts may make use of.
-
-        A page of another site gets nothing of the seeds', or it could act in the user's name.
-        """
-        from pagecrawl.fetch.cookies import is_within, registrable_domain
+    def for_browser(self, url: str) -> Grant:
+        """A page of another site gets nothing of the user's, or it could act in the user's name."""
+        from pagecrawl.fetch.cookies import is_within
 
         own = registrable_domain(hostname_of(url))
         hosts = (hostname_of(canonical(seed_url(seed))) for seed in self._related_seeds)
         related = set(map(registrable_domain, hosts))
         domains = related if own in related else {own}
+        is_safe = self._is_safe(url)
+        is_anonymous = not (is_safe and self.has_any_credentials())
+        jar = self._jar(is_safe)
+        cookies = jar.within(domains)
+        if is_anonymous or own in related:
+            cookies = tuple(dict.fromkeys((*cookies, *jar.cross_site())))
+        if is_anonymous:
+            return Grant(cookies, is_partitioned=self.has_any_credentials())
         credentials = tuple(
             (origin, headers)
             for origin, headers in self._by_origin.items()
             if is_within(hostname_of(origin), domains)
         )
-        return self._jar.within(domains) if self._jar else (), credentials
+        hostnames = {site: hostname_of(f"http://{site}/") for site in self._clear_sites}
+        sites = (site for site, hostname in hostnames.items() if is_within(hostname, domains))
+        return Grant(cookies, credentials, tuple(sites), is_partitioned=True)
 
     def has_any_credentials(self) -> bool:
         return self._is_logged_in or bool(self._by_origin)
@@ -63,24 +79,37 @@ class Session:
         """Whether a request for the URL would, or later might, act in the user's name."""
         if origin_of(url) in self._by_origin or _site_of(url) in self._seed_sites:
             return True
-        return bool(self._is_logged_in and self._jar is not None and self._jar.header_for(url))
+        return self._is_logged_in and bool(self._jar(is_users=True).header_for(url))
 
     def remember(self, url: str, response: Response) -> None:
         if not self._keeps_cookies:
             return
         if response.browsing:  # its headers were heard before it went to the browser
             for cookie in response.browsing.cookies:
-                self._cookie_jar().add(cookie)
+                self._jar(self._is_safe(url)).add(cookie)
         elif response.source != "cache":  # a cached answer has lost its cookie values
             for header in response.header_values("set-cookie"):
-                self._cookie_jar().receive(url, header)
+                self._jar(self._is_safe(url)).receive(url, header)
 
-    def _cookie_jar(self) -> "CookieJar":
-        if self._jar is None:
+    def _is_safe(self, url: str) -> bool:
+        """Whether the user's cookies may travel there."""
+        if url.startswith("https:") or not self.has_any_credentials():
+            return True
+        return site_of(url) in self._clear_sites
+
+    def _jar(self, is_users: bool) -> "CookieJar":
+        if is_users not in self._jars:
             from pagecrawl.fetch.cookies import CookieJar
 
-            self._jar = CookieJar()
-        return self._jar
+            self._jars[is_users] = CookieJar()
+        return self._jars[is_users]
+
+
+def login_url(config: Config) -> str:
+    try:
+        return canonical(seed_url(config.login or "", has_credentials=True))
+    except UsageError as error:
+        raise UsageError(f"--login: {error}") from None
 
 
 def _headers_by_origin(config: Config, seeds: Sequence[str]) -> dict[str, Headers]:

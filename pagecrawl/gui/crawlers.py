@@ -138,9 +138,9 @@ class OwnCrawlerAdapter(CrawlerAdapter):
         )
 
     def start(self, plan: Plan) -> None:
-        seed = seed_url(plan.url)
+        seed = seed_url(plan.url, self.crawler.settings.has_credentials)
         db = self._db_for(seed) if self._db_for else self.crawler.settings.db
-        resume = bool(db) and _goes_on(str(db), plan)
+        resume = bool(db) and _goes_on(str(db), plan._replace(url=seed))
         self.crawler.config(
             domain=plan.domain,
             noquery=plan.noquery,

@@ -45,7 +45,10 @@ class _Row(NamedTuple):
 
 
 def parse_seeds(data: bytes, name: str, tell: Callable[[str], None] = log.warning) -> list[str]:
-    """The distinct seeds in the bytes of the file `name`. `tell` hears of lines passed over."""
+    """The distinct seeds in the bytes of the file `name`. `tell` hears of lines passed over.
+
+    They stay as written, since a crawl's credentials decide on a missing scheme.
+    """
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise UsageError(f"{name} is a workbook or an archive: save it as text or CSV")
     rows = _rows(read_lines(data), name)
@@ -58,13 +61,14 @@ def parse_seeds(data: bytes, name: str, tell: Callable[[str], None] = log.warnin
     _check_headings(rows[:first], name)
     column = _url_column(rows[:first], rows[first:])
     headings = [row.cells for row in rows[:first]]
-    seeds = []
+    seeds: dict[str, str] = {}
     for row in rows[first:]:
         if row.cells not in headings:  # joined files repeat their header
-            seeds += _seeds_in(row, column, name)
+            for url, text in _seeds_in(row, column, name):
+                seeds.setdefault(url, text)
     for row in rows[:first]:
         tell(f"{name}, line {row.number}: passed over {_shown(row)} as a heading")
-    return list(dict.fromkeys(seeds))
+    return list(seeds.values())
 
 
 def _shown(row: _Row) -> str:
@@ -171,14 +175,15 @@ def _url_column(headings: list[_Row], rows: list[_Row]) -> int | None:
     return max(range(len(rows[0].cells)), key=merit)
 
 
-def _seeds_in(row: _Row, column: int | None, name: str) -> list[str]:
+def _seeds_in(row: _Row, column: int | None, name: str) -> list[tuple[str, str]]:
+    """Each as a URL, and as written."""
     cells = row.cells if column is None else row.cells[column : column + 1]
     if not any(cells) and _has_url(row):
         raise UsageError(f"{name}, line {row.number}: the URL is not in the same column as above")
     texts = [text for cell in cells if cell for text in _NEXT_URL.split(cell)]
     require_utf8("".join(texts), name, row.number)
     try:
-        seeds = [seed_url(text) for text in texts]
+        seeds = [(seed_url(text), text) for text in texts]
     except UsageError as error:
         raise UsageError(f"{name}, line {row.number}: {error}") from None
     if not all(map(_is_url, texts)) or any(_NOTE.search(text) for text in texts):

@@ -69,6 +69,7 @@ def test_the_settings_of_a_loader_arrive():
         "proxy": ("http://proxy.test",),
         "insecure": True,
         "allow_private": True,
+        "private_hosts": ("inner.test:81",),
         "cache": MONGO + "?replicaSet=a&tls=true&socketTimeoutMS=5",
         "cache_expires": 5.0,
         "offline": True,

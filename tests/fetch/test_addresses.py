@@ -3,9 +3,10 @@ import threading
 import pytest
 
 from pagecrawl.fetch import addresses
-from pagecrawl.fetch.addresses import DnsCache, any_private, is_public
+from pagecrawl.fetch.addresses import DnsCache, is_public, private_among
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.records import Request
+from tests.commands import summary_of
 
 PUBLIC = "1.2.3.4"  # only ever judged, never connected to
 
@@ -85,24 +86,39 @@ def test_the_cache_is_bounded_in_size_and_time(monkeypatch, seconds, expected):
     assert "".join(asked) == expected
 
 
-@pytest.mark.parametrize(
-    ("hosts", "expected"),
-    [
-        ([], False),
-        ([PUBLIC, "public.test", "unknown.test", "mixed.test"], False),
-        (["public.test", "me:secret@[::1]:8000"], True),
-        (["localhost"], True),
-        ([*(f"{number}.test" for number in range(100)), "inner.test"], True),
-    ],
-)
-def test_any_private(names, hosts, expected):
+def test_which_seeds_are_private(names):
     names["public.test"] = [PUBLIC]
     names["inner.test"] = ["127.0.0.1"]
     names["mixed.test"] = [PUBLIC, "127.0.0.1"]
-    assert any_private([f"http://{host}/" for host in hosts]) is expected
+    private = {f"http://{host}/" for host in ("[::1]:8000", "localhost", "inner.test")}
+    others = [PUBLIC, "public.test", "mixed.test", *(f"{number}.test" for number in range(100))]
+    assert private_among([*(f"http://{host}/" for host in others), *private]) == private
 
 
-def test_any_private_does_not_wait_for_a_stalled_name(names, stall, monkeypatch):
+def test_a_stalled_name_is_not_waited_for(names, stall, monkeypatch):
     monkeypatch.setattr(addresses, "SEED_CHECK_SECONDS", 0.3)
     names.update({"slow.test": stall, "inner.test": ["127.0.0.1"]})
-    assert any_private(["http://slow.test/", "http://inner.test/"])
+    assert private_among(["http://slow.test/", "http://inner.test/"]) == {"http://inner.test/"}
+
+
+@pytest.mark.parametrize("other", ["public", "unknown", "private"])
+def test_a_private_seed_opens_only_itself_unless_all_are_private(
+    make_site, names, monkeypatch, other
+):
+    """Only 127.0.0.2 passes for public."""
+    monkeypatch.setattr(addresses, "is_public", lambda address: address == "127.0.0.2")
+    inner, beside = make_site(), make_site()
+    outer = make_site(host="127.0.0.2" if other == "public" else "127.0.0.1")
+    names["inner.test"] = ["127.0.0.1"]
+    seed, other_port = (each.url().replace("127.0.0.1", "inner.test") for each in (inner, beside))
+    links = other_port, beside.url("/"), inner.url("/by-address"), seed + "own"
+    inner.page("/", *links)
+    outer.page("/", *links)
+    second = "http://unknown.test/" if other == "unknown" else outer.url()
+    summary = summary_of(seed, second, "--scope", "any", "--retries", 0)
+    assert "/own" in inner.requested()
+    if other == "private":
+        assert beside.requested() == ["/", "/"]
+    else:
+        assert (beside.log, summary["skipped"]) == ([], {"private-address": 3})
+        assert "/by-address" not in inner.requested()

@@ -146,7 +146,7 @@ def test_any_set_cookie_gives_a_header_fit_to_send(words):
 )
 def test_a_cookie_file_as_people_save_it(tmp_path, data):
     (tmp_path / "cookies.txt").write_bytes(data)
-    headers = make_session(cookies="cookies.txt").headers_for(SITE)
+    headers = make_session(SITE, cookies="cookies.txt").headers_for(SITE)
     assert headers == (("Cookie", "b=\xc3\xa9; empty=; a=one two"),)
 
 

@@ -22,7 +22,7 @@ from pagecrawl.parse.seeds import parse_seeds
 from pagecrawl.parse.sitemap import parse_sitemap
 from pagecrawl.parse.survey import survey
 from pagecrawl.records import Response
-from pagecrawl.urls import canonical, is_web, resolve
+from pagecrawl.urls import canonical, is_web, resolve, seed_url
 from tests.properties import seeded
 
 URL = "http://site.test/a/b?c"
@@ -95,7 +95,7 @@ def test_sitemaps(body, cut):
 @given(mixed("http://|a.test|url|sep=|,|;|\t|\n|\r|\"|'|#| |@|:|/|[|é|\ufeff"))
 def test_seeds(data):
     with suppress(UsageError):
-        assert all(map(is_web, parse_seeds(data, "seeds.txt")))
+        assert all(is_web(seed_url(seed)) for seed in parse_seeds(data, "seeds.txt"))
 
 
 @seeded(200)

@@ -1,10 +1,15 @@
 import pytest
 
 from pagecrawl.errors import UsageError
-from pagecrawl.parse.seeds import parse_seeds
+from pagecrawl.parse import seeds
 from pagecrawl.parse.textfile import read_lines
+from pagecrawl.urls import seed_url
 
 SEEDS = ["http://a.test/", "http://b.test/x,y;z"]
+
+
+def parse_seeds(*arguments):
+    return list(map(seed_url, seeds.parse_seeds(*arguments)))
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])

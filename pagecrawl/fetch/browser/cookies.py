@@ -17,6 +17,7 @@ def to_browser(cookie: Cookie) -> Message:
         "secure": cookie.secure,
         "httpOnly": cookie.http_only,
         **({} if cookie.expires == inf else {"expires": cookie.expires}),
+        **_same_site(cookie),
     }
 
 
@@ -30,6 +31,7 @@ def from_browser(fields: Message) -> Cookie:
         secure=fields["secure"],
         expires=inf if fields["session"] else fields["expires"],
         http_only=fields["httpOnly"],
+        same_site=fields.get("sameSite", "").lower(),
     )
 
 
@@ -38,6 +40,13 @@ def changes(before: Iterable[Cookie], after: Iterable[Cookie]) -> tuple[Cookie, 
     old, new = ({_identity(each): each for each in cookies} for cookies in (before, after))
     removed = [old[key]._replace(expires=0.0) for key in old.keys() - new.keys()]
     return (*removed, *(cookie for key, cookie in new.items() if old.get(key) != cookie))
+
+
+def _same_site(cookie: Cookie) -> Message:
+    """Only its own and the seeds' pages get a cookie from a file, and they may need it anywhere."""
+    if cookie.same_site in ("none", "unknown"):
+        return {"sameSite": "None"} if cookie.secure else {}
+    return {"sameSite": cookie.same_site.title()} if cookie.same_site else {}
 
 
 def _identity(cookie: Cookie) -> tuple[object, ...]:

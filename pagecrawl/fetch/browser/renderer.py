@@ -96,7 +96,7 @@ class Renderer:
 
         settling = Settling(tab, traffic, self._patience, config, deadline)
         try:
-            cookies_before = tab.set_cookies(order.cookies)
+            cookies_before = tab.set_cookies(order.grant.cookies)
             tab.open(url, traffic)
             unsettled = settling.run()
             if settling.ran_out_of_time:

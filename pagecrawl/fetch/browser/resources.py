@@ -70,7 +70,7 @@ class Resources:
         if not self._order.guards_actions:
             return False
         has_cookie = any(name.lower() == "cookie" for name, _ in request.headers)
-        return has_cookie or origin_of(request.url) in dict(self._order.credentials)
+        return has_cookie or origin_of(request.url) in dict(self._order.grant.credentials)
 
     def _fetch(self, request: Request, on_sending: Callable[[], None]) -> Result:
         if self._config.cache is not None:

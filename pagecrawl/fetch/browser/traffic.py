@@ -13,7 +13,7 @@ from pagecrawl.fetch.browser.pace import PageIsDone
 from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
 from pagecrawl.records import RenderOrder, Request, Response, Result
-from pagecrawl.urls import is_web, origin_of
+from pagecrawl.urls import is_web, origin_of, site_of
 
 MAX_REQUESTS = 2000
 MAX_RELOADS = 2
@@ -39,9 +39,10 @@ class Traffic:
         self._devtools = devtools
         self._url = url.partition("#")[0]
         self._page = order.page
-        self._credentials = dict(order.credentials)
+        self._credentials = dict(order.grant.credentials)
+        self._clear_sites = order.grant.clear_sites
         self._resources = resources
-        self._with_cookies = not config.no_cookies
+        self._keeps_cookies = not config.no_cookies
         self._types = _CODE_TYPES | DATA_TYPES | (_ASSET_TYPES if config.assets else frozenset())
         self._loads = 0  # of the page itself
         self._taken = 0
@@ -93,6 +94,11 @@ class Traffic:
                 self._changed.wait(min(last, until) - now)
                 self.active_at = monotonic()
 
+    def _may_have_cookies(self, url: str) -> bool:
+        sites = self._clear_sites
+        is_safe = sites is None or url.startswith("https:") or site_of(url) in sites
+        return self._keeps_cookies and is_safe
+
     def _start(self, paused: Message, fetch: _Fetch) -> None:
         url = paused["request"]["url"]
         path = url.partition("?")[0]
@@ -110,15 +116,16 @@ class Traffic:
                 self._changed.notify_all()
 
         result: Result | None = None
+        with_cookies = self._may_have_cookies(entry.url)
         try:
             credentials = self._credentials.get(origin_of(entry.url), ())
-            request = exchange.request_from(paused, credentials, self._with_cookies)
+            request = exchange.request_from(paused, credentials, with_cookies)
             result = fetch(request, paused["resourceType"], on_sending)
         except PageIsDone:
             pass
         finally:
             if isinstance(result, Response):
-                answer = exchange.fulfilment(result, self._with_cookies)
+                answer = exchange.fulfilment(result, with_cookies)
                 number = paused["requestId"]
                 self._devtools.send("Fetch.fulfillRequest", None, requestId=number, **answer)
             else:
