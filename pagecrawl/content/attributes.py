@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pagecrawl.content.nesting import rewrite_tags
-from pagecrawl.parse.charset import TAG_ATTRIBUTES
+from pagecrawl.parse import markup
 
 MAX_ATTRIBUTES = 1000
 _STRETCH = 32 * 1024
@@ -16,12 +15,11 @@ _LOOK_BACK = 16 * _STRETCH
 _TRIES_A_STRETCH = 20
 _TAG_END = re.compile(b">")
 _TAG_START = re.compile(b"<[a-zA-Z]")
-_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
 _CROWDED_TAG = re.compile(
-    rb"(<[a-zA-Z][^\s/>]*+(?:%b){%d})%b" % (_ATTRIBUTE, MAX_ATTRIBUTES, TAG_ATTRIBUTES)
+    rb"(<%b(?>%b){%d})" % (markup.TAG_NAME, markup.ANY_ATTRIBUTE, MAX_ATTRIBUTES)
 )
 # Any start tag but a short one with plainly quoted values, which is quick to step over.
-_MAYBE_CROWDED = rb"""<[a-zA-Z](?!(?:[^>="']{1,40}+|="[^"]*+"){0,24}+>)"""
+_MAYBE_CROWDED = rb"(?!%b(?:%b){0,24}>)[a-zA-Z]" % (markup.TAG_NAME, markup.USUAL_ATTRIBUTE)
 
 
 def may_have_a_huge_tag(html: bytes) -> bool:
@@ -31,7 +29,7 @@ def may_have_a_huge_tag(html: bytes) -> bool:
 def without_excess_attributes(html: bytes) -> bytes:
     if not may_have_a_huge_tag(html):
         return html
-    return rewrite_tags(html, _with_first_attributes, only=_MAYBE_CROWDED)
+    return markup.rewrite(html, _with_first_attributes, only=_MAYBE_CROWDED)
 
 
 def _open_stretches(html: bytes) -> Iterator[int]:
@@ -56,9 +54,9 @@ def _may_be_crowded(html: bytes, position: int) -> bool:
     return True
 
 
-def _with_first_attributes(token: re.Match[bytes]) -> bytes:
-    crowded = _CROWDED_TAG.match(token[0])
-    return crowded[1] + token[0][crowded.end() :] if crowded else token[0]
+def _with_first_attributes(tag: markup.Token) -> bytes:
+    crowded = _CROWDED_TAG.match(tag.source)
+    return (crowded[1] + b" " + tag.ending if crowded else tag.source) + tag.text
 
 
 def _may_be_quoted(html: bytes, position: int) -> bool:

@@ -5,7 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 # A candidate's URL may hold commas, but does not end in one; its descriptors run to the next.
-SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(,+|(?:[^,(]+|\([^)]*\)?)*+)", re.A)
+SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(,+|(?:[^,(]+|\([^)]*\)?|)++)", re.A)
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-src")
 _LAZY_SETS = ("data-srcset", "data-lazy-srcset")

@@ -10,8 +10,8 @@ from lxml.html import HtmlElement
 MAX_DEPTH = 60
 
 # Old templates hide a script's text from parsers that no longer exist.
-_OPENING = re.compile(r"(?:\s|\ufeff|<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?)*+")
-_CLOSING = re.compile(r"(?:[\s;/*]|-->|\]\]>)*+")
+_OPENING = re.compile(r"(?:\s|\ufeff|<!--|(?://|/\*)?\s*<!\[CDATA\[(?:\s*\*/)?|)++")
+_CLOSING = re.compile(r"(?:[\s;/*]|-->|\]\]>|)++")
 
 
 class JsonLd(NamedTuple):

@@ -8,6 +8,7 @@ from pagecrawl.content.attributes import without_excess_attributes
 from pagecrawl.content.nesting import flatten, without_document_end
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.linkrules import effective_base
+from pagecrawl.parse.respelling import for_lxml
 
 
 def _element_classes() -> etree.ElementClassLookup:
@@ -29,7 +30,7 @@ _ELEMENT_CLASSES = _element_classes()
 
 def parse_html(body: bytes, encoding: str) -> HtmlElement:
     """The <html> element, which always has a <body>."""
-    html = without_document_end(without_excess_attributes(to_utf8(body, encoding)))
+    html = for_lxml(without_document_end(without_excess_attributes(to_utf8(body, encoding))))
     # A parser serves one thread, and keeps the errors of its last document.
     parser = HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
     parser.set_element_class_lookup(_ELEMENT_CLASSES)

@@ -20,7 +20,7 @@ _INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 # An escape, a code span, a link or a formula is never cut: half of one would be other markup.
 _UNIT = re.compile(
-    r"\\.|(`+)(?!`).+?(?<!`)\1(?!`)|!?\[(?:\\.|!\[[^\]]*\]\([^)]*\)|[^\]\\])*+\]\([^)]*\)"
+    r"\\.|(`+)(?!`).+?(?<!`)\1(?!`)|!?\[(?:\\.|!\[[^\]]*\]\([^)]*\)|[^\]\\]|)++\]\([^)]*\)"
     r"|\$[^\s$][^$]{0,200}\$|</?\w+>|.",
     re.S,
 )

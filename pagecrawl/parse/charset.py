@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 import webencodings
 
 from pagecrawl.errors import UsageError
+from pagecrawl.parse import markup
 from pagecrawl.patterns import late_pattern
 
 DETECTION_BYTES = 64 * 1024  # searched for a declaration, and shown to the detector
@@ -17,12 +18,12 @@ _ASCII = bytes(range(128))
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;,"'][^\s;,]*))""", re.I)
 _XML_DECLARATION = late_pattern(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
-# Comments and other tags are matched so that a <meta> inside them is passed over.
+# The standard's prescan passes over a <meta> in a comment or a tag, but not one in a script.
 _META = late_pattern(
-    rb"<!(?=--).*?(?:-->|\Z)|<meta[\s/](%b)>|</?[a-z]%b" % (TAG_ATTRIBUTES, TAG_ATTRIBUTES),
-    re.I | re.S,
+    rb"<(?:((?i:meta)%b%b[\t\n\f\r /]*+>)|%b|%b)"
+    % (markup.NAME_END, markup.ATTRIBUTES, markup.COMMENT, markup.TAG),
+    re.DOTALL,
 )
-_ATTRIBUTE = late_pattern(r"""([^\s/=]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 # A declaration that was read as ASCII cannot be right about these.
 _DECLARED_INSTEAD = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
 # Browsers decode more than Python's codecs of the same name do.
@@ -123,14 +124,16 @@ def _declared_encoding(head: bytes) -> str | None:
 
 
 def _meta_encoding(head: bytes) -> str | None:
-    for tag in _META.finditer(head):
-        if not tag[1]:
+    for found in _META.finditer(head):
+        if not found[1]:
             continue
-        found = _ATTRIBUTE.findall(tag[1].decode("latin-1").lower())
-        attributes = {key: "".join(value) for key, *value in reversed(found)}  # the first counts
-        name = _name_of(attributes.get("charset", ""))
-        if not name and attributes.get("http-equiv") == "content-type":
-            name = _charset_parameter(attributes.get("content", ""))
+        tag = markup.Token(found.start(), found[0], b"meta")
+        attributes = {
+            key: value.decode("latin-1").lower() for key, value in markup.attributes_of(tag).items()
+        }
+        name = _name_of(attributes.get(b"charset", ""))
+        if not name and attributes.get(b"http-equiv") == "content-type":
+            name = _charset_parameter(attributes.get(b"content", ""))
         if name:
             return name
     return None

@@ -27,7 +27,7 @@ _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "u
 TELLING_ATTRIBUTES = frozenset(
     ("rel", "onclick", *_METHOD_ATTRIBUTES, *_SENDING_ATTRIBUTES, *_CONFIRMING_ATTRIBUTES)
 )
-_REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(.+)", re.I | re.S)
+_REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?>url\s*=\s*|)(.+)", re.I | re.S)
 LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
 _ADDRESSED = late_pattern(r"\s*([\w-]+)\s*:(.*)", re.S)
 _URL_IN_TEXT = late_pattern(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)

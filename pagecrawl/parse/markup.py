@@ -5,7 +5,9 @@ linear on any input. Repeats are written (?:x|)++ because Python before 3.11.5 g
 """
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 TOKENS_A_MATCH = 20_000  # a match holds the GIL, and in sequential mode Ctrl-C waits for that
 
@@ -27,6 +29,76 @@ TAG = rb"/?%b%b%b" % (TAG_NAME, ATTRIBUTES, TAG_END)
 COMMENT = rb"!--(?:-?>|.*?(?:--!?>|\Z))|(?:[!?]|/(?![a-zA-Z]))[^>]*+>?"
 
 _IN_SCRIPT = re.compile(rb"<!(?=--)|-->|</?(?i:script)" + NAME_END)
+_RAW_NAME = rb"(?i:%b)%b" % (b"|".join(RAW_NAMES), NAME_END)
+_ATTRIBUTE = re.compile(rb"%b(%b)(?:%b(%b)|)" % (BEFORE_ATTRIBUTE, ATTRIBUTE_NAME, EQUALS, VALUE))
+
+
+class Token(NamedTuple):
+    """A tag or a comment."""
+
+    start: int
+    source: bytes
+    name: bytes = b""  # in lower case; after "/" for an end tag, and empty for a comment
+    ending: bytes = b""  # of a tag, after its attributes; with no ">" the page's end cut it off
+    text: bytes = b""  # of an element in RAW_NAMES; it follows the start tag at once
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source) + len(self.text)
+
+
+def tokens(html: bytes, only: bytes = b"") -> Iterator[Token]:
+    """Each tag and comment, or only those in which the pattern `only` matches after the "<"."""
+    position, next_token = 0, _up_to_a_token(only).match
+    while position < len(html) and (found := next_token(html, position)):
+        position = found.end()
+        if found["token"] is None:
+            continue
+        name, ending, text = (found["name"] or b"").lower(), found["ending"] or b"", b""
+        # lxml lets "<script/>" close itself, as XHTML has it.
+        if name in RAW_NAMES and not ending.endswith(b"/>"):
+            text = html[position : end_of_raw_text(html, position, name)]
+            position += len(text)
+        if found["wanted"] is not None:
+            yield Token(found.start("token"), found["token"], name, ending, text)
+
+
+def rewrite(html: bytes, replace: Callable[[Token], bytes], only: bytes = b"") -> bytes:
+    """Put what `replace` gives in the place of each of these `tokens`, and of its text."""
+    result, done = bytearray(), 0
+    for token in tokens(html, only):
+        result += html[done : token.start] + replace(token)
+        done = token.end
+    return bytes(result + html[done:])
+
+
+def attributes_in(tag: bytes, name_length: int) -> Iterator[re.Match[bytes]]:
+    """Group 1 is a name, and group 2 its value as written, if it has one."""
+    return _ATTRIBUTE.finditer(tag, 1 + name_length)
+
+
+def attributes_of(tag: Token) -> dict[bytes, bytes]:
+    """By name, in lower case. Of two with one name, the first counts. Entities stay as written."""
+    attributes: dict[bytes, bytes] = {}
+    for found in attributes_in(tag.source, len(tag.name)):
+        attributes.setdefault(found[1].lower(), unquoted(found[2] or b""))
+    return attributes
+
+
+def unquoted(value: bytes) -> bytes:
+    return value[1:-1] if value.startswith((b'"', b"'")) else value
+
+
+@cache
+def _up_to_a_token(only: bytes) -> re.Pattern[bytes]:
+    """One match steps over all other tags, where a loop in Python would take ten times as long."""
+    other = rb"(?!%b|%b)(?:%b|%b)|(?![a-zA-Z/!?])" % (only, _RAW_NAME, COMMENT, TAG)
+    tag = rb"(?P<name>/?%b)%b(?P<ending>%b)" % (TAG_NAME, ATTRIBUTES, TAG_END)
+    return re.compile(
+        rb"[^<]*+(?:<(?:%b)[^<]*+|){1,%d}+(?:(?P<token><(?:(?=%b)(?P<wanted>)|)(?:%b|%b))|)"
+        % (other, TOKENS_A_MATCH, only, COMMENT, tag),
+        re.DOTALL,
+    )
 
 
 def end_of_raw_text(html: bytes, start: int, name: bytes) -> int:

@@ -3,21 +3,19 @@
 import re
 from zlib import crc32
 
-from pagecrawl.parse.charset import TAG_ATTRIBUTES
+from pagecrawl.parse import markup
 from pagecrawl.records import Outline
 
 MAX_TRAITS = 100
 
-_SCRIPT = re.compile(rb"<script(?=[\s>])(%b)>?(.*?)(?:</script|\Z)" % TAG_ATTRIBUTES, re.I | re.S)
-_SOURCE = re.compile(rb"""\ssrc\s*+=\s*+["']?([^"'\s?>]*+)""", re.I)
-_IS_DATA = re.compile(rb"""\stype\s*+=\s*+["']?[^"'\s>]*(?:json|template|html)""", re.I)
+_IS_DATA = re.compile(rb"json|template|html", re.I)
 _LOADS_DATA = re.compile(rb"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON|post)\(|\baxios\b")
-# A container with nothing in it but, perhaps, a word to say that it is waiting.
-_EMPTY_BOX = re.compile(
-    rb"<(div|section|main|article|aside|nav|ul|ol|tbody|p|[a-z]++-[a-z-]++)(\s[^<>]{1,500}+|)>"
-    rb"\s*+((?i:loading|please wait)[^<]{0,40}+|)</\1>"
-)
-_ATTRIBUTE = re.compile(rb"""([\w:-]++)(?:=("[^"]*+"|'[^']*+'|\S++)|)""")
+# The start of a container with nothing in it but, perhaps, a word to say that it is waiting.
+_BOX_NAME = rb"div|section|main|article|aside|nav|ul|ol|tbody|p|[a-z]++-[a-z-]++"
+_WAITING = rb"(?i:loading|please wait)[^<]{0,40}+|"
+_EMPTY_BOX = rb"(?=(?:%b)%b)%b\s*+(?:%b)</" % (_BOX_NAME, markup.NAME_END, markup.TAG, _WAITING)
+_SCRIPT_OR_EMPTY_BOX = rb"(?i:script)%b|%b" % (markup.NAME_END, _EMPTY_BOX)
+_IN_EMPTY_BOX = re.compile(rb"\s*+(%b)</([a-z-]*+)" % _WAITING)
 _NAMES_A_SOURCE = re.compile(
     rb"\s(?:src|hx-get|data-[\w-]{0,30}(?:src|url|api|endpoint|ajax|include|load|source))="
     rb"""(?!["']?[^"'\s]*\.(?:avif|gif|jpe?g|png|svg|webp))"""
@@ -28,20 +26,20 @@ _VARYING = re.compile(rb"[A-Za-z]*+\d\w*+")
 
 def outline_of(page: bytes) -> Outline | None:
     """None if the page has no script."""
-    traits, hints = set[bytes](), set[bytes]()
-    for script in _SCRIPT.finditer(page):
-        if source := _SOURCE.search(script[1]):
-            traits.add(b"script " + source[1].rpartition(b"/")[2])
-        elif not _IS_DATA.search(script[1]):
-            traits.add(b"inline script")
-            hints.update(_LOADS_DATA.findall(script[2]))
-    if not traits:
-        return None
-    for name, attributes, waiting in set(_EMPTY_BOX.findall(page)):
-        if attributes or waiting or b"-" in name:
-            is_hint = waiting or _NAMES_A_SOURCE.search(attributes)
-            (hints if is_hint else traits).add(name + b" " + _identity(attributes))
-    return Outline(_digests(traits | hints), _digests(hints))
+    scripts, boxes, hints = set[bytes](), set[bytes](), set[bytes]()
+    for tag in markup.tokens(page, only=_SCRIPT_OR_EMPTY_BOX):
+        attributes = markup.attributes_of(tag)
+        if tag.name != b"script":
+            inside = _IN_EMPTY_BOX.match(page, tag.end)
+            if inside and inside[2] == tag.name and (attributes or inside[1] or b"-" in tag.name):
+                is_hint = inside[1] or _NAMES_A_SOURCE.search(tag.source)
+                (hints if is_hint else boxes).add(tag.name + b" " + _identity(attributes))
+        elif b"src" in attributes:
+            scripts.add(b"script " + attributes[b"src"].partition(b"?")[0].rpartition(b"/")[2])
+        elif not _IS_DATA.search(attributes.get(b"type", b"")):
+            scripts.add(b"inline script")
+            hints.update(_LOADS_DATA.findall(tag.text))
+    return Outline(_digests(scripts | boxes | hints), _digests(hints)) if scripts else None
 
 
 def matches(page: bytes, selector: str) -> bool:
@@ -49,17 +47,19 @@ def matches(page: bytes, selector: str) -> bool:
     from cssselect import SelectorError
     from lxml import etree, html
 
+    from pagecrawl.parse.respelling import for_lxml
+
     try:
         parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
-        return bool(html.document_fromstring(page, parser).cssselect(selector))
+        return bool(html.document_fromstring(for_lxml(page), parser).cssselect(selector))
     except (SelectorError, etree.LxmlError):
         return True
 
 
-def _identity(attributes: bytes) -> bytes:
+def _identity(attributes: dict[bytes, bytes]) -> bytes:
     return b" ".join(
-        name + value if name in (b"id", b"class") else name
-        for name, value in _ATTRIBUTE.findall(attributes)
+        name + b"=" + value if name in (b"id", b"class") else name
+        for name, value in attributes.items()
     )
 
 

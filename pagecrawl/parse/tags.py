@@ -9,6 +9,7 @@ from lxml import etree
 
 from pagecrawl.parse import linkrules
 from pagecrawl.parse.linkrules import TELLING_ATTRIBUTES
+from pagecrawl.parse.respelling import for_lxml
 from pagecrawl.patterns import late_pattern
 from pagecrawl.records import TAG_SEPARATOR
 
@@ -92,7 +93,7 @@ class TagReader:
         html = b"".join(tags)
         if b"<i" in html or b"<I" in html:  # what follows an <iframe> is its text, until it ends
             html = b"</iframe>".join(tags)
-        self._parser.feed(b"<body>" + html)
+        self._parser.feed(b"<body>" + for_lxml(html))
         self._parser.close()
         hrefs = _FRAGMENT.sub("#", "\0".join(self._hrefs_read)).split("\0")
         for place, said in self._others_read.items():

@@ -1,12 +1,13 @@
-"""Trimming is judged by lxml: the tags that are left must be those that it finds in the page."""
+"""Trimming and the tokenizer are judged by lxml: they must find the tags that it finds."""
 
 from random import Random
 
 import pytest
 from lxml import etree
 
-from pagecrawl.parse import trimming
+from pagecrawl.parse import markup, trimming
 from pagecrawl.parse.links import LinkFinder
+from pagecrawl.parse.respelling import for_lxml, respell
 from pagecrawl.parse.trimming import link_tags, trim
 from pagecrawl.records import Response
 from tests.optional import documentation
@@ -32,12 +33,19 @@ class StartTags(list):
 
 def seen_by_lxml(html):
     parser = etree.HTMLParser(target=StartTags(), encoding="utf-8", huge_tree=True)
-    return etree.fromstring(b"<p>" + html, parser)
+    return etree.fromstring(for_lxml(b"<p>" + html), parser)
 
 
 def assert_nothing_lost_or_gained(html):
     trimmed = b"".join(tag + b"</iframe>" for tag in link_tags(html))
     assert seen_by_lxml(trimmed) == seen_by_lxml(html), html[:300]
+
+
+def assert_the_tokens_agree(html):
+    for only in (b"", rb"(?i:a|i?frame|area|base|meta|link)"):
+        tags = (tag for tag in markup.tokens(html, only) if tag.name.decode("latin-1") in NAMES)
+        kept = dict.fromkeys(tag.source for tag in tags if tag.ending.endswith(b">"))
+        assert list(kept) == link_tags(html), html[:300]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -46,6 +54,7 @@ def test_messy_html(seed):
     for _ in range(5000):
         html = "".join([*random.choices(PIECES, k=random.randint(1, 16)), random.choice(ENDINGS)])
         assert_nothing_lost_or_gained(html.encode())
+        assert_the_tokens_agree(html.encode())
 
 
 @pytest.mark.parametrize(
@@ -74,6 +83,7 @@ def test_repetition_is_not_read_again_and_again(piece):
     """Quadratic time would take hours here."""
     for start in (b"", b"<p ", b"<script>"):
         assert link_tags(b"<a href=first>" + start + piece * 200_000)[0] == b"<a href=first>"
+        assert respell(b"<a href=first>" + start + piece * 200_000).startswith(b'<a href="first">')
 
 
 def test_the_parents_work_is_bounded_and_the_cut_is_reported(monkeypatch):

@@ -3,18 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from html import unescape
-from html.entities import html5
 from typing import NamedTuple
 
 from pagecrawl.parse import markup
 from pagecrawl.parse.charset import decode
+from pagecrawl.parse.respelling import unescape_attribute
 
-_ATTRIBUTE = re.compile(
-    rb"%b(%b)(?:%b(%b)|)"
-    % (markup.BEFORE_ATTRIBUTE, markup.ATTRIBUTE_NAME, markup.EQUALS, markup.VALUE)
-)
-_ENTITY = re.compile(r"&(?:#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|([a-zA-Z0-9]+[;=]?))")
 _ALWAYS_NOTABLE = b"|".join([*markup.RAW_NAMES, b"meta"])
 # Only shortcuts, for the tags of which most pages are made.
 _USUAL_DULL_TAG = (
@@ -71,20 +65,15 @@ def start_tags(
 def attributes_of(tag: Tag, encoding: str) -> dict[str, Attribute]:
     """By name, in lower case. Of two with one name, the first counts."""
     attributes: dict[str, Attribute] = {}
-    for found in _ATTRIBUTE.finditer(tag.source, 1 + len(tag.name)):
+    for found in markup.attributes_in(tag.source, len(tag.name)):
         written = found[2] or b""
-        unquoted = written[1:-1] if written.startswith((b'"', b"'")) else written
+        unquoted = markup.unquoted(written)
         value = unquoted.decode() if unquoted.isascii() else decode(unquoted, encoding)
         if "&" in value:
-            value = _ENTITY.sub(_character, value)
+            value = unescape_attribute(value)
         attribute = Attribute(value, found.start(), found.end() - len(written), found.end())
         attributes.setdefault(found[1].lower().decode("latin-1"), attribute)
     return attributes
-
-
-def _character(entity: re.Match[str]) -> str:
-    """Unlike in text, the "&copy" of "?a&copy=1" or "?a&copyright" is no character."""
-    return html5.get(entity[1], entity[0]) if entity[1] else unescape(entity[0])
 
 
 @cache
