@@ -24,6 +24,7 @@ SLOW_DOWN_STATUSES = frozenset({429, 503})
 PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
 HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
 PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
+NEGOTIATING_HEADERS = ("user-agent", "accept", "accept-language")
 MAX_REDIRECTS = 20
 MAX_ROBOTS_SIZE = 500 * 1024  # RFC 9309, section 2.5
 TAG_SEPARATOR = b"\0"  # HTML reads this byte as U+FFFD, so no tag needs to hold it
@@ -83,6 +84,11 @@ class Request(NamedTuple):
     wants_survey: bool = False
     method: str | None = None  # if neither the kind nor `form` is to decide
     render: "RenderOrder | None" = None  # do not load the URL, but render this
+    partition: str = ""  # the origin of the page that asks, if the answer is for it alone
+
+    def header(self, name: str) -> str:
+        """The values of a header, whose name is given in lower case; empty if it has none."""
+        return "; ".join(value for key, value in self.headers if key.lower() == name)
 
 
 class PageSurvey(NamedTuple):
@@ -213,6 +219,11 @@ class Response(NamedTuple):
 
     def header_values(self, name: str) -> list[str]:
         return [value for key, value in self.headers if key.lower() == name]
+
+    def varies_by(self) -> set[str]:
+        """The request headers that its Vary names, but for the one that decoding has undone."""
+        names = ",".join(self.header_values("vary")).lower().split(",")
+        return set(map(str.strip, names)) - {"", "accept-encoding"}
 
     def without_cookie_values(self) -> "Response":
         """The form in which an answer may be written to a file or a cache."""

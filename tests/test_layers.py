@@ -21,7 +21,7 @@ LAYERS = [
     {"parse"},
     {"recorder"},
     {"summary", "kinds"},
-    {"filetypes", "spool"},
+    {"filetypes", "spool", "backoff"},
     {"records", "config", "urls", "bodies", "output", "terminal"},
     {"errors", "patterns", "version"},
 ]

@@ -37,11 +37,11 @@ class GuardedCache:
         # Our caches take many threads at once; someone else's mapping may not.
         self._turn = nullcontext() if isinstance(self._cache, Cache) else threading.Lock()
 
-    def get(self, request: Request) -> Any:
-        return self._attempt(lambda cache: cache.get(self._keys.of(request)))
+    def get(self, request: Request, variant: str = "") -> Any:
+        return self._attempt(lambda cache: cache.get(self._keys.of(request, variant)))
 
-    def put(self, request: Request, value: Any) -> None:
-        self._attempt(lambda cache: cache.__setitem__(self._keys.of(request), value))
+    def put(self, request: Request, value: Any, variant: str = "") -> None:
+        self._attempt(lambda cache: cache.__setitem__(self._keys.of(request, variant), value))
 
     def close(self) -> None:
         if self._owns_cache and isinstance(self._cache, Cache):

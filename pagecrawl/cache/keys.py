@@ -17,24 +17,32 @@ class DelegatedConfig(Config):
 
     fingerprint: str = field(repr=False)
 
+    @property
+    def has_credentials(self) -> bool:
+        return bool(self.fingerprint)
+
 
 class Keys:
     def __init__(self, config: Config) -> None:
         self._fingerprints = {"": crawl_fingerprint(config)}  # by Authorization header
         self._lock = threading.Lock()
 
-    def of(self, request: Request) -> str:
+    def of(self, request: Request, variant: str = "") -> str:
         words = [request.url]
         if request.kind == "robots":
             words.append("robots")  # its body may be cut, so it answers no other kind
-        if fingerprint := self._fingerprint(request_header(request, "authorization")):
+        if fingerprint := self._fingerprint(request.header("authorization")):
             words.append(fingerprint)
+        if variant:
+            words.append(f"variant={variant}")
         return " ".join(words)
 
     def _fingerprint(self, authorization: str) -> str:
         with self._lock:
             if authorization not in self._fingerprints:
-                self._fingerprints[authorization] = _digest([self._fingerprints[""], authorization])
+                self._fingerprints[authorization] = slow_digest(
+                    [self._fingerprints[""], authorization]
+                )
             return self._fingerprints[authorization]
 
 
@@ -43,17 +51,13 @@ def crawl_fingerprint(config: Config) -> str:
     if isinstance(config, DelegatedConfig):
         return config.fingerprint
     credentials = _credentials_of(config)
-    return _digest(credentials) if credentials else ""
+    return slow_digest(credentials) if credentials else ""
 
 
-def _digest(secrets: object) -> str:
+def slow_digest(secrets: object) -> str:
     """Slow by design, so that guessing a password from a key is slow too."""
     text, salt = json.dumps(secrets).encode(), b"pagecrawl-cache 1"
     return hashlib.scrypt(text, salt=salt, n=2**15, r=8, p=1, maxmem=2**26, dklen=16).hex()
-
-
-def request_header(request: Request, name: str) -> str:
-    return "; ".join(value for key, value in request.headers if key.lower() == name)
 
 
 def _credentials_of(config: Config) -> dict[str, object]:

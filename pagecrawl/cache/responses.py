@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from pagecrawl import bodies
 from pagecrawl.cache.guard import GuardedCache
-from pagecrawl.cache.keys import request_header
-from pagecrawl.cache.variants import Variant, suits, variant_of
+from pagecrawl.cache.variants import Variant, digest, suits, variant_of
 from pagecrawl.config import Config
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.kinds import KINDS, size_limit, wants_body
@@ -35,7 +34,8 @@ class _Stored(NamedTuple):
     response: Response
     encoding_forced: bool  # by the crawl that stored it
     cookie_names: frozenset[str]  # that the request carried
-    variant: Variant | None
+    cookie_digest: str | None  # of its Cookie header, if the answer varies by that
+    variant: Variant
 
 
 class ResponseCache:
@@ -49,6 +49,8 @@ class ResponseCache:
         if self._config.refresh or not _is_plain_get(request):
             return _MISS
         stored = _from_value(self._cache.get(request))
+        if request.kind == "resource" and (place := self._place_beside(stored, request)):
+            stored = _from_value(self._cache.get(request, place))
         if stored is None or not self._answers(stored, request):
             return _MISS
         response = stored.response
@@ -62,13 +64,19 @@ class ResponseCache:
         return response
 
     def put(self, request: Request, response: Response) -> None:
-        if response.source == "network" and _is_plain_get(request) and _lasts(request, response):
-            forced = self._config.encoding is not None
-            variant = variant_of(request, response, self._config)
-            stored = _Stored(
-                response.without_cookie_values(), forced, _cookie_names(request), variant
-            )
-            self._cache.put(request, _to_value(stored))
+        if not (response.source == "network" and _is_plain_get(request)):
+            return
+        if not _lasts(request, response):
+            return
+        config = self._config
+        # Each login has other values, and the key already says whose they are.
+        by_value = "cookie" in response.varies_by() and not config.has_credentials
+        cookies = _cookie_names(request), digest(request.header("cookie")) if by_value else None
+        variant = variant_of(request, response, config)
+        stored = _Stored(response.without_cookie_values(), bool(config.encoding), *cookies, variant)
+        # What a script gets at a URL must not displace the page, or another page's answer.
+        first = _from_value(self._cache.get(request)) if request.kind == "resource" else None
+        self._cache.put(request, _to_value(stored), self._place_beside(first, request))
 
     def close(self) -> None:
         self._cache.close()
@@ -87,9 +95,26 @@ class ResponseCache:
             return True
         if request.kind == "robots" and time.time() - response.fetched_at > ROBOTS_SECONDS:
             return False
+        return "*" not in response.varies_by() and self._suits_cookies(stored, request)
+
+    def _place_beside(self, first: _Stored | None, request: Request) -> str:
+        """The name of the request's variant, if the URL's own entry is of another."""
+        if first is None or suits(first.variant, request, first.response, self._config):
+            return ""
+        return variant_of(request, first.response, self._config).name()
+
+    def _suits_cookies(self, stored: _Stored, request: Request) -> bool:
+        """A hit sets no cookie, so a page is not asked for anew merely because one is missing."""
+        names, varies = _cookie_names(request), "cookie" in stored.response.varies_by()
+        has_credentials = self._config.has_credentials
+        is_strict = request.kind == "resource" and (varies or has_credentials)
+        if is_strict and bool(names) != bool(stored.cookie_names):
+            return False
+        if names and stored.cookie_digest and not has_credentials:
+            return digest(request.header("cookie")) == stored.cookie_digest
         # A site may redirect in order to set a cookie. Replayed once that is set, it would loop.
-        has_new_cookie = not _cookie_names(request) <= stored.cookie_names
-        return not (response.status in REDIRECT_STATUSES and has_new_cookie)
+        heeds_cookies = varies or stored.response.status in REDIRECT_STATUSES
+        return not heeds_cookies or names <= stored.cookie_names
 
     def _wants_body(self, request: Request, response: Response) -> bool:
         is_success = 200 <= response.status < 300
@@ -119,7 +144,7 @@ def _lasts(request: Request, response: Response) -> bool:
 
 
 def _cookie_names(request: Request) -> frozenset[str]:
-    pairs = request_header(request, "cookie").split(";")
+    pairs = request.header("cookie").split(";")
     return frozenset(pair.partition("=")[0].strip() for pair in pairs if "=" in pair)
 
 
@@ -130,7 +155,9 @@ def _to_value(stored: _Stored) -> dict[str, Any]:
         "headers": [list(header) for header in stored.response.headers],
         "encoding_forced": stored.encoding_forced,
         "cookie_names": sorted(stored.cookie_names),
-        "variant": stored.variant,
+        "cookie_digest": stored.cookie_digest,
+        "variant": stored.variant.negotiated,
+        "context": stored.variant.context,
     }
 
 
@@ -146,7 +173,8 @@ def _from_value(value: Any) -> _Stored | None:
             (key, text) for key, text in value["headers"] if key.lower() != "set-cookie"
         )
         response = Response(**fields, headers=headers, source="cache")
-        cookie_names = frozenset(value["cookie_names"])
-        return _Stored(response, value["encoding_forced"], cookie_names, value.get("variant"))
+        cookies = frozenset(value["cookie_names"]), value.get("cookie_digest")
+        variant = Variant(value.get("variant"), value.get("context"))
+        return _Stored(response, value["encoding_forced"], *cookies, variant)
     except (KeyError, TypeError, ValueError, AttributeError):
         return None

@@ -1,34 +1,47 @@
-"""Whether a stored answer suits a request, where the site's Vary header says that it may not."""
+"""What of a request decides which answer it gets, by the site's Vary header and by its page."""
 
-from pagecrawl.cache.keys import request_header
+from hashlib import sha256
+from typing import NamedTuple
+
 from pagecrawl.config import Config
-from pagecrawl.records import Request, Response
+from pagecrawl.records import NEGOTIATING_HEADERS, Request, Response
 from pagecrawl.version import DEFAULT_AGENTNAME
 
-# Any other header is one of the credentials in the key, a cookie that the site set, or
-# Accept-Encoding, which makes no difference to a decoded body.
-_NEGOTIATING_HEADERS = ("user-agent", "accept", "accept-language")
+# The one is in the key. The other has a rule of its own, since a hit sets no cookie.
+_JUDGED_ELSEWHERE = frozenset({"authorization", "cookie"})
 
-Variant = dict[str, str]
+
+class Variant(NamedTuple):
+    """A part is None in an entry that does not record it."""
+
+    negotiated: dict[str, str] | None  # a default value is left out
+    context: str | None  # a digest of what a page and its scripts add; empty if there is nothing
+
+    def name(self) -> str:
+        return digest(repr(self))
 
 
 def variant_of(request: Request, response: Response, config: Config) -> Variant:
-    """The request's values of the headers that the response varies by. A default is left out."""
-    names = _varies_by(response)
-    values = {name: request_header(request, name) for name in _NEGOTIATING_HEADERS if name in names}
+    names = response.varies_by()
+    values = {name: request.header(name) for name in NEGOTIATING_HEADERS if name in names}
     if values.get("user-agent") == "" and config.user_agent != DEFAULT_AGENTNAME:
         values["user-agent"] = config.user_agent
-    return {name: value for name, value in values.items() if value}
+    negotiated = {name: value for name, value in values.items() if value}
+    if request.kind != "resource":  # its other headers are the crawl's, and so are in the key
+        return Variant(negotiated, "")
+    others = sorted(names.difference(NEGOTIATING_HEADERS, _JUDGED_ELSEWHERE))
+    sent = [f"{name}: {value}" for name in others if (value := request.header(name))]
+    context = "\n".join([request.partition, *sent])
+    return Variant(negotiated, context and digest(context))
 
 
-def suits(stored: Variant | None, request: Request, response: Response, config: Config) -> bool:
-    """`stored` is None for an entry that does not record its variant."""
-    if config.offline and stored is None:
-        return True
-    if "*" in _varies_by(response):
-        return config.offline
-    return variant_of(request, response, config) == (stored or {})
+def suits(stored: Variant, request: Request, response: Response, config: Config) -> bool:
+    """Offline, what an entry does not record counts as a match. Else it counts as the default."""
+    wanted = variant_of(request, response, config)
+    if config.offline:
+        return all(part in (None, other) for part, other in zip(stored, wanted, strict=True))
+    return wanted == (stored.negotiated or {}, stored.context or "")
 
 
-def _varies_by(response: Response) -> set[str]:
-    return {name.strip() for name in ",".join(response.header_values("vary")).lower().split(",")}
+def digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:32]

@@ -70,6 +70,7 @@ def _is_request(row: object) -> bool:
             bool(),
             None,
             tuple() | None,
+            str(),
         ) if kind in _KINDS:
             return all(are_texts(header) and len(header) == 2 for header in headers)
     return False

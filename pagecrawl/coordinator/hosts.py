@@ -5,8 +5,9 @@ import math
 from collections.abc import Sequence
 from random import Random
 
+from pagecrawl.backoff import back_off, retry_after
 from pagecrawl.config import Config
-from pagecrawl.coordinator.retries import Blame, back_off, blame_for, failure_of, retry_after
+from pagecrawl.coordinator.retries import Blame, blame_for, failure_of
 from pagecrawl.records import Failure, Response, Result, Target
 from pagecrawl.urls import host_of, site_of
 

@@ -7,8 +7,8 @@ that sets it. Such a URL is asked again with the cookie, so it is neither lost n
 from collections.abc import Callable
 from typing import NamedTuple
 
+from pagecrawl.backoff import retry_after
 from pagecrawl.coordinator.outcome import Outcome
-from pagecrawl.coordinator.retries import retry_after
 from pagecrawl.records import MAX_REDIRECTS, Headers, Request, Response, Target
 from pagecrawl.urls import redirect_target, resolve, route_of
 

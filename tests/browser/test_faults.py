@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from werkzeug import Response
 
-from tests.browser.pages import app, browser_processes, rendered, shown
+from tests import optional
+from tests.browser.pages import app, browser_processes, rendered, scripted, shown
 from tests.commands import fate_of, pagecrawl, started, wait_until
 
 
@@ -108,3 +109,29 @@ def test_a_browser_that_cannot_start_stops_the_crawl_with_its_reason(site):
     output = pagecrawl(app(site, "/", ""), *options, "--browser=./broken")
     assert output.status == 1 and "cannot be started: libnss3.so is missing" in output.err
     assert fate_of(site.url())["state"] == "pending"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "while (prompt() != 'x') {}",
+        "for (;;) try { alert() } catch {}",
+        "setTimeout(() => { while (!confirm()); }, 30)",
+        "(async () => { while (!await confirm()); })()",
+    ],
+)
+def test_a_script_that_keeps_asking_is_given_up(site, script):
+    seed = site.serve("/", scripted(script) + "<p>the rest</p><a href=/next>.</a>")
+    app(site, "/next", "setInterval(alert); show('filled')")
+    _, pages = rendered(seed, "--timeout", 200)
+    assert "the rest" in shown(pages["/"]) and "filled" in shown(pages["/next"])
+    assert "dialogs" in fate_of(seed)["message"] and fate_of(site.url("/next"))["reason"] is None
+
+
+def test_the_full_browser_starts_whatever_the_length_of_tmpdir(site, tmp_path, monkeypatch):
+    folder = tmp_path / ("long" * 30)
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    seed = app(site, "/", "show('filled')")
+    _, pages = rendered(seed, "--browser", optional.program("chromium"))
+    assert "filled" in shown(pages["/"]) and not list(folder.iterdir())

@@ -258,3 +258,33 @@ def test_an_entry_without_its_variant_counts_as_the_default_one(crawl):
     assert not is_miss(crawl().get(PAGE))
     assert is_miss(crawl(user_agent="phone").get(PAGE))
     assert not is_miss(crawl(user_agent="phone", offline=True).get(PAGE))
+
+
+def test_an_answer_that_varies_by_cookie_is_a_miss_for_other_cookies(crawl):
+    def with_cookies(header):
+        return Request(URL, headers=(("Cookie", header),))
+
+    for options, other_value_hits in (({}, False), ({"auth": "me:pw"}, True)):
+        crawl(**options).put(with_cookies("id=hunter2"), answer(headers=(("Vary", "Cookie"),)))
+        cache = crawl(**options)
+        assert not is_miss(cache.get(with_cookies("id=hunter2"))) and not is_miss(cache.get(PAGE))
+        assert is_miss(cache.get(with_cookies("id=hunter2; lang=de")))
+        assert is_miss(cache.get(with_cookies("id=other"))) is not other_value_hits
+    assert "hunter2" not in repr(crawl.shared)
+
+
+def test_what_a_script_loaded_with_the_users_cookie_serves_no_request_without(store):
+    cache = ResponseCache(Config(cache=store.name, login="https://site.test/in"))
+    anonymous = Request(URL, "resource")
+    signed = anonymous._replace(headers=(("Cookie", "id=1"),))
+    cache.put(signed, answer())
+    assert not is_miss(cache.get(signed)) and is_miss(cache.get(anonymous))
+    assert is_miss(cache.get(signed._replace(partition="http://other.test")))
+    cache.close()
+
+
+def test_offline_an_entry_without_its_context_serves_any_page(crawl):
+    crawl().put(Request(URL, "resource"), answer())
+    del crawl.shared[URL]["context"]
+    request = Request(URL, "resource", partition="http://other.test")
+    assert is_miss(crawl().get(request)) and not is_miss(crawl(offline=True).get(request))

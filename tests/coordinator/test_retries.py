@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
+from pagecrawl.backoff import MAX_RETRY_AFTER, retry_after
 from pagecrawl.coordinator.hosts import MAX_STRIKES
-from pagecrawl.coordinator.retries import MAX_RETRY_AFTER, retry_after
 from pagecrawl.records import Failure
 from tests.coordinator.simulation import REFUSED, A, B, Simulation, hub, in_turn, page, status, text
 

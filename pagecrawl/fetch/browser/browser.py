@@ -60,5 +60,8 @@ class Browser:
             else:  # of a frame within a page, or of a page that is done
                 refuse(self._devtools, params)
         elif event["method"] == "Page.javascriptDialogOpening":
+            for tab in self._tabs.copy().values():
+                if tab.session == event["sessionId"]:
+                    tab.count_dialog()
             leave = params["type"] == "beforeunload"
             self._devtools.send("Page.handleJavaScriptDialog", event["sessionId"], accept=leave)

@@ -66,14 +66,16 @@ class BrowserProcess:
     """Its profile is a new folder in `parent_folder`, or else among the temporary files."""
 
     def __init__(self, program: str, config: Config, parent_folder: str | None) -> None:
-        self._profile = Path(tempfile.mkdtemp(prefix="pagecrawl-", dir=parent_folder))
+        self._profile = Path(tempfile.mkdtemp(prefix="pagecrawl-", dir=parent_folder)).absolute()
         with open(self._profile / "stderr", "wb") as stderr:
             self._browser = subprocess.Popen(
                 ["/bin/sh", "-c", _LAUNCH, "sh", program, *_options(config, self._profile)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                env={**os.environ, "TMPDIR": str(self._profile)},
+                cwd=self._profile,
+                # Chromium makes a socket there, and a socket's path may have only 107 bytes.
+                env={**os.environ, "TMPDIR": "."},
                 start_new_session=True,  # a group to kill as one, and out of reach of Ctrl-C
             )
         self._janitor = subprocess.Popen(

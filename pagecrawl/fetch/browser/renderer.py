@@ -19,7 +19,7 @@ from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.resources import Load, Resources
 from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.shared import SharedFiles
-from pagecrawl.fetch.browser.tab import Tab
+from pagecrawl.fetch.browser.tab import MAX_DIALOGS, Tab
 from pagecrawl.fetch.browser.traffic import Traffic
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import runs_of_text
@@ -99,14 +99,16 @@ class Renderer:
             cookies_before = tab.set_cookies(order.grant.cookies)
             tab.open(url, traffic)
             unsettled = settling.run()
-            if settling.ran_out_of_time:
+            if is_nagging := tab.dialogs > MAX_DIALOGS:
+                unsettled = "a script kept opening dialogs, and was ended"
+            if is_stopped := settling.ran_out_of_time or is_nagging:
                 tab.stop_scripts()
             html = tab.ask("snapshot", SNAPSHOT_SECONDS, config.max_size, config.assets)
             new_cookies = cookies.changes(cookies_before, tab.cookies())
         finally:
             tab.traffic = None
             resources.end()
-        if not settling.ran_out_of_time:
+        if not is_stopped:
             tab.leave()
         body = html.encode(errors="replace") if isinstance(html, str) else None
         if body is None or len(body) > config.max_size:

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
+from random import Random
 
+from pagecrawl.backoff import back_off, is_transient, retries_for, retry_after
 from pagecrawl.config import Config
 from pagecrawl.fetch.browser.exchange import READING_METHODS, may_change_something
 from pagecrawl.fetch.browser.pace import Pace
 from pagecrawl.fetch.browser.shared import SharedFiles
 from pagecrawl.records import (
+    HOST_FAILURES,
     PASSING_STATUSES,
     Failure,
     RenderOrder,
@@ -15,10 +19,10 @@ from pagecrawl.records import (
     Response,
     Result,
 )
-from pagecrawl.urls import host_of, origin_of
+from pagecrawl.urls import origin_of, server_of
 
 DATA_TYPES = frozenset({"XHR", "Fetch", "EventSource", "Other"})  # in the browser's terms
-FIRST_BACK_OFF = 0.5
+_JITTER = Random()
 
 Load = Callable[[Request], Result]
 
@@ -31,9 +35,9 @@ class Resources:
     ) -> None:
         self.loaded: dict[str, bool] = {}  # what a GET has loaded, and whether it is data
         self.lacks: dict[str, str] = {}  # why each script or piece of data is missing
-        self.slow_down: Response | None = None  # a 429 of the page's own host
+        self.slow_down: Response | None = None  # a 429 or a Retry-After of the page's own server
         self.seconds_delayed = 0.0  # by the hosts' delays
-        self._host = host_of(url)
+        self._origin, self._server = origin_of(url), server_of(url)
         self._order = order
         self._load = load
         self._shared = shared
@@ -42,11 +46,12 @@ class Resources:
 
     def fetch(self, request: Request, browser_type: str, on_sending: Callable[[], None]) -> Result:
         """Raises PageIsDone if `end` comes before the request's turn."""
-        if self._is_guarded(request) and may_change_something(request):
+        request, is_signed = self._partitioned(request), self._is_signed(request)
+        if is_signed and self._order.guards_actions and may_change_something(request):
             cause = f"a {request.method} there may change something (--follow-actions allows it)"
             result: Result = Failure("internal", cause)
         elif request.method == "GET" and browser_type not in DATA_TYPES | {"Document"}:
-            result = self._shared.get(request.url, partial(self._fetch, request, on_sending))
+            result = self._shared.get(request, is_signed, partial(self._fetch, request, on_sending))
         else:
             result = self._fetch(request, on_sending)
         if isinstance(result, Failure) or result.status in PASSING_STATUSES:
@@ -65,41 +70,46 @@ class Resources:
     def end(self) -> None:
         self._pace.end()
 
-    def _is_guarded(self, request: Request) -> bool:
-        """Whether it would act in the user's name, and the user has not allowed that."""
-        if not self._order.guards_actions:
-            return False
-        has_cookie = any(name.lower() == "cookie" for name, _ in request.headers)
-        return has_cookie or origin_of(request.url) in dict(self._order.grant.credentials)
+    def _is_signed(self, request: Request) -> bool:
+        """Whether it would act in the user's name."""
+        grant = self._order.grant
+        has_credentials = origin_of(request.url) in dict(grant.credentials)
+        return grant.is_partitioned and (has_credentials or bool(request.header("cookie")))
+
+    def _partitioned(self, request: Request) -> Request:
+        """Another origin's answer may depend on who asks: by CORS, or by the user's credentials."""
+        depends = self._order.grant.is_partitioned or request.header("origin")
+        is_apart = depends and origin_of(request.url) != self._origin
+        return request._replace(partition=self._origin) if is_apart else request
 
     def _fetch(self, request: Request, on_sending: Callable[[], None]) -> Result:
         if self._config.cache is not None:
             cached = self._load(request._replace(from_cache=True))
             if isinstance(cached, Response) or self._config.offline:
                 return cached
-        host = host_of(request.url)
-        delay = self._order.delay if host == self._host else self._config.delay
-        retries = self._config.retries if request.method in READING_METHODS else 0
-        for tries in range(1 + retries):
-            with self._pace.turn(host, delay):
+        server = server_of(request.url)
+        is_own = server == self._server
+        delay = self._order.delay if is_own else self._config.delay
+        for tries in count():
+            with self._pace.turn(server, delay):
                 on_sending()
                 self.seconds_delayed += delay
                 result = self._load(request)
-                if not _may_pass_soon(result):
+                if not is_transient(result):
                     break
-                if isinstance(result, Response) and result.status == 429 and host == self._host:
+                asked = retry_after(result)
+                if is_own and isinstance(result, Response) and (asked or result.status == 429):
                     self.slow_down = result._replace(packed=None)
-                if (asked := _seconds_asked(result)) or tries < retries:
-                    self._pace.pause(host, asked or FIRST_BACK_OFF * 2**tries)
+                is_last = tries >= self._retries(request, result, is_own)
+                if asked or not is_last:
+                    self._pace.pause(server, asked or back_off(tries, _JITTER))
+                if is_last:
+                    break
         return result
 
-
-def _may_pass_soon(result: Result) -> bool:
-    if isinstance(result, Failure):
-        return result.kind in ("reset", "truncated")
-    return result.status in PASSING_STATUSES
-
-
-def _seconds_asked(result: Result) -> float:
-    value = result.header("retry-after") if isinstance(result, Response) else None
-    return float(value) if value and value.strip().isdecimal() else 0.0
+    def _retries(self, request: Request, result: Result, is_own: bool) -> int:
+        """A page does not wait long for others' counters and adverts, which are often down."""
+        retries = self._config.retries if request.method in READING_METHODS else 0
+        if is_own:
+            return retries_for(result, retries)
+        return 0 if isinstance(result, Failure) and result.kind in HOST_FAILURES else retries

@@ -1,48 +1,69 @@
 """The scripts, styles and other files that pages share. A worker fetches each once."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from pagecrawl.records import PASSING_STATUSES, Response, Result
+from pagecrawl.records import PASSING_STATUSES, Request, Response, Result
 
 MAX_BYTES = 32 * 2**20  # compressed
 OVERHEAD_BYTES = 2048  # of an entry, about
 
 
+class _Kept(NamedTuple):
+    response: Response
+    varied: dict[str, str]  # the request's values of the headers that it varies by
+
+
 class SharedFiles:
     def __init__(self) -> None:
-        self._kept: dict[str, Response] = {}  # least recently used first
+        self._kept: dict[Hashable, _Kept] = {}  # least recently used first
         self._bytes = 0
-        self._fetching: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._fetching: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
         self._lock = threading.Lock()
 
-    def get(self, url: str, fetch: Callable[[], Result]) -> Result:
+    def get(self, request: Request, is_signed: bool, fetch: Callable[[], Result]) -> Result:
         """While one tab fetches a file, the others that want it wait."""
+        key = request.url, request.partition, is_signed
         with self._lock:
-            fetching = self._fetching.setdefault(url, threading.Semaphore())
+            fetching = self._fetching.setdefault(key, threading.Semaphore())
         with fetching:
             with self._lock:
-                if url in self._kept:
-                    return self._kept.setdefault(url, self._kept.pop(url))
+                kept = self._take(key)
+                if kept and kept.varied == _varied(request, kept.response):
+                    self._keep(key, kept)
+                    return kept.response
             result = fetch()
             if isinstance(result, Response) and _may_be_shared(result):
-                self._keep(url, result)
+                # Its cookies were for the first page. Set again, they might replace newer ones.
+                headers = tuple(pair for pair in result.headers if pair[0].lower() != "set-cookie")
+                with self._lock:
+                    self._keep(
+                        key, _Kept(result._replace(headers=headers), _varied(request, result))
+                    )
             return result
 
-    def _keep(self, url: str, response: Response) -> None:
-        # Its cookies were for the first page. Set again, they might replace newer ones.
-        headers = tuple(pair for pair in response.headers if pair[0].lower() != "set-cookie")
-        with self._lock:
-            self._kept[url] = response._replace(headers=headers)
-            self._bytes += _cost(response)
-            while self._bytes > MAX_BYTES:
-                self._bytes -= _cost(self._kept.pop(next(iter(self._kept))))
+    def _take(self, key: Hashable) -> _Kept | None:
+        if kept := self._kept.pop(key, None):
+            self._bytes -= _cost(kept.response)
+        return kept
+
+    def _keep(self, key: Hashable, kept: _Kept) -> None:
+        self._kept[key] = kept
+        self._bytes += _cost(kept.response)
+        while self._bytes > MAX_BYTES:
+            self._take(next(iter(self._kept)))
+
+
+def _varied(request: Request, response: Response) -> dict[str, str]:
+    return {name: request.header(name) for name in response.varies_by()}
 
 
 def _may_be_shared(response: Response) -> bool:
-    is_private = "no-store" in (response.header("cache-control") or "").lower()
-    return not is_private and response.status not in PASSING_STATUSES | {401, 403}
+    directives = ",".join(response.header_values("cache-control")).lower()
+    is_for_once = "no-store" in directives or "*" in response.varies_by()
+    return not is_for_once and response.status not in PASSING_STATUSES | {401, 403}
 
 
 def _cost(response: Response) -> int:

@@ -12,6 +12,7 @@ from pagecrawl.fetch.browser.traffic import Traffic
 from pagecrawl.records import Cookie
 
 COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up
+MAX_DIALOGS = 20  # of a page; then each further one ends the script that opened it
 WIDTH, HEIGHT = 1280, 1024  # as pages see it
 PAINTED = 64  # pixels a side; painting them all would be a quarter of the work
 _SCRIPTS = ("activity.js", "leads.js", "exploring.js", "snapshot.js", "interface.js")
@@ -22,6 +23,7 @@ class Tab:
         self.devtools = devtools
         self.traffic: Traffic | None = None  # of the page that it shows
         self.pages = 0
+        self.dialogs = 0  # of the page that it shows
         self.is_sound = True  # ready for another page
         self._cookies: frozenset[Cookie] = frozenset()  # as last read
         self._context = self._of_browser("Target.createBrowserContext")
@@ -31,7 +33,7 @@ class Tab:
         )
         self.frame: str = target["targetId"]
         attached = self._of_browser("Target.attachToTarget", flatten=True, **target)
-        self._session: str = attached["sessionId"]
+        self.session: str = attached["sessionId"]
         self._call(
             "Emulation.setDeviceMetricsOverride",
             width=WIDTH,
@@ -49,6 +51,7 @@ class Tab:
         if self.pages and "#" in url:  # a change of the fragment alone would load nothing
             self._call("Page.navigate", url="about:blank")
         self.pages += 1
+        self.dialogs = 0
         self.traffic = traffic
         if error := self._call("Page.navigate", url=url).get("errorText"):
             raise CommandFailed(f"the browser would not show it ({error})")
@@ -57,7 +60,7 @@ class Tab:
         """Call a function of scripts/interface.js."""
         answer = self.devtools.call(
             "Runtime.evaluate",
-            self._session,
+            self.session,
             seconds,
             expression=f"__pagecrawl.{function}(...{json.dumps(arguments)})",
             awaitPromise=True,
@@ -69,13 +72,19 @@ class Tab:
             raise CommandFailed(said.partition("\n")[0][:200])
         return answer["result"].get("value")
 
+    def count_dialog(self) -> None:
+        """A script may ask until it gets an answer that it never will."""
+        self.dialogs += 1
+        if self.dialogs > MAX_DIALOGS:
+            self.devtools.send("Runtime.terminateExecution", self.session)
+
     def stop_scripts(self) -> None:
         """Break into whatever is running, and let nothing more of the page's own start."""
-        self.devtools.send("Emulation.setScriptExecutionDisabled", self._session, value=True)
-        self.devtools.send("Runtime.terminateExecution", self._session)
+        self.devtools.send("Emulation.setScriptExecutionDisabled", self.session, value=True)
+        self.devtools.send("Runtime.terminateExecution", self.session)
 
     def leave(self) -> None:
-        self.devtools.send("Runtime.evaluate", self._session, expression="__pagecrawl.leave()")
+        self.devtools.send("Runtime.evaluate", self.session, expression="__pagecrawl.leave()")
         self.is_sound = True
 
     def set_cookies(self, cookies: Sequence[Cookie]) -> frozenset[Cookie]:
@@ -97,7 +106,7 @@ class Tab:
         self.devtools.send("Target.disposeBrowserContext", None, **self._context)
 
     def _call(self, method: str, **params: Any) -> Message:
-        return self.devtools.call(method, self._session, COMMAND_SECONDS, **params)
+        return self.devtools.call(method, self.session, COMMAND_SECONDS, **params)
 
     def _of_browser(self, method: str, **params: Any) -> Message:
         return self.devtools.call(method, None, COMMAND_SECONDS, **params)

@@ -31,3 +31,14 @@ History.prototype.back = History.prototype.forward = History.prototype.go = () =
 
 // A service worker would answer later pages in the site's place.
 delete Navigator.prototype.serviceWorker;
+
+// Dialogs are dismissed here. Only a script that asks without end gets real ones, and the
+// crawler ends it for those.
+const MAX_DIALOGS_IN_A_ROW = 1000;
+let dialogsInARow = 0;
+for (const [name, dismissal] of [['alert', undefined], ['confirm', false], ['prompt', null]]) {
+  wrap(window, name, open => {
+    if (!dialogsInARow++) startTimer(() => { dialogsInARow = 0; });
+    return dialogsInARow > MAX_DIALOGS_IN_A_ROW ? open() : dismissal;
+  });
+}
