@@ -18,7 +18,7 @@ def write_parquet(
         import pyarrow
         from pyarrow.parquet import ParquetWriter
     except ImportError:
-        raise PagecrawlError("Parquet needs: pip install 'pagecrawl[parquet]'") from None
+        raise PagecrawlError("Parquet needs: pip install pyarrow") from None
     if file.isatty():
         raise UsageError("a Parquet file is not for a terminal: name a file with -o")
     text = pyarrow.string()

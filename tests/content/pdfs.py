@@ -10,13 +10,14 @@ def printed(*lines):
     return "BT /F 10 Tf 14 TL 40 700 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
 
 
-def pdf(*contents, info="", link=None, trailer=""):
+def pdf(*contents, info="", link=None, trailer="", bookmark=None):
     """A page for each content stream."""
     font = "/Resources <</Font <</F <</Type/Font /Subtype/Type1 /BaseFont/Helvetica>> >> >>"
     action = f"/Annots [<</Subtype/Link /Rect[0 0 9 9] /A <</S/URI /URI({link})>> >>]" * bool(link)
+    outline = f"/Outlines <</First <</Title({bookmark})>> >>" * bool(bookmark)
     kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(contents)))
     objects = [
-        "<</Type/Catalog /Pages 2 0 R>>",
+        f"<</Type/Catalog /Pages 2 0 R {outline}>>",
         f"<</Type/Pages /Count {len(contents)} /Kids [{kids}]>>",
         f"<<{info}>>",
     ]

@@ -61,7 +61,7 @@ def test_a_reader_that_fails_costs_only_the_pages_left(tmp_path, monkeypatch, en
 
 def test_a_pdf_without_the_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    assert "pagecrawl[pdf]" in page_of(pdf(printed("A")), "application/pdf").problem
+    assert "pip install 'pypdfium2" in page_of(pdf(printed("A")), "application/pdf").problem
 
 
 @pytest.mark.parametrize("media_type", ["text/markdown", "text/plain", "application/octet-stream"])
@@ -85,3 +85,8 @@ def test_an_image_has_no_text():
     page = page_of(b"\x89PNG", "image/png")
     assert (page.text, page.markdown, page.links, page.problem) == ("", "", [], None)
     assert not is_readable(page.url, page.content_type)
+
+
+def test_a_bookmark_makes_a_heading():
+    page = pdf_page(pdf(printed("Tides", "High at noon."), bookmark="Tides"))
+    assert (page.problem, page.markdown.splitlines()[0]) == (None, "# Tides")

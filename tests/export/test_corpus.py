@@ -77,7 +77,7 @@ def test_parquet(blog):
 def test_parquet_without_the_extra_names_it(blog, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     result = pagecrawl("export", "test.crawl", "-o", "out.parquet")
-    assert result.status == 1 and "pagecrawl[parquet]" in result.err
+    assert result.status == 1 and "pip install pyarrow" in result.err
     assert not list(Path().glob("*.par*")) + list(Path().glob(".*.part"))
 
 

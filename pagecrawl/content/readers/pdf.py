@@ -83,7 +83,7 @@ class PdfDocument(Document):
     @cached_property
     def _reading(self) -> _Reading:
         if find_spec("pypdfium2") is None:
-            return _Reading({}, [], "reading a PDF needs: pip install 'pagecrawl[pdf]'")
+            return _Reading({}, [], "reading a PDF needs: pip install 'pypdfium2>=5'")
         output, failure = _run_reader(self.body)
         # After a failure, the last line may be cut short.
         head, *pages = [json.loads(line) for line in output.split(b"\n")[:-1]] or [{}]
