@@ -3,11 +3,16 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO, cast
 
 from pagecrawl.errors import PagecrawlError, UsageError
 
+if sys.platform != "win32":
+    import fcntl
+
+_DRAFT = ".pagecrawl-*.part"
 # Names that promise a packing which no command does.
 _OTHER_PACKINGS = (".7z", ".br", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
 
@@ -39,6 +44,7 @@ def _open_whole(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
         return
     target = os.path.realpath(path)
     _refuse_database(target)
+    remove_dead_drafts(os.path.dirname(target))
     with replacing(target, path) as file:
         yield file
 
@@ -46,14 +52,30 @@ def _open_whole(path: str | os.PathLike[str] | None) -> Iterator[BinaryIO]:
 @contextmanager
 def replacing(target: str | os.PathLike[str], shown: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A draft that takes the target's place once it is whole. Errors call it `shown`."""
-    draft = os.path.join(os.path.dirname(target), f".pagecrawl-{os.urandom(6).hex()}.part")
+    draft = os.path.join(os.path.dirname(target), _DRAFT.replace("*", os.urandom(6).hex()))
     try:
-        with _create(draft, shown) as file:
-            yield file
-        os.replace(draft, target)
+        with ExitStack() as until_replaced:
+            with _create(draft, shown) as file:
+                if sys.platform != "win32":  # where an open file cannot be removed anyway
+                    until_replaced.callback(os.close, os.dup(file.fileno()))
+                    with suppress(OSError):  # some file systems have no locks
+                        fcntl.flock(file, fcntl.LOCK_EX)
+                yield file
+            os.replace(draft, target)
     finally:
         with suppress(OSError):
             os.remove(draft)
+
+
+def remove_dead_drafts(folder: str | os.PathLike[str], below: bool = False) -> None:
+    """Those of killed commands. One that is still being written is locked, and stays."""
+    with suppress(OSError):
+        for draft in (Path(folder).rglob if below else Path(folder).glob)(_DRAFT):
+            with suppress(OSError):
+                if sys.platform != "win32":
+                    with draft.open("rb") as file:
+                        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                draft.unlink()
 
 
 def _create(path: str | os.PathLike[str], shown: str | os.PathLike[str]) -> BinaryIO:

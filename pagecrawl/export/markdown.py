@@ -15,7 +15,7 @@ from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.export.fields import row_of
 from pagecrawl.export.pages import ExportedPages, is_loaded
-from pagecrawl.output import open_output
+from pagecrawl.output import remove_dead_drafts, replacing
 
 MAX_WORDS_SIZE = 100  # bytes; leaves room for the folder within Windows' 260 characters
 DIGEST_LENGTH = 16
@@ -43,9 +43,11 @@ def write_folder(pages: ExportedPages) -> None:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
         raise PagecrawlError(f"cannot make the folder {folder}: {error.strerror}") from None
+    remove_dead_drafts(folder)
     fields = [name for name in pages.options.columns(FRONT_MATTER) if name != "markdown"]
     for name, content in pages.map_text(partial(_document, fields), is_loaded):
-        with open_output(os.path.join(folder, name)) as file:
+        path = os.path.join(folder, name)
+        with replacing(path, path) as file:
             file.write(content)
     if pages.options.prune and pages.changes:
         for url in filter(pages.selection.wants_url, pages.changes.gone):

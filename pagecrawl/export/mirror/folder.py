@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.export.mirror.names import FRONT_PAGE, is_safe
-from pagecrawl.output import replacing
+from pagecrawl.output import remove_dead_drafts, replacing
 
 LIST_NAME = ".pagecrawl-mirror.json"
 
@@ -23,6 +23,7 @@ class Folder:
         self._root = Path(path).resolve()
         if (self._root / FRONT_PAGE).exists() and not (self._root / LIST_NAME).exists():
             raise PagecrawlError(f"{path} has an {FRONT_PAGE} and is no mirror: choose another -o")
+        remove_dead_drafts(self._root, below=True)
 
     def earlier_names(self) -> dict[str, str]:
         """By URL, the files of the earlier exports to this folder."""
