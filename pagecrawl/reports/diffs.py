@@ -1,11 +1,11 @@
 """How one page differs between two runs, for a person to read."""
 
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 
 from pagecrawl.content.lines import text_of
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.derived.versions import version_without
+from pagecrawl.reports.unified import unified_diff
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 
@@ -26,4 +26,4 @@ def diff_page(
     was, now = (f"{url}\t{what}, run {run.id}" for run in (old_run, reader.run))
     if before.splitlines() == after.splitlines():
         return iter([f"{url} differs only in its line ends or its encoding"])
-    return unified_diff(before.splitlines(), after.splitlines(), was, now, lineterm="")
+    return unified_diff(before.splitlines(), after.splitlines(), was, now)
