@@ -60,10 +60,11 @@ def plan_checks(
     checks.save(Visit(url, "skipped", reason="action") for url in urls if url in actions)
     # A style sheet or a manifest is read, since what it names can be broken too.
     linked = index.linked_for_loading() if urls else set()
+    endings = (".css", ".js", ".mjs") if config.folder else ".css"  # a folder's cost no download
     read = {
         url
         for url in urls
-        if (url in linked and not is_binary(url)) or path_of(url).endswith(".css")
+        if (url in linked and not is_binary(url)) or path_of(url).endswith(endings)
     }
     kinds: dict[bool, Kind] = {True: "document", False: "check"}
     return [Target(url, depth=1, kind=kinds[url in read]) for url in urls if url not in actions]

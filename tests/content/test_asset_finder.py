@@ -72,3 +72,20 @@ def test_svg_files_and_manifests_have_assets_too():
 @pytest.mark.parametrize("encoding", ["shift_jis", "utf-16le", "iso-2022-jp"])
 def test_names_in_any_encoding(encoding):
     assert found("<img src='表.png'>", encoding=encoding) == ["%E8%A1%A8.png"]
+
+
+def test_the_imports_of_a_module():
+    script = """import {a as b} from "./1.js"; import"../2.js";export*from'/3.js'
+    // import "./no.js"
+    /** @type {import('./no.js')} */ const quote = /["'`]/, half = x / 2; import(`./4.js`)
+    log("from './no.js'"); import("./no/" + name); import(`./${no}.js`); import x from "no"
+    new Worker(new URL("5.js", import.meta.url)); import(/* lazy */ "https://b.test/6.js")"""
+    found = assets_of("http://a.test/js/app.js", script.encode(), "text/javascript", "utf-8")
+    own = [f"http://a.test/{name}.js" for name in ("js/1", "2", "3", "js/4", "js/5")]
+    assert list(found) == [*own, "https://b.test/6.js"]
+
+
+@pytest.mark.parametrize("piece", ["import ", "/*", "=/[", '"\\', "import('./", " ", "from/**/"])
+def test_a_script_is_read_once(piece):
+    script = "import './a.js';" + piece * 300_000
+    assert len(assets_of("http://a.test/", script.encode(), "text/javascript", "utf-8")) == 1

@@ -86,7 +86,7 @@ def test_each_command_says_what_was_cut_as_a_trap(sound):
 
 
 @pytest.mark.parametrize("base_url", [[], ["--base-url", "https://site.test/docs/"]])
-@pytest.mark.parametrize("lost", ["a.png", "a.js", "a.css", "b.css", "font.woff2", "menu.js"][:5])
+@pytest.mark.parametrize("lost", ["a.png", "a.js", "a.css", "b.css", "font.woff2", "menu.js"])
 def test_what_the_pages_of_a_folder_load_is_checked(base_url, lost):
     needs = "<img src=a.png alt=''><script type=module src=a.js></script>"
     build(

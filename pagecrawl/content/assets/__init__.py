@@ -16,15 +16,20 @@ from pagecrawl.content.assets.elements import (
     places_in_tag,
 )
 from pagecrawl.content.assets.places import Finder, Place, manifest_places
+from pagecrawl.content.assets.scripts import import_places
 from pagecrawl.content.assets.tags import Tag, attributes_of, start_tags
 from pagecrawl.content.assets.themes import theme_places
 from pagecrawl.parse.charset import bom_encoding, decode, to_utf8
 from pagecrawl.records import HTML_TYPES
 from pagecrawl.urls import canonical, host_of, is_web, path_of, resolve
 
-Syntax = Literal["markup", "css", "manifest"]
+Syntax = Literal["markup", "css", "manifest", "script"]
 
-FILE_FINDERS: dict[Syntax, Finder] = {"css": css_places, "manifest": manifest_places}
+FILE_FINDERS: dict[Syntax, Finder] = {
+    "css": css_places,
+    "manifest": manifest_places,
+    "script": import_places,
+}
 # In these, a byte such as that of "<" may be part of another character.
 ENCODINGS_UNLIKE_ASCII = frozenset({"utf-16le", "utf-16be", "iso-2022-jp"})
 
@@ -38,6 +43,8 @@ def syntax_of(url: str, content_type: str) -> Syntax | None:
     is_manifest = content_type == "application/json" and "manifest" in path_of(url)
     if is_manifest or content_type == "application/manifest+json":
         return "manifest"
+    if content_type.endswith("javascript"):
+        return "script"
     return "css" if content_type == "text/css" else None
 
 
@@ -71,7 +78,7 @@ def asset_at(place: Place, base: str, encoding: str) -> str | None:
 
 
 def encoding_of_file(body: bytes, detected: str) -> str:
-    """Of CSS or JSON. A page of plain ASCII counts as windows-1252, but these count as UTF-8."""
+    """A page of plain ASCII counts as windows-1252, but CSS, JSON and scripts count as UTF-8."""
     if body.isascii() and detected not in ENCODINGS_UNLIKE_ASCII:
         return "utf-8"
     rule = _CHARSET_RULE.match(body)

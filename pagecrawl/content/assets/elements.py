@@ -9,10 +9,10 @@ from pagecrawl.content.assets.places import (
     Finder,
     Place,
     refresh_places,
-    script_places,
     srcset_places,
     whole_value,
 )
+from pagecrawl.content.assets.scripts import inline_script_places
 from pagecrawl.content.assets.tags import Attribute, Tag, attributes_of
 from pagecrawl.parse.linkrules import effective_base
 
@@ -70,7 +70,7 @@ _OF_ELEMENT: dict[str, dict[str, Finder]] = {
 }
 _FINDERS = {name: _OF_ANY_ELEMENT | finders for name, finders in _OF_ELEMENT.items()}
 LOADING_ELEMENTS = frozenset(_OF_ELEMENT) - {"button", "form"}
-TEXT_FINDERS: dict[str, Finder] = {"style": css_places, "script": script_places}
+TEXT_FINDERS: dict[str, Finder] = {"style": css_places, "script": inline_script_places}
 
 # A pattern for the name of every attribute above.
 URL_ATTRIBUTES = "|".join(sorted({name for finders in _FINDERS.values() for name in finders}))

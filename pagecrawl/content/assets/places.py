@@ -16,9 +16,6 @@ Role = Literal[
 ]
 
 _JSON_SOURCE = re.compile(r'"src"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
-_SCRIPT_OR_STYLE_URL = re.compile(
-    r"""(["'])(https?:(?:[\w.:~%@+-]|\\?/){1,500}\.(?:js|css)(?:\?[\w.=&%-]{0,200})?)\1""", re.A
-)
 _ENCLOSED = re.compile(r"[\t\n\f\r ]*(.*[^\t\n\f\r ])?", re.S)
 
 
@@ -64,9 +61,3 @@ def manifest_places(manifest: str) -> Iterator[Place]:
     """The icons and screenshots of a web app's manifest."""
     for found in _JSON_SOURCE.finditer(manifest):
         yield Place(*found.span(1), json.loads(found[1]), "asset", json.dumps)
-
-
-def script_places(script: str) -> Iterator[Place]:
-    """The scripts and style sheets that a script names by their whole URL, to load them later."""
-    for found in _SCRIPT_OR_STYLE_URL.finditer(script):
-        yield Place(*found.span(2), found[2].replace("\\/", "/"), "mention")
