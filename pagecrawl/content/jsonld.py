@@ -3,9 +3,12 @@
 import json
 import math
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
+
+from pagecrawl.content.slips import mended
 
 MAX_DEPTH = 60
 
@@ -16,7 +19,7 @@ _CLOSING = re.compile(r"(?:[\s;/*]|-->|\]\]>|)++")
 
 class JsonLd(NamedTuple):
     values: list[Any]  # one for each block; a block that is an array gives its items
-    errors: list[str]  # one for each broken block
+    errors: list[str]  # one for each block that is not valid JSON, also if it could be mended
 
 
 def read_json_ld(tree: HtmlElement) -> JsonLd:
@@ -28,9 +31,19 @@ def read_json_ld(tree: HtmlElement) -> JsonLd:
                 value = parse_json(source)
             except ValueError as error:
                 found.errors.append(str(error))
-            else:
-                found.values.extend(value if isinstance(value, list) else [value])
+                value = _read_in_spite_of_slips(source)
+            found.values.extend(_items(value))
     return found
+
+
+def _read_in_spite_of_slips(source: str) -> list[Any]:
+    with suppress(ValueError):
+        return [each for each in _items(parse_json(mended(source))) if isinstance(each, dict)]
+    return []
+
+
+def _items(value: Any) -> list[Any]:
+    return [item for each in value for item in _items(each)] if isinstance(value, list) else [value]
 
 
 def parse_json(source: str) -> Any:

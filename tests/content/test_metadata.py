@@ -61,7 +61,7 @@ def test_the_canonical_url_is_absolute():
     assert page.metadata["canonical"] == ORIGIN + "/x/c"
 
 
-@pytest.mark.parametrize("broken", ['{"a": 1,}', "{} {}", "[" * 100_000, "[" * 99 + "]" * 99])
+@pytest.mark.parametrize("broken", ["[" * 100_000, "[" * 99 + "]" * 99])
 def test_broken_json_ld_costs_only_itself(broken):
     page = page_of(f"<script type=application/ld+json>{broken}</script>" + json_ld({"author": "A"}))
     assert (page.metadata["author"], page.metadata["json_ld"]) == ("A", [{"author": "A"}])
@@ -72,3 +72,32 @@ def test_json_ld_as_sites_write_it_can_be_written_again():
     source = '//<![CDATA[\n[{"a": "x\ny\\ud800", "b": NaN, "author": 5, "image": {}}];\n//]]>'
     page = page_of(f"<script type='Application/LD+JSON; charset=utf-8'>{source}</script>")
     assert page.metadata["json_ld"] == [{"a": "x\ny?", "b": None, "author": 5, "image": {}}]
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ('{"name": "Jam", "tags": ["a",,],}', "Jam"),
+        (
+            '/* <![CDATA[ */ // by a plug-in\n{"name": /* ours */ "http://jam"} /* ]]> */',
+            "http://jam",
+        ),
+        ('{"a": 1}\n{"name": "Jam"},', "Jam"),
+        ('{"name": "Jam"}}', "Jam"),
+        ('{"name": "Jam", "offers": {"price": 1}', "Jam"),
+        ('{"sku": ,"a": "b"\n "name": "Jam", "new": True}', "Jam"),
+        ("{&quot;name&quot;: &quot;Jam &amp; tea&quot;}", "Jam & tea"),
+        ("{name: 'Ann's \"jam\"', @type: 'Product'}", 'Ann\'s "jam"'),
+        (r'{"name": "Ann\'s \& C:\jam \x41\u00e9"}', "Ann's & C:\\jam Aé"),
+        ('{"name": "A 12" pan, "the best", they say"}', 'A 12" pan, "the best", they say'),
+        ('{\xa0"name":\xa0"Jam"}', "Jam"),
+    ],
+)
+def test_a_slip_is_read_past_and_still_reported(source, name):
+    page = page_of(f"<script type=application/ld+json>{source}</script>")
+    assert (page.metadata["json_ld"][-1]["name"], len(page.json_ld_errors)) == (name, 1)
+
+
+@pytest.mark.parametrize("source", ['{"price": 1,50}', '{"name": "Ja', '{"a": {{ b }}}', "Jam"])
+def test_what_has_no_plain_meaning_is_left_out(source):
+    assert page_of(f"<script type=application/ld+json>{source}</script>").metadata["json_ld"] == []

@@ -14,6 +14,7 @@ from lxml.html import HtmlElement
 from pagecrawl.content.jsonld import parse_json
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import format_of
+from pagecrawl.content.subjects import Node, subjects_of
 from pagecrawl.content.tree import base_url
 from pagecrawl.errors import UsageError
 from pagecrawl.export.extract.elements import Query, evaluate, parse_query, table_rows
@@ -137,6 +138,13 @@ class _Source:
             self.problem = f"{self._page.url} is not JSON: {error}"
             return []
 
+    @cached_property
+    def subjects(self) -> list[Node] | None:
+        if not (page := self._page).is_html:
+            return None
+        headings = " | ".join([page.title, *(h1.text_content() for h1 in page.tree.iter("h1"))])
+        return subjects_of(self.json, page.url, page.metadata["canonical"], headings)
+
     def items(self, query: Query | JsonPath | None) -> list[Any]:
         if isinstance(query, JsonPath):
             return query.find(self.json)
@@ -148,7 +156,8 @@ class _Source:
         """A field of the other kind than `item` looks at the whole page."""
         is_element = isinstance(item, HtmlElement)
         if isinstance(field.query, JsonPath):
-            found: Iterable[object] = field.query.find(self.json if is_element else [item])
+            own = self.subjects if is_element and not field.is_list else None
+            found: Iterable[object] = field.query.find(self.json if is_element else [item], own)
         else:
             element = item if is_element else self._page.tree
             found = field.query.values(element, self._base, self._page.document.encoding)

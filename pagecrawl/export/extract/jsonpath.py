@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from pagecrawl.content.subjects import Node, flat, nodes_in, of_type, types_of
 from pagecrawl.errors import UsageError
 
 _STEP = re.compile(r"""\[(-?\d{1,9})\]|\[\*?\]|\[["']([^"']+)["']\]|(?:^|\.)([^.\[\]]+)""")
@@ -12,18 +13,21 @@ _STEP = re.compile(r"""\[(-?\d{1,9})\]|\[\*?\]|\[["']([^"']+)["']\]|(?:^|\.)([^.
 class JsonPath(NamedTuple):
     steps: tuple[str | int, ...]
 
-    def find(self, documents: list[Any]) -> list[Any]:
-        """A name is looked up in each item of an array, and in each node of a @graph."""
+    def find(self, documents: list[Any], own: list[Node] | None = None) -> list[Any]:
+        """A name is looked up in each item of an array, and in each node of a @graph.
+
+        With `own`, the things that a page is about, a path that starts with a name keeps to those.
+        """
         values = documents
         for number, step in enumerate(self.steps):
             if isinstance(step, int):
                 values = [each for value in values for each in _item(value, step)]
             else:
-                nodes = list(_nodes(values))
+                nodes = own if number == 0 and own is not None else nodes_in(values)
                 values = [node[step] for node in nodes if step in node]
                 if number == 0 and not values:
-                    values = list(_of_type(documents, step))
-        return [value for value in _flat(values) if value is not None]
+                    values = list(_of_type(documents, step) if own is None else of_type(own, step))
+        return [value for value in flat(values) if value is not None]
 
 
 def parse_path(text: str) -> JsonPath:
@@ -40,22 +44,10 @@ def _item(value: Any, index: int) -> list[Any]:
     return [items[index]] if -len(items) <= index < len(items) else []
 
 
-def _flat(values: Iterable[Any]) -> Iterator[Any]:
-    for value in values:
-        yield from value if isinstance(value, list) else [value]
-
-
-def _nodes(values: Iterable[Any]) -> Iterator[dict[str, Any]]:
-    for value in _flat(values):
-        if isinstance(value, dict):
-            yield value
-            yield from _nodes([value.get("@graph")])
-
-
-def _of_type(values: Iterable[Any], name: str) -> Iterator[dict[str, Any]]:
+def _of_type(values: Iterable[Any], name: str) -> Iterator[Node]:
     """At any depth."""
-    for value in _flat(values):
+    for value in flat(values):
         if isinstance(value, dict):
-            if name in (str(each).rpartition("/")[2] for each in _flat([value.get("@type")])):
+            if name in types_of(value):
                 yield value
             yield from _of_type(value.values(), name)
