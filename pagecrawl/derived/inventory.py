@@ -41,6 +41,12 @@ def html_pages(db: sqlite3.Connection) -> Iterator[PageFacts]:
         yield PageFacts(url, title, description, json.loads(h1s), canonical, *lists, *rest)
 
 
+def refreshing_pages(db: sqlite3.Connection) -> set[str]:
+    """Those that send the browser on to another page."""
+    query = "SELECT source FROM derived_links WHERE tag IN ('meta', 'refresh') AND navigates"
+    return {url for (url,) in db.execute(query)}
+
+
 def insecure_resources(db: sqlite3.Connection) -> Iterator[tuple[str, str]]:
     """Each https page with each http URL that it loads."""
     return db.execute(

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lxml import etree
+
 from pagecrawl.bodies import pack
 from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.lines import TextOptions
@@ -26,6 +28,9 @@ from pagecrawl.urls import canonical, is_web, page_url, parameter_stripper, redi
 MAX_SHOWN_HREF = 200
 _SELF_CONTAINED = ("data:", "javascript:", "about:", "blob:")
 _CANONICAL_HEADER = re.compile(r"""<([^<>]*)>[^<]*?;\s*rel\s*=\s*["']?canonical\b""", re.I)
+_TOP_HEADINGS = etree.XPath(
+    "(//h1 | //@aria-level[. = '1']/parent::*[@role = 'heading'])[not(ancestor::template)]"
+)
 _PLAIN_LINES = TextOptions()
 
 
@@ -151,7 +156,7 @@ def _facts(page: Page) -> Facts:
         text_length=0,
         title=page.title,
         title_element=next(_texts_of(page, "title"), "") if page.is_html else None,
-        h1s=_to_json(list(_texts_of(page, "h1"))),
+        h1s=_to_json(list(_top_headings(page))),
         lang=page.lang,
         description=_storable(metadata["description"]),
         author=_storable(metadata["author"]),
@@ -171,6 +176,13 @@ def _texts_of(page: Page, tag: str) -> Iterator[str]:
     for element in page.tree.iter(tag):
         if next(element.iterancestors("svg", "template"), None) is None:
             yield " ".join(element.text_content().split())
+
+
+def _top_headings(page: Page) -> Iterator[str]:
+    """As a screen reader has them: a logo's alt text is a heading too."""
+    for heading in _TOP_HEADINGS(page.tree):
+        labels = heading.xpath("descendant-or-self::*/@aria-label | .//img/@alt")
+        yield " ".join(heading.text_content().split() or " ".join(labels).split())
 
 
 def _translations(page: Page) -> Iterator[tuple[str, str | None]]:

@@ -140,3 +140,23 @@ def test_the_manual_lists_each_rule_with_its_severity():
     manual = (Path(__file__).parents[2] / "docs" / "audit.rst").read_text()
     listed = re.findall(r"^``([\w-]+)`` +(error|warning) ", manual, re.M)
     assert listed == [(rule.name, rule.severity) for rule in RULES]
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "<header><h1 class=menu-title>The book</h1></header><main><h1>{}</h1></main>",
+        "<h1><a href=/><img src=data:, alt='{}'></a></h1>",
+        "<h1><a href=/ class=logo></a></h1><h1>{}</h1>",
+        "<h1><svg role=img aria-label='{}'></svg></h1>",
+        "<dialog><h1>Search</h1></dialog><h1>{}</h1>",
+        "<div role=heading aria-level=1>{}</div>",
+    ],
+)
+def test_the_headings_of_real_themes_are_sound(site, headings):
+    for path in ("/", "/a", "/b"):
+        html = page(path, body=links_to("/a", "/b", "/old"))
+        site.serve(path, html.replace(f"<h1>{path}</h1>", headings.format(path)))
+    site.serve("/old", "<meta http-equiv=refresh content='0; url=/a'><a href=/a>Moved</a>")
+    summary_of(site.url())
+    assert audited()[1] == []

@@ -11,7 +11,7 @@ from pagecrawl.reports.audit.site import AuditedSite
 MAX_CLICKS = 6
 MAX_PAGE_SIZE = 2 * 2**20
 MAX_SECONDS = 3.0
-_ERROR_PAGES = ("/404.html", "/404/")
+_ERROR_PAGES = ("/404.html", "/404/")  # which a host shows by itself
 
 Severity = Literal["error", "warning"]
 Faults = Iterator[tuple[str, str]]
@@ -109,12 +109,11 @@ def _one_way_hreflang(site: AuditedSite) -> Faults:
 
 def _orphans(site: AuditedSite) -> Faults:
     # Where the crawl began at a sitemap, no page is further from the start than another.
-    listed = set(site.sitemap_urls)
-    for url, page in site.pages.items() if site.clicks else ():
-        if url in listed and url not in site.clicks:
+    for url in site.sitemap_urls if site.clicks else ():
+        if url in site.pages and url not in site.clicks:
             yield url, "only the sitemap leads to it"
-        # A host shows 404.html by itself, and a page that redirects is there for old links.
-        elif url in site.unlisted and page.stands_for_itself and not url.endswith(_ERROR_PAGES):
+    for url in (page.url for page in site.real_pages):
+        if url in site.unlisted and not url.endswith(_ERROR_PAGES):
             yield url, "it is in the folder, but no link leads to it"
 
 
@@ -162,8 +161,9 @@ def _slow_pages(site: AuditedSite) -> Faults:
     return ((url, detail) for url, response in site.responses() if response.seconds > MAX_SECONDS)
 
 
-def _first_h1(page: PageFacts) -> str | None:
-    return next(iter(page.h1s), None)
+def _h1s(page: PageFacts) -> str:
+    """All of them, since many themes put the site's name in one before the page's own."""
+    return " / ".join(filter(None, page.h1s))
 
 
 _Table = dict[
@@ -198,7 +198,7 @@ _WARNINGS: _Table = {
         partial(_missing, "description", lambda page: page.description),
         'Add a <meta name="description"> that sums up the page.',
     ),
-    "missing-h1": (partial(_missing, "<h1>", _first_h1), "Put the page's heading in an <h1>."),
+    "missing-h1": (partial(_missing, "<h1>", _h1s), "Put the page's heading in an <h1>."),
     "one-way-hreflang": (_one_way_hreflang, "Have each translation name all the others."),
     "orphan-page": (_orphans, "Link to the page, or take it away."),
     "bad-sitemap-entry": (_bad_sitemap_entries, "List only canonical pages that may be indexed."),
@@ -219,7 +219,7 @@ _COMPARISONS: _Table = {
         partial(_shared, "description", lambda page: page.description),
         "Describe each page by itself.",
     ),
-    "shared-h1": (partial(_shared, "<h1>", _first_h1), "Give each page a heading of its own."),
+    "shared-h1": (partial(_shared, "<h1>", _h1s), "Give each page a heading of its own."),
     "duplicate-text": (_duplicate_text, "Redirect to one of them, or name it as canonical."),
 }
 RULES = [

@@ -34,8 +34,14 @@ class AuditedSite:
     @cached_property
     def indexable(self) -> list[PageFacts]:
         """The pages that a search engine would find and show."""
-        findable = (page for url, page in self.pages.items() if url not in self.unlisted)
-        return [page for page in findable if page.stands_for_itself]
+        return [page for page in self.real_pages if page.url not in self.unlisted]
+
+    @cached_property
+    def real_pages(self) -> list[PageFacts]:
+        """Neither copies, nor noindex, nor the stubs with which a static site redirects."""
+        refreshing = inventory.refreshing_pages(self._db)
+        own = (page for page in self.pages.values() if page.stands_for_itself)
+        return [page for page in own if page.h1s or page.url not in refreshing]
 
     @cached_property
     def unlisted(self) -> set[str]:
