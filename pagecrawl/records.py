@@ -18,6 +18,9 @@ TYPES_WITH_ASSETS = HTML_TYPES | {
     "image/svg+xml",
     "application/manifest+json",
     "application/json",
+    "text/javascript",
+    "application/javascript",
+    "application/x-javascript",
 }
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN_STATUSES = frozenset({429, 503})
