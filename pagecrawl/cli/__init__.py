@@ -1,7 +1,6 @@
 """The command line. A command is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
-import io
 import os
 import re
 import signal
@@ -14,7 +13,7 @@ from typing import NoReturn
 from pagecrawl.cli.mistakes import catch_file_as_seed, catch_misspelt_command
 from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.errors import PagecrawlError, UsageError, shortage_behind
-from pagecrawl.terminal import printable
+from pagecrawl.terminal import is_closed_pipe, prepare_streams, printable
 from pagecrawl.version import VERSION
 
 COMMANDS = {
@@ -48,19 +47,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     try:
         with handling(_exit_in_order, *termination_signals()):
             status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:
-        # Python flushes again as it exits, and must then have somewhere to write.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except (PagecrawlError, OSError) as error:
+        if is_closed_pipe(error):
+            # Python flushes again as it exits, and must then have somewhere to write.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         print(f"pagecrawl: {printable(error)}", file=sys.stderr)
         return error.exit_status if isinstance(error, PagecrawlError) else 1
     except KeyboardInterrupt:

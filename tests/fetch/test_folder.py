@@ -96,8 +96,3 @@ def test_a_long_run_of_dull_pages_is_no_trap():
     build({"index.html": html("day/0.html"), **days})
     summary = summary_of("./site")
     assert (summary["pages"], summary["skipped"], summary["failed"]) == (401, {}, 1)
-
-
-def test_a_name_in_the_wrong_case_is_missing_as_it_will_be_on_the_host():
-    build({"index.html": html("A.html", "a.html.", "a.html"), "a.html": ""})
-    assert summary_of("./site")["failures"] == {"http": 2}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import file_digest, sha256
@@ -20,7 +21,7 @@ class Folder:
             os.makedirs(path, exist_ok=True)
         except OSError as error:
             raise PagecrawlError(f"cannot make the folder {path}: {error.strerror}") from None
-        self._root = Path(path).resolve()
+        self._root = _without_length_limit(Path(path).resolve())
         if (self._root / FRONT_PAGE).exists() and not (self._root / LIST_NAME).exists():
             raise PagecrawlError(f"{path} has an {FRONT_PAGE} and is no mirror: choose another -o")
         remove_dead_drafts(self._root, below=True)
@@ -65,3 +66,10 @@ class Folder:
         if not path.parent.resolve().is_relative_to(self._root):
             raise PagecrawlError(f"cannot write {path}: a symbolic link leads out of the mirror")
         return path
+
+
+def _without_length_limit(path: Path) -> Path:
+    """Windows refuses a path of over 260 characters, unless it has this prefix."""
+    if sys.platform != "win32" or str(path).startswith("\\\\?\\"):
+        return path
+    return Path("\\\\?\\" + str(path).replace("\\\\", "UNC\\", 1))
