@@ -77,7 +77,6 @@ def test_a_large_file_passes_in_bounded_memory_and_goes_with_its_run():
 
 def test_notes_warnings_and_imports_belong_to_their_run():
     file = writer()
-    file.mark_imported("old.warc")
     file.note("family", b"1")
     file.warn([{"code": "a", "message": "A"}])
     file.commit(1)
@@ -86,6 +85,7 @@ def test_notes_warnings_and_imports_belong_to_their_run():
     file.close(1, "interrupted")
     file = writer()
     assert list(file.notes("fam")) == [("family", b"2")]
+    file.mark_imported("old.warc")
     file.close(1, "finished")
     with open_crawl(DB) as file:
         assert file.summary()["warnings"] == [{"code": "b", "message": "B"}]
