@@ -13,9 +13,6 @@ from pagecrawl.output import open_output
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
-# Programs rely on a line for each row in a file called .json; --format json writes an array.
-_EXTENSIONS = {**ROW_EXTENSIONS, ".json": "jsonl"}
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_crawl_file(parser)
@@ -39,15 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     extraction = Extraction(args.fields, args.each, args.table)
-    format = args.format or format_of(args.output, _EXTENSIONS, "csv")
+    format = args.format or format_of(args.output, ROW_EXTENSIONS, "csv")
     with CrawlReader(args.db, args.run) as reader, saying_warnings():
         _say_notices(reader, chosen=args.run is not None)
         selection = Selection(reader, args.include, args.exclude, processes=args.processes)
         with open_output(args.output) as file:
             rows = extraction.rows(selection)
             write_rows(file, format, extraction.columns, rows)
-    if not args.format and (args.output or "").lower().endswith((".json", ".json.gz")):
-        say(f"{args.output} holds JSON Lines; --format json writes one JSON array.")
     for selector in extraction.unmatched():
         say(f"pagecrawl: warning: {selector} matched nothing on any page")
     return 0

@@ -95,7 +95,7 @@ class LinkCheck:
         config = options.config_from(args, **kept, db=None)
         asked: set[str] = set()
         for _ in range(MAX_ROUNDS):
-            planned = plan_checks(reader, index, config, checks, again=args.recheck)
+            planned = plan_checks(reader, index, config, checks, again=args.recheck or only_folder)
             if not (targets := [target for target in planned if target.url not in asked]):
                 return
             asked.update(target.url for target in targets)

@@ -4,10 +4,12 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 from urllib.parse import unquote
 
 from pagecrawl.content.page import Page
@@ -15,7 +17,9 @@ from pagecrawl.content.text import Cleaner
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.export.fields import row_of
 from pagecrawl.export.pages import ExportedPages, is_loaded
+from pagecrawl.export.pruning import gone_among
 from pagecrawl.output import remove_dead_drafts, replacing
+from pagecrawl.urls import is_web, site_of
 
 MAX_WORDS_SIZE = 100  # bytes; leaves room for the folder within Windows' 260 characters
 DIGEST_LENGTH = 16
@@ -44,16 +48,45 @@ def write_folder(pages: ExportedPages) -> None:
     except OSError as error:
         raise PagecrawlError(f"cannot make the folder {folder}: {error.strerror}") from None
     remove_dead_drafts(folder)
+    held = set(_urls_in(folder)) if pages.options.changed or pages.options.prune else set()
+    # The folder itself tells what has changed, however many runs ago it was written.
+    is_compared = pages.options.changed and bool(held)
+    if is_compared:
+        pages.options = replace(pages.options, changed=False)
     fields = [name for name in pages.options.columns(FRONT_MATTER) if name != "markdown"]
     for name, content in pages.map_text(partial(_document, fields), is_loaded):
-        path = os.path.join(folder, name)
-        with replacing(path, path) as file:
-            file.write(content)
-    if pages.options.prune and pages.changes:
-        for url in filter(pages.selection.wants_url, pages.changes.gone):
-            with suppress(FileNotFoundError):
-                os.remove(os.path.join(folder, file_name(url)))
-                pages.pruned += 1
+        path = Path(folder, name)
+        if is_compared and path.exists() and _undated(path.read_bytes()) == _undated(content):
+            pages.unchanged += 1
+        else:
+            with replacing(path, path) as file:
+                file.write(content)
+    if pages.options.prune:
+        for url in _gone(held, pages):
+            Path(folder, file_name(url)).unlink(missing_ok=True)
+            pages.pruned += 1
+
+
+def _urls_in(folder: str) -> Iterator[str]:
+    """Those of the files that an export wrote."""
+    for path in Path(folder).glob("*-" + "[0-9a-f]" * DIGEST_LENGTH + ".md"):
+        with suppress(OSError, ValueError), path.open(encoding="utf-8") as file:
+            file.readline()
+            url = str(json.loads(file.readline().removeprefix("url:")))
+            if is_web(url) and file_name(url) == path.name:
+                yield url
+
+
+def _gone(held: set[str], pages: ExportedPages) -> set[str]:
+    """The folder may hold other crawls too, whose sites this run does not know."""
+    sites = {site_of(visit.url) for visit in pages.selection.reader.visits("page")}
+    gone = gone_among([url for url in held if site_of(url) in sites], pages.selection)
+    since_last_run = held.intersection(pages.changes.gone if pages.changes else ())
+    return gone.union(filter(pages.selection.wants_url, since_last_run))
+
+
+def _undated(content: bytes) -> bytes:
+    return re.sub(rb"\nfetched_at: .*", b"", content, count=1)
 
 
 def _document(fields: Sequence[str], cleaner: Cleaner, page: Page) -> tuple[str, bytes]:

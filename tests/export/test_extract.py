@@ -28,7 +28,7 @@ def extract(site, capsys):
     return run
 
 
-@pytest.mark.parametrize("name", ["out.json", "out.JSONL", "out.ndjson"])
+@pytest.mark.parametrize("name", ["out.JSONL", "out.ndjson"])
 def test_the_name_of_the_file_chooses_the_format(extract, name):
     extract("title=title", "-o", name)
     assert json.loads(Path(name).read_text())["title"] == "The shop"

@@ -30,7 +30,7 @@ def shop(site):
 
 
 def extract(*arguments):
-    result = pagecrawl("extract", "test.crawl", *arguments, "--format", "json", "-o", "out.json")
+    result = pagecrawl("extract", "test.crawl", *arguments, "-o", "out.json")
     assert result.status == 0, result.err
     return json.loads(Path("out.json").read_text())
 

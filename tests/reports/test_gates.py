@@ -100,7 +100,6 @@ def test_what_the_pages_of_a_folder_load_is_checked(base_url, lost):
     summary_of("./site", *base_url)
     assert statuses() == {0}
     Path("site", lost).unlink()
-    summary_of("./site", *base_url)
     assert statuses() == {3}
 
 

@@ -13,6 +13,7 @@ from pagecrawl.export.mirror.links import Destination, SiteMap, relative_url
 from pagecrawl.export.mirror.names import FRONT_PAGE, Entry, assign_names
 from pagecrawl.export.mirror.rewriting import rewritten
 from pagecrawl.export.pages import ExportedPages, is_loaded
+from pagecrawl.export.pruning import gone_among
 from pagecrawl.records import Visit
 from pagecrawl.spool import MAX_HELD_SIZE
 from pagecrawl.store.reader import CrawlReader
@@ -48,7 +49,7 @@ def write_mirror(pages: ExportedPages) -> None:
     if names:
         folder.write(FRONT_PAGE, _front_page(reader.run.seeds, site, entries))
     if pages.options.prune:
-        gone = [url for url in earlier.keys() - names.keys() if _is_gone(url, pages)]
+        gone = gone_among(earlier, selection)
         for url in gone:
             folder.remove(earlier.pop(url))
         pages.pruned = len(gone)
@@ -109,17 +110,6 @@ def _front_page(seeds: Iterable[str], site: SiteMap, entries: list[Entry]) -> by
     refresh = f'<meta http-equiv="refresh" content="0; url={next(iter(hrefs.values()))}">'
     head = f'<!doctype html>\n<meta charset="utf-8">\n{refresh}\n<title>Mirror</title>\n'
     return f"{head}<ul>\n{items}</ul>\n".encode()
-
-
-def _is_gone(url: str, pages: ExportedPages) -> bool:
-    """A URL that the run did not get to, or that failed for the moment, may still be there."""
-    reader = pages.selection.reader
-    if not pages.selection.wants_url(url):
-        return False
-    if (visit := reader.visit(url)) is None:
-        return reader.history.ending(reader.run).complete
-    status = visit.response.status if visit.response else None
-    return visit.state == "redirect" or status in (404, 410)
 
 
 def _report(reader: CrawlReader, missing: set[str]) -> None:
