@@ -37,12 +37,17 @@ class CrawlFile(CrawlReader):
         self._follow_the_crawl()
         return super().summary(run)
 
-    def search(self, query: str, sort: str = "relevance", limit: int = 10) -> "list[Hit]":
+    def search(
+        self, query: str, sort: str = "relevance", limit: int = 10, all_words: bool = False
+    ) -> "list[Hit]":
         """The best hits first. The index is built, or brought up to date, as needed."""
         from pagecrawl.search.engine import search
 
         self._follow_the_crawl()
-        return search(self, query, sort, limit)
+        results = search(self, query, sort, limit, all_words)
+        for note in results.notes:
+            log.info("%s", note)
+        return results.hits
 
     def _follow_the_crawl(self) -> None:
         if not (self._loops or self.history.ending(self.run).complete):

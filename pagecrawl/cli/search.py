@@ -23,10 +23,14 @@ _EXCLUSION = re.compile(r"-(?!-|h$)")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_crawl_file(parser)
     parser.add_argument(
-        "query", nargs="+", metavar="QUERY", help='words, "a phrase", -exclusion, prefix*'
+        "query",
+        nargs="+",
+        metavar="QUERY",
+        help='a question, words, "a phrase", -exclusion, prefix*',
     )
     parser.add_argument("--sort", choices=SORTS, default="relevance", help="default: relevance")
     option(parser, "--limit", "N", "hits to show (default: 10)", default=10)
+    switch(parser, "--all-words", "find only pages that hold every term")
     switch(parser, "--explain", "show the parts of each score")
     switch(parser, "--json", "print JSON")
 
@@ -41,7 +45,10 @@ def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespac
 def run(args: argparse.Namespace) -> int:
     query = " ".join(each.strip() for each in args.query)
     with open_crawl_file(args) as reader:
-        hits = search(reader, query, args.sort, args.limit, progress=True)
+        results = search(reader, query, args.sort, args.limit, args.all_words, progress=True)
+        for note in results.notes:
+            say(note)
+        hits = results.hits
         if not hits:
             say(_why_no_hits(reader, query))
             if unread := unread_documents(reader):
@@ -73,10 +80,10 @@ def _print_hit(number: int, hit: Hit, explain: bool) -> None:
     facts = f"score {hit.score:.2f}, count {hit.count}"
     if hit.position:
         facts += f", first at word {hit.position}"
-    lines = [printable(hit.url), _highlighted(hit), facts]
+    lines = [printable(hit.link), _highlighted(hit), facts]
     if explain:
         lines.append(" + ".join(f"{name} {part:.2f}" for name, part in hit.parts.items()))
-    print(f"{number:2}. {printable(hit.title or '(no title)')}")
+    print(f"{number:2}. {printable(hit.label or '(no title)')}")
     print("".join(f"    {line}\n" for line in lines if line))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pagecrawl.gui import theme
 from pagecrawl.gui.crawlers import MOST_SKIPS, Row, Skip, skips_in
-from pagecrawl.gui.loaded_pages import MOST_HITS, Found, LoadedPages
+from pagecrawl.gui.loaded_pages import MOST_HITS, Findings, Found, LoadedPages
 from pagecrawl.gui.table import Column, Table
 from pagecrawl.gui.threads import Errand, explain
 from pagecrawl.reports.reasons import in_words
@@ -44,7 +44,7 @@ class Browser(ttk.PanedWindow):
         self._db: str | None = None
         self._listing_skips: Errand[list[Skip]] = Errand()
         self._reading: Errand[View] = Errand()
-        self._searching: Errand[list[Found]] = Errand()
+        self._searching: Errand[Findings] = Errand()
         self.add(self._lists(), weight=3)
         self.add(self._page(), weight=2)
         self._show(View("", "Select a row to read its page.", []))
@@ -79,9 +79,10 @@ class Browser(ttk.PanedWindow):
                 self._show_hits([], "Found")
                 self._on_error(explain(error))
             else:
-                hits = searching.result()
+                hits, corrections = searching.result()
                 more = " or more" if len(hits) == MOST_HITS else ""
-                self._show_hits(hits, f"Found {len(hits)}{more}")
+                used = [f", {word} → {'/'.join(near)}" for word, near in corrections.items()]
+                self._show_hits(hits, f"Found {len(hits)}{more}{''.join(used)}")
 
     def _lists(self) -> ttk.Frame:
         side = ttk.Frame(self)
@@ -158,11 +159,11 @@ class Browser(ttk.PanedWindow):
         self._list_tabs.tab(self.skips, text=label)  # type: ignore[no-untyped-call]
 
     def _open_hit(self, hit: Found) -> None:
-        self._open(hit.url)
+        self._open(hit.url, hit.section)
 
-    def _open(self, url: str) -> None:
+    def _open(self, url: str, section: str | None = None) -> None:
         assert self._loaded is not None
-        self._reading.ask(partial(_read, self._loaded, url))
+        self._reading.ask(partial(_read, self._loaded, url, section))
 
     def _show_hits(self, hits: list[Found], label: str) -> None:
         self.hits.clear()
@@ -181,9 +182,12 @@ class Browser(ttk.PanedWindow):
         self._page_tabs.tab(1, text=label)  # type: ignore[no-untyped-call]
 
 
-def _read(loaded: LoadedPages, url: str) -> View:
+def _read(loaded: LoadedPages, url: str, section: str | None) -> View:
     page = loaded.page(url)
-    return View(page.title or "No title", f"{url}\n\n{page.text}", page.links)
+    # From the last such line, since a table of contents comes before what it lists.
+    start = page.text.rfind(f"\n{section}\n") if section and section not in page.title else -1
+    text = page.text if start < 0 else "…" + page.text[start:]
+    return View(page.title or "No title", f"{url}\n\n{text}", page.links)
 
 
 def _hit_cells(hit: Found) -> list[str]:

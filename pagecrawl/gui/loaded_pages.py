@@ -24,6 +24,12 @@ class Found(NamedTuple):
     url: str
     title: str
     snippet: str
+    section: str | None = None
+
+
+class Findings(NamedTuple):
+    hits: list[Found]
+    corrections: dict[str, list[str]]
 
 
 class LoadedPages(Protocol):
@@ -31,7 +37,7 @@ class LoadedPages(Protocol):
 
     def page(self, url: str) -> Page: ...
 
-    def search(self, query: str) -> list[Found]: ...
+    def search(self, query: str) -> Findings: ...
 
 
 class PagesInCrawlFile:
@@ -49,13 +55,21 @@ class PagesInCrawlFile:
             time.sleep(COMMIT_SECONDS)
         raise PagecrawlError(f"{self._db} does not hold this page")
 
-    def search(self, query: str) -> list[Found]:
+    def search(self, query: str) -> Findings:
+        from pagecrawl.search.engine import search
+
         with CrawlFile(self._db) as crawl:
-            hits = crawl.search(query, limit=MOST_HITS)
-        return [
-            Found(hit.url, hit.title, _line_at(hit.snippet, [start for start, _ in hit.highlights]))
+            hits, corrections = search(crawl, query, limit=MOST_HITS)
+        found = [
+            Found(
+                hit.url,
+                hit.label,
+                _line_at(hit.snippet, [at for at, _ in hit.highlights]),
+                hit.section,
+            )
             for hit in hits
         ]
+        return Findings(found, corrections)
 
 
 class PagesInTemporaryFile:
@@ -79,7 +93,7 @@ class PagesInTemporaryFile:
             response = Response(200, (), "text/html", "utf-8", self._file.read(length))
         return Page(Visit(url, "page", response=response))
 
-    def search(self, query: str) -> list[Found]:
+    def search(self, query: str) -> Findings:
         """The first pages whose title or text holds every word."""
         words = query.lower().split()
         with self._lock:
@@ -92,7 +106,7 @@ class PagesInTemporaryFile:
                 hits.append(Found(page.url, page.title, _line_at(page.text, starts)))
                 if len(hits) == MOST_HITS:
                     break
-        return hits
+        return Findings(hits, {})
 
 
 def _line_at(text: str, matches: list[int]) -> str:

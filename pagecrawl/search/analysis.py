@@ -1,13 +1,24 @@
 """All that the index keeps of one page. This part runs on the Pool."""
 
 import hashlib
-import json
+from bisect import bisect_left
+from itertools import accumulate
 from typing import NamedTuple
 
-from pagecrawl.bodies import pack
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.documents import unpack_lines
-from pagecrawl.search.tokens import spaced, spaced_apart, words_and_landmarks, words_of
+from pagecrawl.search.languages import language_of
+from pagecrawl.search.places import Text
+from pagecrawl.search.tables import Shown, Words, packed
+from pagecrawl.search.tokens import (
+    LANDMARK_EVERY,
+    camel_parts,
+    fold,
+    tokens_and_offsets,
+    tokens_of,
+)
+
+MAX_HEADING_LENGTH = 200
 
 
 class Unindexed(NamedTuple):
@@ -17,46 +28,54 @@ class Unindexed(NamedTuple):
     document: int
     url: str
     title: str
+    lang: str | None
     fingerprint: str
     lines: bytes  # packed
-
-
-class Texts(NamedTuple):
-    """A row of search_texts: what a hit shows."""
-
-    title: str
-    landmarks: str
-    text: bytes  # packed
-
-
-class Fields(NamedTuple):
-    """A row of search_fields: what a query is compared with."""
-
-    title_words: bytes
-    heading_words: bytes
-    text_words: bytes  # packed
 
 
 class Analysis(NamedTuple):
     page: int
     document: int
     digest: bytes  # the same for equal pages
+    language: str
     length: int  # in words
-    texts: Texts
-    fields: Fields
+    sections: int
+    shown: bytes  # packed
+    words: bytes  # packed
 
 
 def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
-    headings, text = cleaner.finish(page.url, unpack_lines(page.lines))
-    text = " ".join(text.split())
-    words, landmarks = words_and_landmarks(text)
-    texts = Texts(page.title, json.dumps(landmarks, separators=(",", ":")), pack(text.encode()))
-    fields = Fields(
-        title_words=spaced(words_of(page.title)),
-        heading_words=spaced_apart(spaced(words_of(heading)) for heading in headings),
-        text_words=pack(spaced(words)),
+    lines = cleaner.kept_lines(page.url, unpack_lines(page.lines))
+    texts = [" ".join(line.text.split()) for line in lines]
+    text = " ".join(texts)
+    tokens, offsets = tokens_and_offsets(text)
+    sections = {0: (0, "", "")}  # by its first word's place, so that one without words gives way
+    line_offsets = accumulate((len(each) + 1 for each in texts), initial=0)
+    for line, heading, offset in zip(lines, texts, line_offsets, strict=False):
+        if line.heading or line.anchor:
+            start, end = bisect_left(offsets, offset), bisect_left(offsets, offset + len(heading))
+            sections[start] = end, heading[:MAX_HEADING_LENGTH], line.anchor
+
+    distinct = {*tokens_of(page.title), *tokens}
+    spellings = (each for each in distinct if fold(each) != each.lower() or camel_parts(each))
+    words = Words(
+        title=page.title,
+        text=Text.of(list(map(fold, tokens))),
+        starts=[*sections, len(tokens)],
+        heading_ends=[end for end, _, _ in sections.values()],
+        spellings=" ".join(sorted(spellings)),
     )
+    headings = [(heading, anchor) for _, heading, anchor in sections.values()]
+    shown = Shown(text, offsets[::LANDMARK_EVERY], headings)
     # Pages with no text, such as those of a gallery, are equal only if their bodies are.
     content = f"{page.title}\n{text}" if text else page.fingerprint
-    digest = hashlib.sha256(content.encode()).digest()[:16]
-    return Analysis(page.page, page.document, digest, len(words), texts, fields)
+    return Analysis(
+        page.page,
+        page.document,
+        hashlib.sha256(content.encode()).digest()[:16],
+        language_of(page.lang, map(fold, distinct)),
+        len(tokens),
+        len(sections),
+        packed(shown),
+        packed(words),
+    )

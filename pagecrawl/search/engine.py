@@ -1,19 +1,21 @@
 """Answering a query."""
 
 import heapq
-import json
 import math
 import sqlite3
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
+from urllib.parse import quote
 
-from pagecrawl.bodies import unpack
 from pagecrawl.errors import UsageError
-from pagecrawl.search import candidates
+from pagecrawl.search.candidates import Matches
 from pagecrawl.search.index import current_index
-from pagecrawl.search.query import Query, parse_query
-from pagecrawl.search.ranking import Candidate, Scorer, rarity
-from pagecrawl.search.snippets import make_snippet
+from pagecrawl.search.lookup import Lookup
+from pagecrawl.search.places import Places
+from pagecrawl.search.query import parse_query
+from pagecrawl.search.ranking import Candidate, Score, Scorer
+from pagecrawl.search.snippets import Match, make_snippet
+from pagecrawl.search.tables import read_lengths, read_shown, read_words
 from pagecrawl.store.reader import CrawlReader
 
 SORTS = ("relevance", "count", "position", "pagerank")
@@ -28,23 +30,64 @@ class Hit(NamedTuple):
     snippet: str
     highlights: tuple[tuple[int, int], ...]  # the start and end of each match in the snippet
     parts: dict[str, float]  # these add up to the score
+    section: str | None  # the heading of the part of the page that matches best
+    anchor: str | None  # the id that leads there
+
+    @property
+    def label(self) -> str:
+        """The title, and the section if that says more."""
+        section = None if (self.section or "") in self.title else self.section
+        return " › ".join(filter(None, (self.title, section)))
+
+    @property
+    def link(self) -> str:
+        """The URL of that part. One that has a fragment, as a script's route does, stays."""
+        if not self.anchor or "#" in self.url:
+            return self.url
+        return self.url + "#" + quote(self.anchor, safe="/?:@!$&'()*+,;=")
+
+
+class Results(NamedTuple):
+    hits: list[Hit]  # the best first
+    corrections: dict[str, list[str]]  # each word that no page has, with those used in its place
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"No page has '{word}'; searched for {' or '.join(map(repr, used))}."
+            for word, used in self.corrections.items()
+        ]
 
 
 def search(
-    reader: CrawlReader, text: str, sort: str = "relevance", limit: int = 10, progress: bool = False
-) -> list[Hit]:
-    """The best hits first. `progress` shows a bar on a terminal while the index is updated."""
+    reader: CrawlReader,
+    text: str,
+    sort: str = "relevance",
+    limit: int = 10,
+    all_words: bool = False,
+    progress: bool = False,
+) -> Results:
+    """`progress` shows a bar on a terminal while the index is updated."""
     if sort not in SORTS:
         raise UsageError(f"cannot sort by {sort!r}: choose from {', '.join(SORTS)}")
     limit = checked_limit(limit)
     query = parse_query(text)
     if not query.wanted:
-        return []
+        return Results([], {})
     with current_index(reader, progress) as db:
-        scorer = _scorer(db, query)
-        matches = (_read(db, page) for page in _candidates(db, query, sort, limit))
-        best = heapq.nsmallest(limit, matches, _order(scorer, sort))
-        return [_hit(db, query, scorer, candidate) for candidate in best]
+        all_words = all_words or sort in ("count", "position")
+        lookup = Lookup(db, query.wanted, all_words)
+        matches = Matches(db, query, lookup, all_words)
+        scorer = Scorer(text, lookup.typed, lookup.keywords, read_lengths(db))
+        pages: Iterable[int] = matches.pages
+        if sort == "relevance":
+            pages = matches.likeliest(limit)
+        elif sort == "pagerank":
+            pages = matches.highest_ranked(limit)
+        candidates = (_read(db, page) for page in pages)
+        best = heapq.nsmallest(limit, candidates, _order(scorer, lookup, sort))
+        hits = [_hit(db, each, scorer.score(each), _matches(lookup, each)) for each in best]
+        return Results(hits, lookup.corrections)
 
 
 def checked_limit(limit: int) -> int:
@@ -53,50 +96,62 @@ def checked_limit(limit: int) -> int:
     return min(limit, 2**62)  # SQLite's integers end soon after
 
 
-def _scorer(db: sqlite3.Connection, query: Query) -> Scorer:
-    [(pages, mean_length)] = db.execute("SELECT entries, mean_length FROM search_state")
-    if len(query.wanted) == 1:  # rarity only weighs one term against another
-        return Scorer(query.wanted, [1.0], mean_length)
-    rarities = [rarity(candidates.pages_with(db, term, pages), pages) for term in query.wanted]
-    return Scorer(query.wanted, rarities, mean_length)
-
-
-def _candidates(db: sqlite3.Connection, query: Query, sort: str, limit: int) -> Iterable[int]:
-    if sort == "relevance":
-        return candidates.likely_matches(db, query, limit)
-    if sort == "pagerank":
-        return candidates.highest_ranked_matches(db, query, limit)
-    return candidates.all_matches(db, query)
-
-
-def _order(scorer: Scorer, sort: str) -> Callable[[Candidate], tuple[float, float, int]]:
+def _order(
+    scorer: Scorer, lookup: Lookup, sort: str
+) -> Callable[[Candidate], tuple[float, float, int]]:
     """A key under which the best come first; among equals, the higher ranked."""
     criteria: dict[str, Callable[[Candidate], float]] = {
-        "relevance": lambda candidate: -sum(scorer.parts(candidate).values()),
-        "count": lambda candidate: -scorer.count(candidate.text),
-        "position": lambda candidate: scorer.position(candidate.text) or math.inf,
+        "relevance": lambda candidate: -sum(scorer.score(candidate).parts.values()),
+        "count": lambda candidate: -len(_matches(lookup, candidate)),
+        "position": lambda candidate: _position(_matches(lookup, candidate)) or math.inf,
         "pagerank": lambda candidate: -candidate.rank,
     }
     return lambda candidate: (criteria[sort](candidate), -candidate.rank, candidate.page)
 
 
 def _read(db: sqlite3.Connection, page: int) -> Candidate:
-    [(rank, length, title, links, headings, packed)] = db.execute(
-        "SELECT entries.rank, length, title_words, link_words, heading_words, text_words"
-        " FROM search_entries AS entries JOIN search_documents ON search_documents.id = page"
-        " JOIN search_fields USING (id) WHERE page = ?",
-        (page,),
-    )
-    return Candidate(page, rank, length, title, links, headings, unpack(packed))
+    query = "SELECT rank, link_words FROM search_entries WHERE page = ?"
+    [(rank, link_words)] = db.execute(query, (page,))
+    return Candidate(page, rank, read_words(db, page), link_words)
 
 
-def _hit(db: sqlite3.Connection, query: Query, scorer: Scorer, candidate: Candidate) -> Hit:
-    [(url, title, landmarks, packed)] = db.execute(
-        "SELECT url, title, landmarks, text FROM search_texts JOIN derived_urls USING (id)"
-        " WHERE id = ?",
-        (candidate.page,),
+def _matches(lookup: Lookup, candidate: Candidate) -> list[Match]:
+    """In the page's text. A term of several words matches as one, or failing that by its parts."""
+    places = Places(candidate.words.text, lookup.forms)
+    matches: set[Match] = set()
+    for term, keywords in lookup.terms.items():
+        patterns = {each.pattern: each.weight for each in keywords}
+        if len(term.tokens) > 1 and keywords:
+            whole = [frozenset([word]) for word in term.words]
+            if term.prefix:
+                whole[-1] |= {each for each in lookup.forms if each.startswith(term.words[-1])}
+            if term.quoted or places.of(tuple(whole)):
+                patterns = {tuple(whole): sum(patterns.values())}
+        for pattern, weight in patterns.items():
+            last, what = len(pattern) - 1, hash(pattern)
+            matches.update(Match(at, at + last, weight, what) for at in places.of(pattern))
+    return sorted(matches)
+
+
+def _position(matches: list[Match]) -> int | None:
+    return matches[0].first + 1 if matches else None
+
+
+def _hit(db: sqlite3.Connection, candidate: Candidate, score: Score, matches: list[Match]) -> Hit:
+    [(url,)] = db.execute("SELECT url FROM derived_urls WHERE id = ?", (candidate.page,))
+    shown = read_shown(db, candidate.page)
+    section, anchor, words = "", "", range(len(candidate.words.text.codes))
+    if score.section is not None:
+        section, anchor = shown.headings[score.section]
+        words = candidate.words.section(score.section)
+    return Hit(
+        url,
+        candidate.words.title,
+        sum(score.parts.values()),
+        len(matches),
+        _position(matches),
+        *make_snippet(shown, matches, words),
+        score.parts,
+        section or None,
+        anchor or None,
     )
-    words, parts = candidate.text, scorer.parts(candidate)
-    snippet = make_snippet(unpack(packed).decode(), words, json.loads(landmarks), query.wanted)
-    score = sum(parts.values())
-    return Hit(url, title, score, scorer.count(words), scorer.position(words), *snippet, parts)

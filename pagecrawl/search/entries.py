@@ -1,6 +1,5 @@
-"""The last step of an update: one full-text entry for each set of equal pages."""
+"""The second step of an update: one full-text entry for each set of equal pages."""
 
-import math
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -9,28 +8,19 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from pagecrawl.bodies import unpack
 from pagecrawl.derived.canonicals import find_copies
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.search.tables import BYTES_A_WORD
-from pagecrawl.search.tokens import spaced, spaced_apart, words_of
+from pagecrawl.search.tables import BYTES_A_WORD, read_words
+from pagecrawl.search.tokens import GAP, words_of
 
 MAX_LINK_TEXTS = 1000
-# An FTS5 rowid holds a page's id in its low bits, and its tier of PageRank in the high ones.
-# Matches come in rowid order, so the best ranked come first.
-PAGE_BITS = 32
-PAGE_MASK = 2**PAGE_BITS - 1
-MIDDLE_TIER = 32
 UNRANKED = 0.5  # about what a page with few links to it gets
 
 
 class Entry(NamedTuple):
-    """A row of search_entries."""
-
     page: int
-    tier: int
     rank: float  # as a multiple of the mean
-    link_words: bytes
+    link_words: str
 
 
 def update_entries(workspace: Workspace) -> None:
@@ -39,12 +29,11 @@ def update_entries(workspace: Workspace) -> None:
     link_words = _link_words(db)
     missing = {pages[0]: _entry(pages, ranks, link_words) for pages in _equal_pages(workspace)}
     outdated, new_ranks = [], []
-    for old in map(Entry._make, db.execute("SELECT * FROM search_entries ORDER BY tier, page")):
-        new = missing.get(old.page)
-        if new and (new.tier, new.link_words) == (old.tier, old.link_words):
-            new_ranks.append((missing.pop(old.page).rank, old.page))
+    for page, words in db.execute("SELECT page, link_words FROM search_entries"):
+        if page in missing and missing[page].link_words == words:
+            new_ranks.append((missing.pop(page).rank, page))
         else:
-            outdated.append(old.page)
+            outdated.append(page)
     workspace.execute_for_each("UPDATE search_entries SET rank = ? WHERE page = ?", new_ranks)
     _replace(workspace, outdated, missing.values())
 
@@ -53,7 +42,7 @@ def add_unranked_entries(workspace: Workspace) -> None:
     """Make new pages findable by their own words, and leave all other entries as they are."""
     entered = {page for (page,) in workspace.db.execute("SELECT page FROM search_entries")}
     new = [pages[0] for pages in _equal_pages(workspace) if entered.isdisjoint(pages)]
-    _replace(workspace, [], [Entry(page, _tier(UNRANKED), UNRANKED, b"") for page in new])
+    _replace(workspace, [], [Entry(page, UNRANKED, "") for page in new])
 
 
 def _replace(workspace: Workspace, old: list[int], new: Iterable[Entry]) -> None:
@@ -62,40 +51,33 @@ def _replace(workspace: Workspace, old: list[int], new: Iterable[Entry]) -> None
     db = workspace.db
     sizes = dict(db.execute("SELECT id, length * ? FROM search_documents", (BYTES_A_WORD,)))
     workspace.write(partial(remove_entries, db), old, lambda page: sizes[page])
-    # FTS5 writes out a segment whenever a rowid is lower than the one before.
-    in_order = sorted(new, key=lambda entry: (entry.tier, entry.page))
     hidden = None if workspace.progress else True
-    with tqdm(in_order, "Indexing", unit=" pages", leave=False, disable=hidden) as entries:
+    # In order, since FTS5 writes out what it holds whenever a rowid is lower than the one before.
+    with tqdm(sorted(new), "Indexing", unit=" pages", leave=False, disable=hidden) as entries:
         workspace.write(partial(_add_entries, db), entries, lambda entry: sizes[entry.page])
 
 
 def remove_entries(db: sqlite3.Connection, pages: Iterable[int]) -> None:
+    query = "SELECT link_words FROM search_entries WHERE page = ?"
     for page in pages:
-        for row in db.execute("SELECT * FROM search_entries WHERE page = ?", (page,)).fetchall():
+        for (link_words,) in db.execute(query, (page,)).fetchall():
             db.execute("DELETE FROM search_entries WHERE page = ?", (page,))
-            _write_words(db, Entry(*row), command="delete")
+            _write_words(db, page, link_words, command="delete")
 
 
 def _add_entries(db: sqlite3.Connection, entries: list[Entry]) -> None:
-    db.executemany("INSERT INTO search_entries VALUES (?,?,?,?)", entries)
+    db.executemany("INSERT INTO search_entries VALUES (?,?,?,NULL)", entries)
     for entry in entries:
-        _write_words(db, entry, command=None)
+        _write_words(db, entry.page, entry.link_words, command=None)
 
 
-def _write_words(db: sqlite3.Connection, entry: Entry, command: str | None) -> None:
-    """The FTS5 tables keep no text, so to delete an entry they must be given its words again."""
-    [(title, headings, packed)] = db.execute(
-        "SELECT title_words, heading_words, text_words FROM search_fields WHERE id = ?",
-        (entry.page,),
-    )
-    names = (command, entry.tier << PAGE_BITS | entry.page, title, entry.link_words)
+def _write_words(db: sqlite3.Connection, page: int, link_words: str, command: str | None) -> None:
+    """The FTS5 table keeps no text, so to delete an entry it must be given its words again."""
+    words = read_words(db, page)
+    title, text = " ".join(words_of(words.title)), " ".join(words.text.words())
     db.execute(
-        "INSERT INTO search_names (search_names, rowid, title, links) VALUES (?,?,?,?)", names
-    )
-    db.execute(
-        "INSERT INTO search_words (search_words, rowid, title, links, headings, text)"
-        " VALUES (?,?,?,?,?,?)",
-        (*names, headings, unpack(packed)),
+        "INSERT INTO search_words (search_words, rowid, title, links, text) VALUES (?,?,?,?,?)",
+        (command, page, title, link_words, text),
     )
 
 
@@ -114,11 +96,11 @@ def _equal_pages(workspace: Workspace) -> Iterable[list[int]]:
     return groups.values()
 
 
-def _link_words(db: sqlite3.Connection) -> dict[int, Counter[bytes]]:
+def _link_words(db: sqlite3.Connection) -> dict[int, Counter[str]]:
     """For each page, how many other pages link to it with each text."""
     ends = dict(db.execute("SELECT id, leads_to FROM derived_urls WHERE leads_to NOT NULL"))
-    words = lru_cache(2**16)(lambda text: spaced(words_of(text)))
-    counts: defaultdict[int, Counter[bytes]] = defaultdict(Counter)
+    words = lru_cache(2**16)(lambda text: " ".join(words_of(text)))
+    counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     votes = db.execute("SELECT source, target, text FROM derived_votes ORDER BY source")
     for source, its_votes in groupby(votes, itemgetter(0)):
         for target, text in {(ends.get(url, source), text) for _, url, text in its_votes}:
@@ -127,20 +109,14 @@ def _link_words(db: sqlite3.Connection) -> dict[int, Counter[bytes]]:
     return counts
 
 
-def _entry(
-    pages: list[int], ranks: dict[int, float], link_words: dict[int, Counter[bytes]]
-) -> Entry:
+def _entry(pages: list[int], ranks: dict[int, float], link_words: dict[int, Counter[str]]) -> Entry:
     rank = len(ranks) * sum(ranks[page] for page in pages)
-    sources: Counter[bytes] = Counter()
+    sources: Counter[str] = Counter()
     for page in pages:
         sources.update(link_words.pop(page, ()))
-    del sources[b""]
+    del sources[""]
     texts = sorted(sources, key=lambda words: (-sources[words], words))[:MAX_LINK_TEXTS]
     # A text is repeated once for each doubling of the pages that use it. So a menu does not
     # drown the other links, and one more link seldom changes the entry.
     repeated = (words for words in sorted(texts) for _ in range(sources[words].bit_length()))
-    return Entry(pages[0], _tier(rank), rank, spaced_apart(repeated))
-
-
-def _tier(rank: float) -> int:
-    return MIDDLE_TIER - round(math.log2(rank))
+    return Entry(pages[0], rank, f" {GAP} ".join(repeated))

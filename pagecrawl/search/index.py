@@ -8,6 +8,8 @@ from pagecrawl.derived.readables import stamp_of
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.search import tables
 from pagecrawl.search.entries import add_unranked_entries, update_entries
+from pagecrawl.search.segments import update_segments
+from pagecrawl.search.slips import update_spellings
 from pagecrawl.store.reader import CrawlReader
 
 
@@ -46,12 +48,19 @@ def _update(workspace: Workspace, stamp: str) -> None:
         tables.create(db, workspace.schema)
     db.execute("UPDATE search_state SET stamp = NULL")
     update_pages(workspace)
-    if db.execute("SELECT 1 FROM derived_state WHERE ranked_stamp = stamp").fetchall():
+    is_ranked = db.execute("SELECT 1 FROM derived_state WHERE ranked_stamp = stamp").fetchall()
+    if is_ranked:
         update_entries(workspace)
     else:
         add_unranked_entries(workspace)
-    [totals] = db.execute(
-        "SELECT count(*), coalesce(avg(length), 0)"
-        " FROM search_entries JOIN search_documents ON id = page"
+    db.execute(
+        """UPDATE search_state SET (entries, page_length, section_length) = (
+            SELECT count(*), (total(length) + 1) / max(count(*), 1),
+                (total(length) + 1) / max(total(sections), 1)
+            FROM search_entries JOIN search_documents ON id = page
+        )"""
     )
-    db.execute("UPDATE search_state SET stamp = ?, entries = ?, mean_length = ?", (stamp, *totals))
+    update_segments(workspace)
+    if is_ranked:
+        update_spellings(db)
+    db.execute("UPDATE search_state SET stamp = ?", (stamp,))

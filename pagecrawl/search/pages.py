@@ -58,13 +58,13 @@ def _samples(workspace: Workspace) -> Iterator[tuple[str, Sample]]:
 
 
 def _load(db: sqlite3.Connection, page: int) -> Unindexed:
-    [(document, url, title, fingerprint)] = db.execute(
-        "SELECT document, address.url, title, fingerprint"
+    [(document, url, title, lang, fingerprint)] = db.execute(
+        "SELECT document, address.url, title, lang, fingerprint"
         " FROM derived_pages AS page JOIN derived_urls AS address USING (id)"
         " JOIN derived_documents ON derived_documents.id = document WHERE page.id = ?",
         (page,),
     )
-    return Unindexed(page, document, url, title, fingerprint, packed_lines(db, document))
+    return Unindexed(page, document, url, title, lang, fingerprint, packed_lines(db, document))
 
 
 def _remove(db: sqlite3.Connection, pages: list[tuple[int, int]]) -> None:
@@ -74,8 +74,8 @@ def _remove(db: sqlite3.Connection, pages: list[tuple[int, int]]) -> None:
 
 
 def _add(db: sqlite3.Connection, read_among: int, analyses: list[Analysis]) -> None:
-    for page, document, digest, length, texts, fields in analyses:
-        row = page, document, read_among, digest, length
-        db.execute("INSERT INTO search_documents VALUES (?,?,?,?,?)", row)
-        db.execute("INSERT INTO search_texts VALUES (?,?,?,?)", (page, *texts))
-        db.execute("INSERT INTO search_fields VALUES (?,?,?,?)", (page, *fields))
+    for page, document, *facts, shown, words in analyses:
+        row = page, document, read_among, *facts
+        db.execute("INSERT INTO search_documents VALUES (?,?,?,?,?,?,?)", row)
+        db.execute("INSERT INTO search_texts VALUES (?,?)", (page, shown))
+        db.execute("INSERT INTO search_fields VALUES (?,?)", (page, words))

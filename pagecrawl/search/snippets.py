@@ -1,17 +1,25 @@
 """The passage of a page that shows best why it was found."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pagecrawl.search.query import Term
-from pagecrawl.search.ranking import offsets
-from pagecrawl.search.tokens import LANDMARK_EVERY, fold, spaced, tokens_from, word_count
+from pagecrawl.search.tables import Shown
+from pagecrawl.search.tokens import LANDMARK_EVERY, tokens_from
 
 WORDS = 32
 WORDS_BEFORE = 8
-REACH = 160  # bytes of spaced words after a match that its passage is likely to show
 MAX_LENGTH = 400
+
+
+class Match(NamedTuple):
+    """Words of a page's text, by their numbers from 0, that match a term or a keyword."""
+
+    first: int
+    last: int
+    weight: float
+    what: int  # the same for matches of the same thing
 
 
 class Snippet(NamedTuple):
@@ -19,17 +27,20 @@ class Snippet(NamedTuple):
     highlights: tuple[tuple[int, int], ...]  # start and end offsets, in order and apart
 
 
-def make_snippet(
-    text: str, words: bytes, landmarks: Sequence[int], terms: Sequence[Term]
-) -> Snippet:
-    if not landmarks:
+def make_snippet(shown: Shown, matches: Sequence[Match], section: range) -> Snippet:
+    """`matches` are in order. `section` has the numbers of the words to choose from."""
+    text = shown.text
+    if not shown.landmarks:
         return Snippet(text[:MAX_LENGTH], ())
-    match = _best_match(words, [term.needle for term in terms])
-    first = max(0, match - WORDS_BEFORE)
+    match = _best_place([each for each in matches if each.first in section]) or section.start
+    first = max(section.start, match - WORDS_BEFORE)
+    words = min(WORDS, section.stop - first)
     landmark, skipped = divmod(first, LANDMARK_EVERY)
-    tokens = list(islice(tokens_from(text, landmarks[landmark]), skipped, skipped + WORDS + 1))
+    tokens = list(
+        islice(tokens_from(text, shown.landmarks[landmark]), skipped, skipped + words + 1)
+    )
     start = tokens[0].start() if first else 0
-    end = tokens.pop().start() if len(tokens) > WORDS else len(text)
+    end = tokens.pop().start() if len(tokens) > words else len(text)
     # Words may be very long, or far apart.
     start = max(start, tokens[match - first].start() - MAX_LENGTH // 2)
     end = min(end, start + MAX_LENGTH)
@@ -38,35 +49,23 @@ def make_snippet(
     passage = opening + text[start:end].rstrip()
     shift = len(opening) - start
     ranges = [
-        (tokens[low].start() + shift, min(tokens[high].end() + shift, len(passage)))
-        for low, high in _matches(spaced(fold(token[0]) for token in tokens), terms)
-        if start <= tokens[low].start() < end
+        (low + shift, min(tokens[min(each.last - first, words - 1)].end() + shift, len(passage)))
+        for each in matches
+        if 0 <= each.first - first < words
+        and start <= (low := tokens[each.first - first].start()) < end
     ]
     return Snippet(passage + (" …" if end < len(text) else ""), _merged(ranges))
 
 
-def _best_match(words: bytes, needles: list[bytes]) -> int:
-    """The number, from 0, of the first match that most of the terms follow closely."""
-    places = sorted(offset for needle in needles for offset in offsets(words, needle))
-    best, most = 0, 0
-    for place in places:
-        near = sum(
-            words.find(needle, place, place + REACH + len(needle)) >= 0 for needle in needles
-        )
-        if near > most:
-            best, most = place, near
-        if most == len(needles):
-            break
-    return word_count(words, 0, best)
+def _best_place(matches: list[Match]) -> int | None:
+    """Of the first match that most of the query follows closely."""
+    places = [match.first for match in matches]
 
+    def weight(index: int) -> float:
+        near = matches[index : bisect_left(places, places[index] + WORDS - WORDS_BEFORE)]
+        return sum(weight for _, weight in sorted({(each.what, each.weight) for each in near}))
 
-def _matches(words: bytes, terms: Sequence[Term]) -> list[tuple[int, int]]:
-    """The numbers of the first and the last word of each match."""
-    return [
-        (first := word_count(words, 0, offset), first + len(term.words) - 1)
-        for term in terms
-        for offset in offsets(words, term.needle)
-    ]
+    return places[max(range(len(places)), key=weight)] if places else None
 
 
 def _merged(ranges: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:

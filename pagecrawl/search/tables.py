@@ -1,66 +1,123 @@
 """The index's tables. docs/search.rst describes them."""
 
+import json
 import sqlite3
+from typing import NamedTuple
 
+from pagecrawl.bodies import pack, unpack
 from pagecrawl.derived.schema import drop_all, stored_version
+from pagecrawl.search.languages import STEMMER_VERSION
+from pagecrawl.search.places import Text
 from pagecrawl.store.database import transaction
 
-# Raise it with any change to the tables, or to what a word is.
-VERSION = 3
+# Raise it with any change to the tables, to what a word is, or to the impacts.
+VERSION = 4
 BYTES_A_WORD = 8  # roughly
 
-# The words arrive folded and spaced, so FTS5 has only to split them.
-_FTS5 = """content = '', tokenize = "ascii tokenchars '+#$_'" """
 _TABLES = (
     """TABLE {}.search_state (
         version      INTEGER NOT NULL,
+        stemmer      TEXT NOT NULL,
         generation   TEXT NOT NULL,  -- of the derived tables, whose ids these tables use
         stamp        TEXT,
         entries      INTEGER NOT NULL DEFAULT 0,
-        mean_length  REAL NOT NULL DEFAULT 0
+        page_length    REAL NOT NULL DEFAULT 1,  -- means, in words
+        section_length REAL NOT NULL DEFAULT 1
     )""",
     """TABLE {}.search_documents (
         id         INTEGER PRIMARY KEY,
         document   INTEGER NOT NULL,
         read_among INTEGER NOT NULL,
         digest     BLOB NOT NULL,
-        length     INTEGER NOT NULL
+        language   TEXT NOT NULL,
+        length     INTEGER NOT NULL,
+        sections   INTEGER NOT NULL
     )""",
-    """TABLE {}.search_texts (
-        id        INTEGER PRIMARY KEY,
-        title     TEXT NOT NULL,
-        landmarks TEXT NOT NULL,
-        text      BLOB NOT NULL
-    )""",
-    """TABLE {}.search_fields (
-        id            INTEGER PRIMARY KEY,
-        title_words   BLOB NOT NULL,
-        heading_words BLOB NOT NULL,
-        text_words    BLOB NOT NULL
-    )""",
+    "TABLE {}.search_texts (id INTEGER PRIMARY KEY, shown BLOB NOT NULL)",
+    "TABLE {}.search_fields (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
     """TABLE {}.search_entries (
         page       INTEGER PRIMARY KEY,
-        tier       INTEGER NOT NULL,
         rank       REAL NOT NULL,
-        link_words BLOB NOT NULL
+        link_words TEXT NOT NULL,
+        segment    INTEGER
     )""",
-    f"VIRTUAL TABLE {{}}.search_words USING fts5 (title, links, headings, text, {_FTS5})",
-    f"VIRTUAL TABLE {{}}.search_names USING fts5 (title, links, {_FTS5})",
+    """TABLE {}.search_segments (
+        id       INTEGER PRIMARY KEY AUTOINCREMENT,
+        language TEXT NOT NULL,
+        pages    BLOB NOT NULL,
+        priors   BLOB NOT NULL  -- a byte for each page, by its PageRank; 0 if it has left
+    )""",
+    """TABLE {}.search_postings (
+        segment INTEGER NOT NULL,
+        stem    TEXT NOT NULL,
+        forms   TEXT,  -- the words that have this stem; null if it alone does
+        impacts BLOB NOT NULL,
+        PRIMARY KEY (segment, stem)
+    ) WITHOUT ROWID""",
+    "TABLE {}.search_spellings (length INTEGER PRIMARY KEY, words BLOB NOT NULL)",
+    # The words arrive folded and spaced, so FTS5 has only to split them.
+    """VIRTUAL TABLE {}.search_words USING fts5 (
+        title, links, text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#$_'"
+    )""",
     "VIRTUAL TABLE {}.search_vocabulary USING fts5vocab (search_words, col)",
-    "VIEW {}.search_urls AS SELECT id, url, leads_to FROM derived_urls",
-    """VIEW {}.search_pages AS
-        SELECT id, digest, coalesce(length, 0) AS length, rank, linked_from
-        FROM derived_pages LEFT JOIN search_documents USING (id)""",
-    """VIEW {}.search_links AS
-        SELECT DISTINCT source, target, text FROM derived_votes
-        JOIN derived_urls ON id = target WHERE url LIKE 'http:%' OR url LIKE 'https:%' """,
 )
+
+
+class Shown(NamedTuple):
+    """What a hit shows."""
+
+    text: str
+    landmarks: list[int]  # the offset of every LANDMARK_EVERY-th word, for snippets
+    headings: list[tuple[str, str]]  # of each section, with its anchor; either may be empty
+
+
+class Words(NamedTuple):
+    """What a query is compared with. The text's words are folded, and places count them from 0."""
+
+    title: str
+    text: Text
+    starts: list[int]  # the place of each section, and last the text's end
+    heading_ends: list[int]
+    spellings: str  # the tokens whose stems depend on their accents or capitals
+
+    def section(self, number: int) -> range:
+        return range(self.starts[number], self.starts[number + 1])
+
+
+class Lengths(NamedTuple):
+    """The means of a crawl, in words."""
+
+    page: float
+    section: float
+
+
+def packed(fields: Shown | Words) -> bytes:
+    text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    return pack(text.encode(errors="surrogatepass"))  # Text.codes may be any code points
+
+
+def read_shown(db: sqlite3.Connection, page: int) -> Shown:
+    [(shown,)] = db.execute("SELECT shown FROM search_texts WHERE id = ?", (page,))
+    return Shown(*json.loads(unpack(shown)))
+
+
+def read_words(db: sqlite3.Connection, page: int) -> Words:
+    [(words,)] = db.execute("SELECT words FROM search_fields WHERE id = ?", (page,))
+    title, text, *rest = json.loads(unpack(words))
+    return Words(title, Text(*text), *rest)
+
+
+def read_lengths(db: sqlite3.Connection) -> Lengths:
+    [lengths] = db.execute("SELECT page_length, section_length FROM search_state")
+    return Lengths(*lengths)
 
 
 def is_this_version(db: sqlite3.Connection) -> bool:
     """Whether the index is of this version, and was made from today's derived tables."""
-    query = "SELECT 1 FROM search_state JOIN derived_state USING (generation)"
-    return stored_version(db, "search_state") == VERSION and bool(db.execute(query).fetchall())
+    if stored_version(db, "search_state") != VERSION:
+        return False
+    query = "SELECT stemmer FROM search_state JOIN derived_state USING (generation)"
+    return db.execute(query).fetchall() == [(STEMMER_VERSION,)]
 
 
 def create(db: sqlite3.Connection, schema: str) -> None:
@@ -70,7 +127,7 @@ def create(db: sqlite3.Connection, schema: str) -> None:
         for table in _TABLES:
             db.execute("CREATE " + table.format(schema))
         db.execute(
-            "INSERT INTO search_state (version, generation)"
-            " SELECT ?, generation FROM derived_state",
-            (VERSION,),
+            "INSERT INTO search_state (version, stemmer, generation)"
+            " SELECT ?, ?, generation FROM derived_state",
+            (VERSION, STEMMER_VERSION),
         )

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, pairwise
 
 # Stands between words that no phrase may join, such as those of two different links.
 GAP = "_"
@@ -23,7 +23,7 @@ PAUSES = "、。，；：！？"
 _MARKS = "\u00ad\u200c\u200d\u2060\uff9e\uff9f" + "".join(
     each for each in map(chr, range(0x300, 0x3100)) if unicodedata.category(each)[0] == "M"
 )
-_LETTER = f"[^\\W_{_UNSPACED}]"
+_LETTER = f"[^\\W_\u02bb\u02bc{_UNSPACED}]"  # those two are typed as apostrophes
 _TOKEN = re.compile(
     r"([a-zA-Z](?:\+\+|#(?!\w))"  # C++ and C# are not C
     r"|[a-zA-Z0-9]++(?![^\x00-\x7f])"  # a quicker way to what the next line finds
@@ -32,14 +32,25 @@ _TOKEN = re.compile(
     r"|\+\+|[$£¥\u20a0-\u20c0]"
     f"|[{PAUSES}](?=[{_UNSPACED}]))"
 )
-# Latin, Greek and Cyrillic accents (but й is a letter), and Hebrew and Arabic vowel points.
+_UNSPACED_TOKEN = re.compile(f"[{_UNSPACED}]")
+# Latin, Greek and Cyrillic accents (but й is a letter), Hebrew and Arabic vowel points, the nukta.
 _ACCENT = re.compile(
-    "(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u00ad\u200c\u200d\u2060]"
+    "(?!(?<=и)\u0306)[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670\u06d6-\u06ed\u093c"
+    "\u00ad\u200c\u200d\u2060]"
 )
 _NOT_OF_A_WORD = re.compile(f"[^\\w{_MARKS}]")
-_PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
-)
+# Letters that people type for one another.
+_PLAIN_LETTERS: dict[int, int | str] = {
+    **str.maketrans("øłđðħ\u0131ґ", "olddhiг"),
+    **str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"}),
+    **str.maketrans("\u06cc\u0649\u06d2", "\u064a" * 3),  # yeh
+    **str.maketrans("\u06a9\u06aa\u0671", "\u0643\u0643\u0627"),  # kaf, alef
+    **str.maketrans("\u0629\u06be\u06c1\u06c3\u06d5", "\u0647" * 5),  # heh
+    **str.maketrans("ךםןףץ", "כמנפצ"),
+    **str.maketrans("\u0901", "\u0902"),  # Devanagari's nasal signs
+    **{katakana: katakana - 0x60 for katakana in range(0x30A1, 0x30F7)},
+    **{code: str(int(chr(code))) for code in range(0x660, 0x1A00) if chr(code).isdecimal()},
+}
 
 
 @lru_cache(maxsize=2**16)
@@ -54,33 +65,42 @@ def fold(token: str) -> str:
     return _NOT_OF_A_WORD.sub("", composed) or GAP
 
 
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
 def words_of(text: str) -> list[str]:
-    return list(map(fold, _TOKEN.findall(text)))
+    return list(map(fold, tokens_of(text)))
 
 
 def tokens_from(text: str, offset: int) -> Iterator[re.Match[str]]:
     return _TOKEN.finditer(text, offset)
 
 
-def words_and_landmarks(text: str) -> tuple[list[str], list[int]]:
-    """Also the offset of every LANDMARK_EVERY-th word, from which a snippet finds its place."""
+def tokens_and_offsets(text: str) -> tuple[list[str], list[int]]:
     parts = _TOKEN.split(text)  # a gap, a token, a gap, and so on
-    ends = accumulate(map(len, parts[:-1]))
-    return list(map(fold, parts[1::2])), list(islice(ends, 0, None, 2 * LANDMARK_EVERY))
+    return parts[1::2], list(accumulate(map(len, parts[:-1])))[::2]
 
 
-def spaced(words: Iterable[str]) -> bytes:
-    """Each word between two spaces of its own, so that bytes.count and find see whole words."""
-    joined = "  ".join(words)
-    return f" {joined} ".encode() if joined else b""
+def is_unspaced(text: str) -> bool:
+    """Whether any of it is in a script that does not set words apart."""
+    return bool(_UNSPACED_TOKEN.search(text))
 
 
-def spaced_apart(texts: Iterable[bytes]) -> bytes:
-    """Spaced texts as one, with a gap before and after each."""
-    gap = spaced([GAP])
-    return gap + b"".join(text + gap for text in texts)
+def is_ideograph(token: str) -> bool:
+    return unicodedata.name(token[0], "").startswith("CJK")
 
 
-def word_count(words: bytes, start: int = 0, end: int | None = None) -> int:
-    """How many words there are in spaced words, or between two offsets of them."""
-    return words.count(b" ", start, end) // 2
+def unspaced_pairs(words: Sequence[str]) -> list[tuple[str, str]]:
+    """Each two characters in a row: in such a script, the best stand-in for its words."""
+    singles = set(filter(is_unspaced, set(words)))
+    return list(filter(singles.issuperset, pairwise(words))) if singles else []
+
+
+def camel_parts(token: str) -> list[str]:
+    """HTTPServerError as HTTP, Server and Error. Any other word has no parts."""
+    if token[1:].islower() or token.isupper():
+        return []
+    shape = "".join("A" if each.isupper() else "a" for each in token)
+    starts = [match.start() for match in re.finditer("(?<=a)A|(?<=AA)A(?=aa)", shape)]
+    return [token[start:end] for start, end in pairwise([0, *starts, None])] if starts else []

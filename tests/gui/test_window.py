@@ -169,6 +169,19 @@ class Plain:
         return len(self.results)
 
 
+def test_a_search_mends_a_slip_and_opens_the_section(site, open_window):
+    site.page(
+        "/", title="Zoo", body="<h2>Moles</h2><p>They dig.</p><h2>Otters</h2><p>They swim.</p>"
+    )
+    user = open_window(Crawler(db="site.crawl", processes=0), site.url())
+    user.press_and_wait(user.controls.start)
+    user.search("where do ottres swim")
+    user.click_row(user.browser.hits, 0)
+    user.read("…\nOtters\nThey swim.")
+    assert user.cells(user.browser.hits)[0][0] == "Zoo › Otters"
+    assert user.browser.hits.master.tab(2, "text") == "Found 1, ottres → otters"
+
+
 def test_any_stepwise_object_can_be_driven_read_and_searched(open_window):
     crawler = Plain(
         [

@@ -15,7 +15,26 @@ def test_search_prints_each_hit(site, orchard):
     assert (status, err, title, url) == (0, "", "1. Jam", site.url("/a"))
     assert snippet == "**Plum** jam, **plum** $ more"
     assert facts.endswith("count 2, first at word 1")
-    assert parts.split()[::3] == ["bm25", "title", "links", "closeness", "position", "pagerank"]
+    names = "bm25 section title links closeness together position pagerank"
+    assert parts.split()[::3] == names.split()
+    total = sum(map(float, parts.split()[1::3]))
+    assert total == pytest.approx(float(facts.split()[1].rstrip(",")), abs=0.05)
+
+
+def test_a_hit_is_printed_with_its_section_and_a_link_to_it(site, publish):
+    publish({"/a": '<p>Fruit.</p><h2 id="für 2">Jam</h2><p>Boil the plums.</p>'}, {"/a": "Recipes"})
+    title, link, *_ = pagecrawl("search", DB, "plum").out.splitlines()
+    assert (title, link.strip()) == (" 1. Recipes › Jam", site.url("/a#f%C3%BCr%202"))
+
+
+def test_the_command_says_which_words_it_used(orchard):
+    output = pagecrawl("search", DB, "Plmu", "--json")
+    assert (len(output.json), output.err) == (2, "No page has 'Plmu'; searched for 'plum'.\n")
+
+
+def test_all_words(orchard):
+    assert len(pagecrawl("search", DB, "plum", "jam", "--json").json) == 2
+    assert len(pagecrawl("search", DB, "plum", "jam", "--all-words", "--json").json) == 1
 
 
 def test_search_prints_json(site, orchard):
@@ -28,6 +47,8 @@ def test_search_prints_json(site, orchard):
         "position": 1,
         "snippet": "Plum jam, plum $ more",
         "highlights": [[0, 4], [10, 14]],
+        "section": None,
+        "anchor": None,
     }
 
 

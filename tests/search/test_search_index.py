@@ -10,7 +10,7 @@ from werkzeug import Response
 from pagecrawl import open_crawl
 from pagecrawl.derived import parsing, update
 from pagecrawl.pools import passes
-from pagecrawl.search import tables
+from pagecrawl.search import segments, tables
 from pagecrawl.store import snapshot
 from pagecrawl.store.database import connect
 from tests.commands import started, wait_until
@@ -86,7 +86,7 @@ def test_noindex_pages_are_left_out_and_equal_pages_shown_once(site, publish):
     }
     publish(bodies, start=links("/header", "/notes.txt") + links("/a?print", text="paper"))
     assert sorted(found("fruit")) == ["/a", "/notes.txt"]
-    assert found("quince paper") == ["/a"]
+    assert found("quince paper", all_words=True) == ["/a"]
 
 
 def test_a_new_run_is_followed_by_reading_only_what_changed(site, publish, read):
@@ -100,9 +100,33 @@ def test_a_new_run_is_followed_by_reading_only_what_changed(site, publish, read)
         crawl(site)
     assert found("pear") == found("plum") == []
     assert found("damson") == ["/plum"]
-    assert found("purple fig") == ["/fig"]
+    assert found("purple fig", all_words=True) == ["/fig"]
     assert sorted(read) == [site.url("/new"), site.url("/plum")]
     assert contents() == rebuilt()
+
+
+def test_segments_are_merged_as_pages_come_and_go(site, publish, monkeypatch):
+    monkeypatch.setattr(segments, "PAGES_A_SEGMENT", 4)
+    bodies = {f"/{number}": f"fruit n{number} old" for number in range(9)}
+    publish(bodies)
+    for number in range(9):
+        assert len(found("old")) == 9 - number
+        site.page(f"/{number}", body=f"fruit n{number} new")
+        crawl(site)
+        assert sorted(found("new")) == list(bodies)[: number + 1]
+    assert found("old") == []
+    [(count, places)] = sql("SELECT count(*), total(length(priors)) FROM search_segments")
+    assert count <= 5
+    assert places <= 2 * 10
+    assert contents() == rebuilt()
+
+
+def test_an_index_from_another_stemmer_is_replaced(publish):
+    publish(FRUIT)
+    found("fig")
+    sql("UPDATE search_state SET stemmer = '1.0'")
+    sql("DELETE FROM search_postings")
+    assert found("figs") == ["/fig"]
 
 
 def test_a_current_index_is_not_written(publish):
@@ -149,8 +173,8 @@ def test_a_large_running_crawl_is_ranked_again_when_it_stops(site, publish, hold
     hold("/fig", "")
     with started(site.url(), "--processes", "1", "--order", "bfs", "--db", DB):
         assert wait_until(lambda: found("new")) == ["/new"]
-        assert found("novelty fruit") == []
-    assert found("novelty fruit") == ["/new"]
+        assert found("novelty fruit", all_words=True) == []
+    assert found("novelty fruit", all_words=True) == ["/new"]
 
 
 def test_searches_that_start_together_build_the_index_once(publish, read):
@@ -164,7 +188,7 @@ def test_searches_that_start_together_build_the_index_once(publish, read):
 
 def test_a_build_that_is_killed_again_and_again_comes_to_the_same_index(publish):
     publish(FRUIT)
-    for commit in range(2, 20):
+    for commit in range(2, 30):
         with started(DB, commit, program=("-c", KILLED_AT_A_COMMIT)) as process:
             if process.wait() != 9:
                 break

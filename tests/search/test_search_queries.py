@@ -26,6 +26,11 @@ TEXTS = {
     "soft": "hy&shy;phen cafe\u0301 ﬁsh ＷＩＤＥ",
     "fox": "the quick brown fox AND NOT or near",
     "dog": "the brown quick dog",
+    "camel": "Use a FerryTimetableReader or an HTTPServer.",
+    "fa": "\u06a9\u0634\u062a\u06cc \u06f1\u06f4\u06f0\u06f2",
+    "ar": "إِلَى المدرسة",
+    "uk": "м\u02bcяч Ґанок",
+    "de": "Herr Müller",
     "long": "x" * 40_000 + " needle " + "-" * 2000 + " end",
 }
 
@@ -91,10 +96,70 @@ def crawl(tmp_path_factory):
         ("end", "long"),
     ],
 )
-def test_a_query_finds_its_pages_and_marks_its_words(crawl, query, names):
-    hits = crawl.search(query)
+def test_with_all_words_a_query_finds_its_pages_and_marks_its_words(crawl, query, names):
+    hits = crawl.search(query, all_words=True)
     assert {hit.url.rpartition("/")[2] for hit in hits} == set(names.split())
     assert all(hit.count and hit.highlights and len(hit.snippet) < 410 for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("fox dog", "fox dog"),
+        ("fox zebra", "fox"),
+        ("the zebra", ""),
+        ("the", "fox dog"),
+        ('"quick brown" dog', "fox"),
+        ('"zebra" dog', ""),
+        ("fox dog -near", "dog"),
+        ("fo* dog", "fox dog cpp c apart"),
+        ("apt-get", "apt"),
+        ("get-path", "apt apart"),
+        ("installed", "apt"),
+        ('"installed"', ""),
+        ("installe*", ""),
+        ("timetables", "camel"),
+        ("server http", "camel"),
+        ("ferrytimetablereader", "camel"),
+        ("BrownFox", "fox dog"),
+        ("\u0643\u0634\u062a\u064a", "fa"),
+        ("1402", "fa"),
+        ("المدرسه", "ar"),
+        ("м'яч", "uk"),
+        ("ганок", "uk"),
+        ("mueller", "de"),
+        ("がらす", "ja"),
+        ("北京", "zh"),
+        ("borwn", "fox dog"),
+        ("hyphn", "soft"),
+        ("timetablereader", ""),
+        ('"borwn"', ""),
+        ("fax", ""),
+        ("1403", ""),
+    ],
+)
+def test_a_page_need_not_hold_every_word_nor_each_as_typed(crawl, query, names):
+    hits = crawl.search(query)
+    assert {hit.url.rpartition("/")[2] for hit in hits} == set(names.split())
+    assert all(hit.count and hit.highlights for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("How can I install something with apt?", "apt"),
+        ("在哪里可以学习编程？", "zh"),
+        ("ガラスの猫はどこで見ましたか", "ja"),
+        ("서울은 어디입니까", "ko"),
+    ],
+)
+def test_a_question_finds_its_answer_first(crawl, question, name):
+    assert crawl.search(question)[0].url.endswith("/" + name)
+
+
+@pytest.mark.parametrize("sort", ["count", "position"])
+def test_two_sorts_require_every_term(crawl, sort):
+    assert [hit.url[-3:] for hit in crawl.search("quick fox", sort)] == ["fox"]
 
 
 @pytest.mark.parametrize(
@@ -106,10 +171,13 @@ def test_a_query_finds_its_pages_and_marks_its_words(crawl, query, names):
         ('"quick brown" "brown fox"', ["quick brown fox"]),
         ("inst*", ["install"]),
         ("needle", ["needle"]),
+        ("why is the fox quick", ["quick", "fox"]),
+        ("installing", ["install"]),
+        ("timetable", ["FerryTimetableReader"]),
     ],
 )
 def test_highlights_cover_the_words_as_the_page_spells_them(crawl, query, marked):
-    (hit,) = crawl.search(query)
+    hit = crawl.search(query)[0]
     assert [hit.snippet[start:end] for start, end in hit.highlights] == marked
 
 
@@ -117,9 +185,10 @@ def test_highlights_cover_the_words_as_the_page_spells_them(crawl, query, marked
 @example("'; DROP TABLE urls; --")
 @example("x" * 40_000)
 @example(" ".join(f"w{n} -v{n}" for n in range(1500)))
-@seeded(300)
+@seeded(200)
 def test_no_query_is_an_error(crawl, query):
     assert all(hit.url.startswith("http://") for hit in crawl.search(query))
+    assert all(hit.url.startswith("http://") for hit in crawl.search(query, all_words=True))
 
 
 @pytest.mark.parametrize("options", [{"sort": "date"}, {"limit": 0}])

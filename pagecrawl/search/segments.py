@@ -1,0 +1,185 @@
+"""The last step of an update: for each stem, what it would add to each page's score.
+
+FTS5 takes a microsecond or two to score a match, and a question matches most pages of a crawl.
+With these impacts, a byte a page, a search can compare them all. They are kept in segments of pages
+in one language. A segment never changes: a page leaves it, and joins a new one.
+"""
+
+import sqlite3
+import struct
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from pagecrawl.bodies import pack, unpack
+from pagecrawl.derived.workspace import BYTES_A_TRANSACTION, Workspace
+from pagecrawl.search.impacts import impacts, prior
+from pagecrawl.search.languages import stems_of, stems_with_parts
+from pagecrawl.search.tables import read_lengths, read_words
+from pagecrawl.search.tokens import GAP, fold
+
+PAGES_A_SEGMENT = 4096
+WORDS_A_SEGMENT = 4_000_000  # bounds the memory that it takes to build one
+# The impacts of a rare stem are a list of these, a page's place in the segment and its impact.
+# Those of any other are a byte for each page, packed. The first byte says which.
+_POSTING = struct.Struct("<HB")
+_LISTED, _PACKED = b"L", b"P"
+_MOST_LISTED = 32
+_ROWS_AT_ONCE = 1000
+
+
+class Segment(NamedTuple):
+    id: int
+    language: str
+    pages: Sequence[int]
+    priors: bytes
+
+
+def read_segments(db: sqlite3.Connection) -> list[Segment]:
+    return [
+        Segment(number, language, struct.unpack(f"<{len(priors)}I", pages), priors)
+        for number, language, pages, priors in db.execute("SELECT * FROM search_segments")
+    ]
+
+
+def read_postings(
+    db: sqlite3.Connection, segment: Segment, stem: str
+) -> tuple[list[str], bytes] | None:
+    """The words that have the stem, and its impact for each of the segment's pages."""
+    query = "SELECT coalesce(forms, stem), impacts FROM search_postings WHERE segment=? AND stem=?"
+    for forms, stored in db.execute(query, (segment.id, stem)).fetchall():
+        if stored.startswith(_PACKED):
+            return forms.split(), unpack(stored[1:])
+        return forms.split(), _spread(stored[1:], len(segment.pages))
+    return None
+
+
+def update_segments(workspace: Workspace) -> None:
+    from tqdm import tqdm
+
+    db = workspace.db
+    workspace.write(partial(_drop, db), _to_merge(db), lambda _: BYTES_A_TRANSACTION)
+    hidden = None if workspace.progress else True
+    for language, pages in tqdm(list(_new_segments(db)), "Weighing", leave=False, disable=hidden):
+        _add(workspace, language, pages)
+    priors: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for number, page, rank in db.execute("SELECT segment, page, rank FROM search_entries"):
+        priors[number][page] = prior(rank)
+    workspace.execute_for_each(
+        "UPDATE search_segments SET priors = ? WHERE id = ?",
+        [
+            (bytes(priors[segment.id].get(page, 0) for page in segment.pages), segment.id)
+            for segment in read_segments(db)
+        ],
+    )
+
+
+def _to_merge(db: sqlite3.Connection) -> list[int]:
+    """Those that most pages have left, and small ones that new pages would at least double."""
+    staying = dict(db.execute("SELECT segment, count(*) FROM search_entries GROUP BY segment"))
+    waiting = {language: len(pages) for language, pages in _waiting(db).items()}
+    merged = []
+    for segment in sorted(read_segments(db), key=lambda each: staying.get(each.id, 0)):
+        size, new = staying.get(segment.id, 0), waiting.get(segment.language, 0)
+        if 2 * size < len(segment.pages) or size <= min(new, PAGES_A_SEGMENT // 2):
+            merged.append(segment.id)
+            waiting[segment.language] = new + size
+    return merged
+
+
+def _waiting(db: sqlite3.Connection) -> dict[str, list[tuple[int, int]]]:
+    """The pages that are in no segment, each with its length, by language."""
+    waiting = defaultdict(list)
+    for language, page, length in db.execute(
+        "SELECT language, page, length FROM search_entries JOIN search_documents ON id = page"
+        " WHERE segment ISNULL OR segment NOT IN (SELECT id FROM search_segments)"
+    ):
+        waiting[language].append((page, length))
+    return waiting
+
+
+def _new_segments(db: sqlite3.Connection) -> Iterator[tuple[str, list[int]]]:
+    for language, waiting in _waiting(db).items():
+        pages: list[int] = []
+        words = 0
+        for page, length in waiting:
+            if len(pages) == PAGES_A_SEGMENT or words >= WORDS_A_SEGMENT:
+                yield language, pages
+                pages, words = [], 0
+            pages.append(page)
+            words += length
+        yield language, pages
+
+
+def _add(workspace: Workspace, language: str, pages: list[int]) -> None:
+    """The pages join it last, so the next update drops one that was left half written."""
+    db, postings = workspace.db, _postings(workspace.db, language, pages)
+    number = db.execute(
+        "INSERT INTO search_segments VALUES (NULL,?,?,?)",
+        (language, struct.pack(f"<{len(pages)}I", *pages), bytes(len(pages))),
+    ).lastrowid
+    insert = f"INSERT INTO search_postings VALUES ({number},?,?,?)"
+    workspace.write(
+        lambda batch: db.executemany(insert, chain(*batch)),
+        (
+            postings[start : start + _ROWS_AT_ONCE]
+            for start in range(0, len(postings), _ROWS_AT_ONCE)
+        ),
+        lambda rows: sum(len(stem) + len(stored) for stem, _, stored in rows),
+    )
+    workspace.execute_for_each(
+        f"UPDATE search_entries SET segment = {number} WHERE page = ?", zip(pages)
+    )
+
+
+def _postings(
+    db: sqlite3.Connection, language: str, pages: list[int]
+) -> list[tuple[str, str | None, bytes]]:
+    lengths = read_lengths(db)
+    stems: dict[str, set[str]] = {GAP: set()}  # of each word
+    postings: defaultdict[str, bytearray] = defaultdict(bytearray)
+
+    def stems_of_word(word: str) -> set[str]:
+        if word not in stems:
+            stems[word] = set(stems_of(word, language))
+        return stems[word]
+
+    for place, page in enumerate(pages):
+        words = read_words(db, page)
+        for token in words.spellings.split():
+            stems_of_word(fold(token)).update(stems_with_parts(token, language))
+        [(links,)] = db.execute("SELECT link_words FROM search_entries WHERE page = ?", (page,))
+        for stem, impact in impacts(words, links, stems_of_word, lengths).items():
+            postings[stem] += _POSTING.pack(place, impact)
+    forms = defaultdict(list)
+    for word in sorted(stems):
+        for stem in stems[word]:
+            forms[stem].append(word)
+    return [
+        (
+            stem,
+            None if forms[stem] == [stem] else " ".join(forms[stem]),
+            _stored(listed, len(pages)),
+        )
+        for stem, listed in sorted(postings.items())
+    ]
+
+
+def _stored(listed: bytearray, pages: int) -> bytes:
+    if len(listed) <= _MOST_LISTED * _POSTING.size:
+        return _LISTED + listed
+    return _PACKED + pack(_spread(listed, pages))
+
+
+def _spread(listed: bytes | bytearray, pages: int) -> bytes:
+    row = bytearray(pages)
+    for place, impact in _POSTING.iter_unpack(listed):
+        row[place] = impact
+    return bytes(row)
+
+
+def _drop(db: sqlite3.Connection, segments: list[int]) -> None:
+    db.executemany("DELETE FROM search_segments WHERE id = ?", zip(segments))
+    db.executemany("DELETE FROM search_postings WHERE segment = ?", zip(segments))
