@@ -1,24 +1,28 @@
-"""Known-item search: each name on a site's index page should find the page that it links to."""
+"""Whether search finds the right pages: by their names, and by questions."""
 
+import os
 import sqlite3
 import statistics
 import time
 from collections.abc import Sequence
+from configparser import ConfigParser
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from bench import sites
+from bench.cranfield import Cranfield
 from bench.harness import Bench
 from bench.report import print_note
 from pagecrawl import open_crawl
 from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import serve
 from pagecrawl.errors import PagecrawlError
-from pagecrawl.search.tokens import spaced_apart
 from pagecrawl.urls import canonical, resolve
 
-LEAST_MRR = 0.93
+# What version 0.1 scores.
+LEAST_MRR = {"python3.11-doc": 0.998, "postgresql-doc-15": 1.0}
+CRANFIELD = "PAGECRAWL_CRANFIELD"
 
 
 class KnownItems(NamedTuple):
@@ -51,6 +55,52 @@ def known_items(bench: Bench) -> None:
                 bench.record(f"{items.package} (not installed): MRR@10", None)
 
 
+def questions(bench: Bench) -> None:
+    """Search quality: model-labelled questions on two manuals, some with slips."""
+    labelled = ConfigParser(delimiters="=")
+    labelled.read_string(Path(__file__).with_name("questions.txt").read_text())
+    answered = []
+    for package in labelled.sections():
+        with bench.folder() as folder:
+            path = folder / "copy.crawl"
+            path.write_bytes(bench.crawl_file(package).read_bytes())
+            with open_crawl(path) as crawl:
+                its_own = [
+                    any(
+                        _name_of(hit.url) in pages.split()
+                        for hit in crawl.search(question, limit=5)
+                    )
+                    for question, pages in labelled[package].items()
+                ]
+        bench.record(f"{package}: of {len(its_own)}, with a right page in the top 5", sum(its_own))
+        answered += its_own
+    name = f"% of {len(answered)} questions with a right page in the top 5"
+    bench.record(name, 100 * statistics.fmean(answered), "at least", 85, any_size=True)
+
+
+def cranfield(bench: Bench) -> None:
+    """Search quality: nDCG@10 on Cranfield, from the folder that PAGECRAWL_CRANFIELD names."""
+    name = "nDCG@10 of 225 questions, in %"
+    if not os.getenv(CRANFIELD):
+        bench.record(f"{name} ({CRANFIELD} is not set)", None)
+        return
+    collection = Cranfield.read(Path(os.environ[CRANFIELD]))
+    with bench.folder() as folder:
+        path = folder / "cranfield.crawl"
+        with serve(collection.site()) as server:
+            bench.pagecrawl(server.url + "index.html", "--db", path)
+        with open_crawl(path) as crawl:
+            ndcg = collection.ndcg(
+                lambda text: [int(_name_of(hit.url)) for hit in crawl.search(text)]
+            )
+    bench.record(name, 100 * ndcg, "at least", 40, any_size=True)
+    bench.record(f"{name}, plain FTS5 with Porter stems", 100 * collection.ndcg_of_fts5())
+
+
+def _name_of(url: str) -> str:
+    return url.split("/", 3)[3].removesuffix(".html")
+
+
 def _crawl(bench: Bench, items: KnownItems, path: Path) -> bool:
     if not items.folder:
         path.write_bytes(bench.crawl_file(items.package).read_bytes())
@@ -68,7 +118,7 @@ def _measure(bench: Bench, items: KnownItems, path: Path) -> None:
         index_url = resolve(crawl.run.seeds[0], "/" + items.index_page) or ""
         answers = _answers(crawl, index_url, items.links)
     mrr, seconds = _run_queries(path, answers)
-    bound = () if items.folder else ("at least", LEAST_MRR)
+    bound = () if items.folder else ("at least", LEAST_MRR[items.package])
     name = f"{items.package}: MRR@10 of {len(answers)} names"
     bench.record(name, mrr, *bound, any_size=True)
     bench.record(f"{items.package}: median ms a query", 1000 * statistics.median(seconds))
@@ -80,10 +130,10 @@ def _measure(bench: Bench, items: KnownItems, path: Path) -> None:
     bench.record(f"{name}, without any link text", _run_queries(path, answers)[0])
     with closing(sqlite3.connect(path)) as db:
         left = (
-            "SELECT 1 FROM search_entries WHERE link_words != ?"
+            "SELECT 1 FROM search_entries WHERE link_words != ''"
             " UNION SELECT 1 FROM links WHERE source = ?"
         )
-        if db.execute(left, (spaced_apart([]), index_url)).fetchall():
+        if db.execute(left, (index_url,)).fetchall():
             raise PagecrawlError("the search still had links that were to be taken out")
 
 
