@@ -160,3 +160,11 @@ def test_the_headings_of_real_themes_are_sound(site, headings):
     site.serve("/old", "<meta http-equiv=refresh content='0; url=/a'><a href=/a>Moved</a>")
     summary_of(site.url())
     assert audited()[1] == []
+
+
+def test_the_pages_of_a_list_may_share_their_heading(site):
+    paths = "/", "/page/2/", "/?tag=a&page=3", "/page4.html"
+    for path in paths:
+        site.serve(path, page("Posts", body=f"<p>Those of {path}</p>{links_to(*paths)}"))
+    summary_of(site.url())
+    assert audited()[1] == []

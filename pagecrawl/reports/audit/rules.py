@@ -1,5 +1,6 @@
 """The rules. Each gives URLs with what is wrong there; docs/audit.rst lists them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,6 +12,8 @@ from pagecrawl.reports.audit.site import AuditedSite
 MAX_CLICKS = 6
 MAX_PAGE_SIZE = 2 * 2**20
 MAX_SECONDS = 3.0
+# The further pages of a list rightly have the title and heading of its first.
+_LATER_PAGE = re.compile(r"[/?&](?:paged?|offset|start)[/=_-]?\d+(?:/|\.html?|&.*)?$")
 _ERROR_PAGES = ("/404.html", "/404/")  # which a host shows by itself
 
 Severity = Literal["error", "warning"]
@@ -61,7 +64,7 @@ def _missing(what: str, value_of: Callable[[PageFacts], object], site: AuditedSi
 def _shared(what: str, value_of: Callable[[PageFacts], str | None], site: AuditedSite) -> Faults:
     groups = defaultdict(list)
     for page in site.indexable:
-        if value := value_of(page):
+        if (value := value_of(page)) and not _LATER_PAGE.search(page.url):
             groups[value].append(page)
     for value, pages in groups.items():
         # Pages that are the same throughout are duplicate-text's.
