@@ -2,11 +2,13 @@
 
 import os
 import re
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pagecrawl.cache import codec
 from pagecrawl.cache.base import DEFAULT_EXPIRES, Cache, Duration
@@ -17,6 +19,8 @@ _SHARD = re.compile(r"[0-9a-f]{2}")
 _ENTRY = re.compile(r"[0-9a-f]{64}\.entry")
 _DRAFT = re.compile(r"[0-9a-f]{64}\.[0-9a-f]{16}\.draft")
 _ABANDONED_SECONDS = 3600  # the writer of an older draft was killed
+
+T = TypeVar("T")
 
 
 class DiskCache(Cache):
@@ -66,7 +70,7 @@ class DiskCache(Cache):
     def _read(self, name: str) -> bytes | None:
         with self._explaining_faults():
             try:
-                return self._path(name).read_bytes()
+                return _patiently(self._path(name).read_bytes)
             except FileNotFoundError:
                 return None
 
@@ -116,10 +120,19 @@ def _write_atomically(path: Path, data: bytes) -> None:
     draft = path.with_suffix(f".{os.urandom(8).hex()}.draft")
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        _patiently(partial(draft.replace, path))
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _patiently(action: Callable[[], T]) -> T:
+    """Windows denies access to a file for the moment in which another process has it."""
+    for _ in range(200 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.005)
+    return action()
 
 
 def _list(folder: Path) -> list[Path]:
