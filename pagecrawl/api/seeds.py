@@ -8,6 +8,7 @@ from dataclasses import replace
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.addresses import private_among
+from pagecrawl.fetch.routes import Router
 from pagecrawl.fetch.session import login_url
 from pagecrawl.patterns import late_pattern
 from pagecrawl.urls import canonical, host_of, names_scheme, seed_url
@@ -48,7 +49,8 @@ def with_private_seeds(seeds: Sequence[str], config: Config) -> Config:
     if config.allow_private or config.offline or not remote:
         return config
     login = [login_url(config)] if config.login else []
-    private = private_among([*login, *remote])
+    router = Router(config.proxy)
+    private = private_among([*login, *remote], may_look_up=lambda url: not router.hides_name(url))
     if private >= remote:
         return replace(config, allow_private=True)
     return replace(config, private_hosts=tuple(sorted(set(map(host_of, private)))))

@@ -149,7 +149,8 @@ def _set_expiry(collection: "Collection[Any]", seconds: int) -> None:
     current = _expiry(collection)
     if current is None:
         collection.create_index("stored_at", expireAfterSeconds=seconds)
-    elif current != seconds:
+    # The default may be nobody's choice, and must not make the server delete what others keep.
+    elif current < seconds or (current > seconds and seconds != DEFAULT_EXPIRES.total_seconds()):
         index = {"keyPattern": {"stored_at": 1}, "expireAfterSeconds": seconds}
         # The readWrite role may not do this, and need not: every read checks the entry's age.
         with suppress(OperationFailure):

@@ -4,7 +4,7 @@ import ipaddress
 import socket
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 
@@ -66,11 +66,12 @@ def only_public(host: str, addresses: list[str]) -> list[str]:
     return public
 
 
-def private_among(urls: Sequence[str]) -> set[str]:
+def private_among(urls: Sequence[str], may_look_up: Callable[[str], bool] = bool) -> set[str]:
     """The URLs whose hosts have only private addresses, as far as a few seconds can tell."""
     evident = {host: evident_addresses(host) for host in map(hostname_of, urls)}
     private = [host for host, addresses in evident.items() if _all_private(addresses)]
-    names = deque(host for host, addresses in evident.items() if not addresses)
+    unknown = (url for url in urls if not evident[hostname_of(url)] and may_look_up(url))
+    names = deque(dict.fromkeys(map(hostname_of, unknown)))
 
     def check_names() -> None:
         with suppress(IndexError):  # no name is left

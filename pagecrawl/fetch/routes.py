@@ -6,6 +6,7 @@ import os
 import re
 from binascii import b2a_base64
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -94,6 +95,13 @@ class Router:
         if isinstance(proxy, UsageError):
             raise FetchError("proxy", str(proxy))
         return Route(origin, proxy)
+
+    def hides_name(self, url: str) -> bool:
+        """Whether a SOCKS proxy is to look its host up, which is how people keep that private."""
+        with suppress(FetchError):
+            proxy = self.route(split_url(url)[0]).proxy
+            return bool(proxy and proxy.is_socks and proxy.resolves_names)
+        return False
 
 
 def split_url(url: str) -> tuple[Origin, str]:

@@ -82,6 +82,12 @@ def test_a_changed_expiry_reaches_an_existing_collection(mongo):
     assert mongo.entries.chunks.index_information()["stored_at_1"]["expireAfterSeconds"] == 7200
 
 
+def test_the_default_expiry_shortens_no_longer_one(mongo):
+    mongo.open(expires=timedelta(days=365))[URL] = "page"
+    check_cache(Config(cache=mongo.name))
+    assert mongo.expiry() == 365 * 86400
+
+
 def test_chunks_go_with_their_entry(mongo, monkeypatch):
     monkeypatch.setattr("pagecrawl.cache.mongo.CHUNK_SIZE", 1000)
     cache, value = mongo.open(), random.Random(0).randbytes(3500)

@@ -2,6 +2,8 @@ import threading
 
 import pytest
 
+from pagecrawl.api.seeds import with_private_seeds
+from pagecrawl.config import Config
 from pagecrawl.fetch import addresses
 from pagecrawl.fetch.addresses import DnsCache, is_public, private_among
 from pagecrawl.fetch.deadline import Deadline
@@ -122,3 +124,14 @@ def test_a_private_seed_opens_only_itself_unless_all_are_private(
     else:
         assert (beside.log, summary["skipped"]) == ([], {"private-address": 3})
         assert "/by-address" not in inner.requested()
+
+
+@pytest.mark.parametrize(("scheme", "is_looked_up"), [("socks5h", False), ("http", True)])
+def test_a_seeds_name_is_kept_from_the_resolver_if_a_socks_proxy_has_it(
+    names, closed_port, scheme, is_looked_up
+):
+    asked = []
+    names["inner.test"] = lambda: asked.append(1) or ["127.0.0.1"]
+    config = Config(proxy=(f"{scheme}://127.0.0.1:{closed_port}",))
+    assert with_private_seeds(["http://inner.test/"], config).allow_private is is_looked_up
+    assert bool(asked) is is_looked_up
