@@ -17,10 +17,13 @@ def is_transient(result: Result) -> bool:
     return result.status in PASSING_STATUSES
 
 
+def says_too_fast(result: Result) -> bool:
+    return result.kind == "wall" if isinstance(result, Failure) else result.status == 429
+
+
 def retries_for(fault: Result, retries: int) -> int:
     """How many tries may follow the first, if the user allows `retries`."""
-    is_too_fast = not isinstance(fault, Failure) and fault.status == 429
-    return retries + EXTRA_TRIES_AFTER_429 if retries and is_too_fast else retries
+    return retries + EXTRA_TRIES_AFTER_429 if retries and says_too_fast(fault) else retries
 
 
 def back_off(earlier_tries: int, random: Random) -> float:

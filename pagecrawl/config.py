@@ -65,6 +65,7 @@ class Config:
     ignore_robots: bool = False
     ignore_nofollow: bool = False
     ignore_traps: bool = False
+    no_trap: tuple[str, ...] = ()
 
     timeout: float = 30.0
     retries: int = 2
@@ -146,7 +147,7 @@ class Config:
                 raise UsageError(f"{_flag(name)} must be one of {', '.join(choices)}")
 
     def _check_texts(self) -> None:
-        for name in ("include", "exclude"):
+        for name in ("include", "exclude", "no_trap"):
             for pattern in getattr(self, name):
                 try:
                     re.compile(pattern)
@@ -239,7 +240,7 @@ def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
 
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
-    **dict.fromkeys(("include", "exclude", "strip_param", "private_hosts"), _texts),
+    **dict.fromkeys(("include", "exclude", "strip_param", "no_trap", "private_hosts"), _texts),
     "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
     "max_size": parse_size,
     "files": _file_types,

@@ -34,8 +34,8 @@ KINDS: dict[Kind, KindRules] = {
     "document": KindRules("any", "page", waived=_NOT_A_PAGE),
     # A link's target, of which only the status is wanted.
     "check": KindRules("none", "page", waived=_NOT_A_PAGE),
-    # A page that has loaded, asked for again to see whether its host is up.
-    "probe": KindRules("none", None),
+    # A question to the site: is it up, is this a wall, what on this page is noise?
+    "probe": KindRules("pages", None, has_links=True),
     # What a page request turns out to be if --files wants it.
     "file": KindRules("any", "file", in_last_round=True, waived=frozenset({"binary-extension"})),
     # What a page needs in order to be shown, wherever that lies.

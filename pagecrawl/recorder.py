@@ -7,12 +7,15 @@ from typing import Any
 from pagecrawl.records import KnownUrl, Response, Visit
 from pagecrawl.summary import RunWarning, Tally
 
+NOISE_NOTE = "noise "  # and a host; `changes` reads these too
+
 
 class Recorder:
     """As it stands, it is the recorder of a run that keeps nothing."""
 
     keeps_anything = False
     resumed = False
+    has_earlier_runs = False
     seconds_before = 0.0
 
     def record(self, visit: Visit) -> None:
@@ -56,6 +59,14 @@ class Recorder:
     def stored(self, url: str) -> Visit | None:
         """What this run has committed of a URL, with the body."""
         return None
+
+    def latest_pages(self, prefix: str) -> Iterator[Visit]:
+        """The committed pages whose URLs start so, with bodies; then those of earlier runs."""
+        return iter(())
+
+    def pages_of_about(self, prefix: str, size: int) -> Iterator[Visit]:
+        """The same of this run alone, if their bodies are of about this size."""
+        return iter(())
 
     def earlier(self, url: str) -> Response | None:
         """The URL as the latest earlier run that loaded it has it; a page with its body."""

@@ -25,7 +25,7 @@ TYPES_WITH_ASSETS = HTML_TYPES | {
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 SLOW_DOWN_STATUSES = frozenset({429, 503})
 PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
-HOST_FAILURES = frozenset({"dns", "connect", "timeout"})
+HOST_FAILURES = frozenset({"dns", "connect", "timeout", "wall"})
 PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 NEGOTIATING_HEADERS = ("user-agent", "accept", "accept-language")
 MAX_REDIRECTS = 20
@@ -49,6 +49,7 @@ FailureKind = Literal[
     "internal",
     # Found by the coordinator.
     "http",
+    "wall",
     "redirect-loop",
     "too-many-redirects",
     "bad-redirect",
@@ -68,7 +69,7 @@ class Target(NamedTuple):
     redirects: int = 0  # how many led here
     tries: int = 0  # failed ones so far
     losses: int = 0  # how often it was in flight when a worker was lost
-    in_last_round: bool = False  # see coordinator/outages.py
+    in_last_round: bool = False  # see coordinator/holds/outages.py
     answer: "Response | None" = None  # of a page that is loaded, and is yet to be rendered
 
     def ends(self, state: State, reason: str | None = None, **details: Any) -> "Visit":
@@ -84,7 +85,6 @@ class Request(NamedTuple):
     from_cache: bool = False  # ask the cache and never the network
     form: bytes | None = None  # POST this urlencoded body
     stored: "Response | None" = None  # the earlier answer that a 304 would stand for
-    wants_survey: bool = False
     method: str | None = None  # if neither the kind nor `form` is to decide
     render: "RenderOrder | None" = None  # do not load the URL, but render this
     partition: str = ""  # the origin of the page that asks, if the answer is for it alone
@@ -92,15 +92,6 @@ class Request(NamedTuple):
     def header(self, name: str) -> str:
         """The values of a header, whose name is given in lower case; empty if it has none."""
         return "; ".join(value for key, value in self.headers if key.lower() == name)
-
-
-class PageSurvey(NamedTuple):
-    """CRC-32s of what a page says; see parse/survey.py."""
-
-    words: bytes  # an array, of its words, sentences and pictures
-    labels: bytes  # the same for its numbers, and the words that it repeats from its own URL
-    variant: int  # of how it puts those together
-    text: int  # of all its text and pictures
 
 
 class Outline(NamedTuple):
@@ -116,7 +107,7 @@ class Trimmed(NamedTuple):
     link_tags: bytes  # see parse/trimming.py
     is_cut: bool = False  # the page has more tags than the parent may be given
     is_shell: bool = False  # it has a script and next to no text
-    survey: PageSurvey | None = None
+    title: int = 0  # its gist; see parse/fingerprint.py
     # For --render auto.
     outline: Outline | None = None
     awaits_script: bool = False  # it has the element of --click, or lacks that of --wait-for

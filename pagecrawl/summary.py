@@ -70,18 +70,19 @@ class Tally:
         elif state == "failed" and may_pass(reason, status):
             self._passing_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
 
-    def count(self, visit: Visit) -> None:
+    def count(self, visit: Visit, times: int = 1) -> None:
         state, reason, response = visit.state, visit.reason, visit.response
         if response is None:
-            self.add(state, reason)
+            self.add(state, reason, count=times)
         else:
-            rendered = response.rendering is not None
-            self.add(state, reason, response.source, response.size, 1, response.status, rendered)
+            size, rendered = times * response.size, response.rendering is not None
+            self.add(state, reason, response.source, size, times, response.status, rendered)
 
     @property
     def complete(self) -> bool:
-        """Whether no URL is left that a resumed run would ask for."""
-        return not (self.states["pending"] or self._passing_faults.total())
+        """Whether no URL is left that a resumed run would ask for, and none was cut."""
+        unloaded = self.states["pending"], self._reasons["skipped", "trap"]
+        return not (any(unloaded) or self._passing_faults.total())
 
     def summary(self, state: str, seconds: float, noted: Sequence[RunWarning] = ()) -> Summary:
         """`noted` are the warnings that the counts alone do not show."""
@@ -115,7 +116,21 @@ class Tally:
         }
 
     def _warnings(self) -> Iterator[RunWarning]:
-        if faults := +self._passing_faults:
+        faults = +self._passing_faults
+        if count := faults.pop("wall", 0):
+            message = (
+                "A site gave one answer in place of its pages, such as a refusal, a challenge or a"
+                f" login form, which left {_urls(count)} unloaded; --resume tries again, and"
+                " --delay may help."
+            )
+            yield RunWarning(code="wall", message=message)
+        if count := self._reasons["failed", "soft-404"]:
+            message = (
+                f"A site answered {_urls(count)} with success, but as it answers one that cannot"
+                " exist; links says which pages name them."
+            )
+            yield RunWarning(code="soft-404", message=message)
+        if faults:
             yield _warning_of_faults(faults)
         for code, what in _FLAWS_OF_RENDERING.items():
             if count := self._reasons["page", code]:
@@ -136,7 +151,7 @@ class Tally:
             )
             yield RunWarning(code="actions", message=message)
         if count := skipped.get("trap", 0):
-            message = f"Skipped {_urls(count)} as a trap; --resume --ignore-traps loads them."
+            message = f"Left out {_urls(count)} as a trap; --resume --ignore-traps loads them."
             yield RunWarning(code="trap", message=message)
 
 

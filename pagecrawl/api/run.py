@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Self
 
@@ -62,7 +63,10 @@ class Run:
         self.config = config = _checked(config, self.seeds)
         self.seed_problems: list[Visit] = []  # the first few
         self._final: Summary | None = None
-        session = _logged_in(config, with_passwords)
+        session = Session(config, with_passwords)
+        if config.login and not config.offline:
+            _log_in(config, session)
+            hooks = hooks._replace(log_in=partial(_log_in_again, config, session))
         with ExitStack() as stack:
             pool, load = _open_pool(config, stack)
             # Only now, while the workers' modules are being imported on another core.
@@ -84,7 +88,7 @@ class Run:
                     random=Random(config.random_seed),
                 )
                 self._hosts = rules.hosts
-                self._coordinator = Coordinator(config, pool, load, rules, self._ledger)
+                self._coordinator = Coordinator(pool, load, rules, self._ledger)
                 self._coordinator.start(
                     map(_seed_target, self.seeds) if targets is None else targets
                 )
@@ -130,7 +134,7 @@ class Run:
 
     def load_anew(self, target: Target) -> Iterator[Visit]:
         """Crawl from this URL as if no other were known, with the same cookies, rules and pace."""
-        self._coordinator.forget()
+        self._coordinator.intake.forget()
         self._coordinator.start([target])
         return self.visits()
 
@@ -147,7 +151,7 @@ class Run:
         self._coordinator.stop()
 
     def urls_in_flight(self) -> list[str]:
-        return self._coordinator.urls_in_flight()
+        return self._coordinator.in_flight.urls()
 
     def longest_delay(self) -> float:
         """Between two requests to one host, by --delay or a Crawl-delay."""
@@ -257,14 +261,18 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
     return with_private_seeds(seeds, config)
 
 
-def _logged_in(config: Config, seeds: Sequence[str]) -> Session:
-    session = Session(config, seeds)
-    if config.login and not config.offline:
-        from pagecrawl.fetch.login import log_in
+def _log_in(config: Config, session: Session) -> None:
+    from pagecrawl.fetch.login import log_in
 
-        with closing(Loader(config)) as loader:
-            log_in(config, session, loader)
-    return session
+    with closing(Loader(config)) as loader:
+        log_in(config, session, loader)
+
+
+def _log_in_again(config: Config, session: Session) -> None:
+    try:
+        _log_in(config, session)
+    except PagecrawlError as error:  # the wall may well stand before the login page too
+        log.warning("%s", error)
 
 
 def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, "LoadPage"]:

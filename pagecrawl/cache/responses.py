@@ -66,7 +66,8 @@ class ResponseCache:
     def put(self, request: Request, response: Response) -> None:
         if not (response.source == "network" and _is_plain_get(request)):
             return
-        if not _lasts(request, response):
+        # A probe may have met a wall where a good page is stored.
+        if request.kind == "probe" or not _lasts(request, response):
             return
         config = self._config
         # Each login has other values, and the key already says whose they are.

@@ -73,7 +73,10 @@ def add_scope_options(parser: argparse.ArgumentParser) -> None:
     switch(group, "--sitemap", "also take URLs from the site's sitemaps")
     switch(group, "--text-links", "also take URLs that are written in plain text")
     switch(group, "--ignore-nofollow", "follow links that are marked nofollow")
-    switch(group, "--ignore-traps", "load URLs that seem to be copies, or to have no end")
+    switch(group, "--ignore-traps", "load URLs that seem to have no end")
+    option(
+        group, "--no-trap", "RE", "the same for the URLs that match; may repeat", action="append"
+    )
     group.add_argument("--order", choices=ORDERS, help="which URL goes next (default: random)")
     option(group, "--random-seed", "N", "makes the order of a sequential crawl repeatable")
     option(group, "--max-pages", "N", "stop when this many pages are loaded")

@@ -14,7 +14,6 @@ from pagecrawl.records import (
     Grant,
     Kind,
     Outline,
-    PageSurvey,
     Rendering,
     RenderOrder,
     Request,
@@ -67,7 +66,6 @@ def _is_request(row: object) -> bool:
             bool(),
             None,
             tuple() | None,
-            bool(),
             None,
             tuple() | None,
             str(),
@@ -81,7 +79,6 @@ def _response(row: Sequence[Any]) -> Response:
     response = Response(*row)
     trimmed = response.trimmed and Trimmed(*response.trimmed)
     trimmed = trimmed and trimmed._replace(
-        survey=trimmed.survey and PageSurvey(*trimmed.survey),
         outline=trimmed.outline and Outline(*trimmed.outline),
     )
     browsing = response.browsing and Browsing(*response.browsing)

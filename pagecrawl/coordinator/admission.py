@@ -1,15 +1,20 @@
 """Whether a URL that the crawl has come upon is to be loaded, or the reason to skip it."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.hooks import ShouldVisit
 from pagecrawl.coordinator.scope import Scope
-from pagecrawl.coordinator.traps.shapes import is_overgrown
 from pagecrawl.kinds import KINDS, NARROWING_REASONS
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.records import Target
+from pagecrawl.urls import parameters_of, path_of
+
+# Far above what sites use.
+MAX_SEGMENTS = 100
+MAX_PARAMETERS = 200
 
 # These refuse one link, not its URL: another link to it may yet be followed.
 LINK_REASONS = frozenset({"nofollow", "max-depth", "filtered"})
@@ -36,7 +41,7 @@ class Admission:
         self._link_reasons = LINK_REASONS | KINDS["asset"].waived if config.assets else LINK_REASONS
         self._should_visit = should_visit
         self._is_guarded = is_guarded
-        self._ignore_traps = config.ignore_traps
+        self._no_trap = list(map(re.compile, [""] if config.ignore_traps else config.no_trap))
 
     def refusal(self, target: Target) -> Refusal | None:
         kind = KINDS[target.kind]
@@ -65,6 +70,9 @@ class Admission:
 
         return looks_like_an_action(url)
 
+    def is_no_trap(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self._no_trap)
+
     def _is_too_deep(self, target: Target) -> bool:
         return self._max_depth is not None and target.depth > self._max_depth
 
@@ -91,4 +99,10 @@ class Admission:
             return "max-depth"
         if self._should_visit and not self._should_visit(target.referrer or "", target.url):
             return "filtered"
-        return "trap" if not self._ignore_traps and is_overgrown(target.url) else None
+        return "trap" if _is_overgrown(target.url) and not self.is_no_trap(target.url) else None
+
+
+def _is_overgrown(url: str) -> bool:
+    if len(url) < 2 * MAX_SEGMENTS:
+        return False
+    return path_of(url).count("/") > MAX_SEGMENTS or len(parameters_of(url)) > MAX_PARAMETERS

@@ -12,3 +12,4 @@ MoreLinks = Callable[[Visit], Iterable[str]]  # as written, or absolute
 class Hooks(NamedTuple):
     should_visit: ShouldVisit | None = None
     more_links: MoreLinks | None = None
+    log_in: Callable[[], None] | None = None  # again, at a wall

@@ -5,10 +5,10 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from pagecrawl.backoff import back_off, retry_after
+from pagecrawl.backoff import back_off, retry_after, says_too_fast
 from pagecrawl.config import Config
 from pagecrawl.coordinator.retries import Blame, blame_for, failure_of
-from pagecrawl.records import Failure, Response, Result, Target
+from pagecrawl.records import Failure, FailureKind, Response, Result, Target
 from pagecrawl.urls import host_of, site_of
 
 OTHER_HOST_CONCURRENCY = 2
@@ -120,7 +120,7 @@ class Host:
         known = seconds if self._latency is None else self._latency
         # Quick to rise and slow to fall, so that few URLs share a job with a slow one.
         self._latency = known + (seconds - known) * (0.5 if seconds > known else 0.2)
-        if response.status == 200 and target.kind != "robots":
+        if response.status == 200 and target.kind not in ("robots", "probe"):
             self.last_page = target.url
         if sent_at > self._struck_at:
             self.in_trouble, self.failing_since = False, None
@@ -139,8 +139,7 @@ class Host:
         return self._faults > FAULTS_TO_SUSPECT_OUTAGE and self._strikes < OUTAGE_STRIKES
 
     def _strike(self, target: Target, result: Result, now: float) -> None:
-        is_too_fast = isinstance(result, Response) and result.status == 429
-        if is_too_fast and self._retries and self._concurrency == 1:
+        if says_too_fast(result) and self._retries and self._concurrency == 1:
             self._spacing = min(MAX_SPACING, max(MIN_SPACING, 2 * self._spacing))
         self._struck_at = now
         self.in_trouble = True
@@ -149,7 +148,8 @@ class Host:
         self._concurrency = max(1, self._concurrency // 2)
         if self._strikes >= MAX_STRIKES:
             cause = f"{self._strikes} URLs in a row failed: {failure_of(result)}"
-            self.given_up = Failure("host-given-up", f"gave up on {self.name} after {cause}")
+            kind: FailureKind = "wall" if failure_of(result).kind == "wall" else "host-given-up"
+            self.given_up = Failure(kind, f"gave up on {self.name} after {cause}")
 
     def _pause(self, until: float) -> None:
         self._paused_until = self._eased_at = max(self._paused_until, until)

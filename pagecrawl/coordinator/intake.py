@@ -26,10 +26,7 @@ class Intake:
         self._admission = rules.admission
         self._ledger = ledger
         self._paths = self._new_paths()
-        if rules.watch is not None:
-            ledger.warnings.add_source(rules.watch.warnings)
-        if rules.rendering:
-            ledger.warnings.add_source(rules.rendering.warnings)
+        ledger.warnings.add_source(rules.holds.warnings)
 
     def add_seed(self, target: Target) -> None:
         """A seed is taken on trust. A link to be checked is not: it may be an action."""
@@ -42,52 +39,29 @@ class Intake:
             self._enter(target, self._admission.refusal(target), delay)
 
     def queue(self, target: Target, place: QueuePlace = "cache", delay: float = 0.0) -> None:
-        """Put a pending URL in `toload`, or first the robots.txt that it must wait for."""
-        robots = self._rules.robots
-        if target.in_last_round and place == "host":
-            robots.forget_failure(origin_of(target.url))
-        if not delay and robots.must_wait(target):
-            for request in robots.park(target):
-                self._toload.add(request)
-        else:
+        """Put a pending URL in `toload`, unless a hold takes it."""
+        if delay or self._rules.holds.admit(target):
             self._toload.add(target, place, delay)
 
-    def take_marked(self, page: Target, links: PageLinks) -> None:
-        """The rest of a page's links, once those that are simply to be followed are in."""
-        is_marked = links.invalid or links.nofollow or links.confirming or links.posting
-        for url, refusal in (
-            self._admission.marked_links(links, self._all_links) if is_marked else ()
-        ):
-            target = Target(url, page.depth + 1, page.url)
-            if refusal is None:
-                self.admit(target)
-            elif url not in self._all_links or (refusal.is_final and url in self.held_back):
-                self._enter(target, refusal)
-            elif refusal == Refusal("action"):
-                self._rules.gates.bar_action(url)  # an unmarked link may have queued it
-        if self._paths:
-            self._shorten_paths(page, Exits(links.urls, 1))
-
-    def take_found(self, source: Target, outcome: Outcome) -> None:
-        """Sitemaps, where a redirect leads, and assets."""
+    def admit_others(self, source: Target, outcome: Outcome) -> None:
+        """All that a URL leads to but its plain links: marked ones, sitemaps, redirects, assets."""
+        if outcome.links is not None:
+            self._admit_marked(source, outcome.links)
         for url in outcome.assets:
             self.admit(Target(url, source.depth, source.url, "asset"))
         for target in outcome.found:
             self.admit(target, outcome.delay)
-        if outcome.found and outcome.links is None:
-            self._shorten_paths(source, Exits([target.url for target in outcome.found], 0))
+        if self._paths and (exits := _exits_of(outcome)):
+            self._shorten_paths(source, exits)
 
-    def take_again(self, source: Target, outcome: Outcome) -> None:
-        """What an outcome sends back to `toload`."""
-        for target in outcome.reopened:
-            self._ledger.reopen(target, "redirect", None)
-            self.queue(target, "host")
+    def conclude(self, outcome: Outcome) -> None:
+        """Record an outcome, and queue what it sends back."""
+        if outcome.visit:
+            self._ledger.record(outcome.visit)
+        for visit in outcome.retracted:
+            self._ledger.retract(visit)
         for target in outcome.again:
-            self.queue(target)
-        if not outcome.is_held:
-            loaded = outcome.visit is not None and outcome.visit.state == "page"
-            for target in self._rules.gates.settled(source, loaded):
-                self.queue(target)
+            self.queue(target, "host" if outcome.retracted else "cache")
 
     def up_to_date(self, target: Target) -> Target:
         return self._paths.up_to_date(target) if self._paths else target
@@ -135,6 +109,18 @@ class Intake:
         self._rules.redirects.forget()
         self._paths = self._new_paths()
 
+    def _admit_marked(self, page: Target, links: PageLinks) -> None:
+        if not (links.invalid or links.nofollow or links.confirming or links.posting):
+            return
+        for url, refusal in self._admission.marked_links(links, self._all_links):
+            target = Target(url, page.depth + 1, page.url)
+            if refusal is None:
+                self.admit(target)
+            elif url not in self._all_links or (refusal.is_final and url in self.held_back):
+                self._enter(target, refusal)
+            elif refusal == Refusal("action"):
+                self._rules.barred_actions.urls.add(url)
+
     def _enter(self, target: Target, refusal: Refusal | None, delay: float = 0.0) -> None:
         earlier = self.held_back.get(target.url)
         if earlier is None:
@@ -168,10 +154,7 @@ class Intake:
                 self.admit(target)
 
     def _stored_exits(self, target: Target) -> Exits | None:
-        outcome = self._stored_outcome(target)
-        if outcome.links is not None:
-            return Exits(outcome.links.urls, 1)
-        return Exits([each.url for each in outcome.found], 0) if outcome.found else None
+        return _exits_of(self._stored_outcome(target))
 
     def _stored_outcome(self, target: Target) -> Outcome:
         """Where a URL leads that was settled before this run was resumed."""
@@ -179,9 +162,9 @@ class Intake:
         visit = recorder.stored(target.url) if recorder.resumed else None
         if visit and visit.state == "redirect" and visit.location:
             found = [Target(visit.location, target.depth, target.url, visit.kind)]
-            return Outcome(found=found, is_held=True)
+            return Outcome(found=found)
         if not (visit and visit.state == "page" and visit.response):
-            return Outcome(is_held=True)
+            return Outcome()
         response = visit.response
         if response.rendering:
             response = response._replace(packed=response.rendering.packed, encoding="utf-8")
@@ -194,4 +177,10 @@ class Intake:
             from pagecrawl.content.assets import assets_of
 
             assets = assets_of(target.url, body, response.content_type, response.encoding)
-        return Outcome(links=links, assets=assets, is_held=True)
+        return Outcome(links=links, assets=assets)
+
+
+def _exits_of(outcome: Outcome) -> Exits | None:
+    if outcome.links is not None:
+        return Exits(outcome.links.urls, 1)
+    return Exits([each.url for each in outcome.found], 0) if outcome.found else None

@@ -32,6 +32,11 @@ class Ledger:
         self.tally.add(state, reason, count=-1, status=status)
         self.open(target)
 
+    def retract(self, visit: Visit) -> None:
+        """What this command has recorded of a URL does not stand."""
+        self.tally.count(visit, -1)
+        self.open(Target(visit.url, visit.depth, visit.referrer, visit.kind))
+
     def record(self, visit: Visit) -> None:
         """A pending URL has come to its end."""
         self._recorder.record(visit)

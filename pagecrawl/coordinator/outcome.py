@@ -1,19 +1,21 @@
 """What a rule has decided, for the coordinator to apply."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.parse.robots import Robots
 from pagecrawl.records import Failure, Request, Result, Target, Visit
 
+if TYPE_CHECKING:
+    from pagecrawl.coordinator.toload import Job
+
 
 class Arrival(NamedTuple):
-    """A result that will not be retried at once."""
-
     target: Target
     request: Request
     result: Result
+    job: "Job | None" = None  # None if a failure stands for a request that was never made
 
 
 class Outcome(NamedTuple):
@@ -23,6 +25,5 @@ class Outcome(NamedTuple):
     assets: Sequence[str] = ()
     delay: float = 0.0  # before those are loaded
     again: Sequence[Target] = ()  # for `toload`, with no check: they are known already
-    reopened: Sequence[Target] = ()  # settled as redirects, and to be asked again
+    retracted: Sequence[Visit] = ()  # were recorded, and are pending once more
     rules: Robots | Failure | None = None  # of the origin that is the target's referrer
-    is_held: bool = False  # the target takes no place in its host's quota, so it frees none

@@ -5,11 +5,11 @@ from typing import Any
 
 from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
+from pagecrawl.coordinator.holds.robots import rules_from
 from pagecrawl.coordinator.hooks import MoreLinks
 from pagecrawl.coordinator.outcome import Outcome
 from pagecrawl.coordinator.redirects import Redirects, location_of
 from pagecrawl.coordinator.retries import failure_of
-from pagecrawl.coordinator.robots import rules_from
 from pagecrawl.coordinator.scope import Scope
 from pagecrawl.filetypes import wanted_files
 from pagecrawl.kinds import KINDS, MAX_SITEMAP_SIZE

@@ -63,13 +63,14 @@ class Redirects:
             location += route_of(written if "#" in written else target.url)
         self.remember(target, location, _cookie_in(request.headers))
         outcome = self._take_hop(target, location, response)
-        reopened = list(outcome.reopened)
+        reopened = list(outcome.again)
         if response.header("set-cookie") is not None:
             self._gates.add(target.url)
             reopened += self._pass_gate(target.url)
         if location in self._gates:
             reopened += self._pass_gate(location)
-        return outcome._replace(reopened=reopened)
+        retracted = [each.ends("redirect") for each in reopened]
+        return outcome._replace(again=reopened, retracted=retracted)
 
     def _take_hop(self, target: Target, location: str, response: Response) -> Outcome:
         is_loop = self._leads_back(location, target.url)
@@ -85,7 +86,7 @@ class Redirects:
             visit,
             found=[Target(location, target.depth, target.url, target.kind, target.redirects + 1)],
             delay=retry_after(response) or 0.0,
-            reopened=[self._reopen(location, target.redirects + 1)] if ask_again else (),
+            again=[self._reopen(location, target.redirects + 1)] if ask_again else (),
         )
 
     def _pass_gate(self, gate: str) -> list[Target]:

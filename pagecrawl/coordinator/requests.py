@@ -3,8 +3,9 @@
 from typing import Protocol
 
 from pagecrawl.config import Config
+from pagecrawl.coordinator.holds import Hold
+from pagecrawl.coordinator.outcome import Arrival
 from pagecrawl.coordinator.toload import Job
-from pagecrawl.coordinator.traps.watch import Watch
 from pagecrawl.kinds import KINDS, wants_body
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Grant, Headers, RenderOrder, Request, Response, Target
@@ -24,14 +25,15 @@ class Session(Protocol):
     def remember(self, url: str, response: Response) -> None: ...
 
 
-class Requests:
-    def __init__(
-        self, config: Config, session: Session, recorder: Recorder, watch: Watch | None
-    ) -> None:
-        self._watch = watch
+class Requests(Hold):
+    def __init__(self, config: Config, session: Session, recorder: Recorder) -> None:
         self._config = config
         self._session = session
         self._recorder = recorder
+
+    def answered(self, arrival: Arrival) -> None:
+        if isinstance(arrival.result, Response):
+            self._session.remember(arrival.target.url, arrival.result)
 
     def for_job(self, job: Job) -> list[Request]:
         if page := job.targets[0].answer:
@@ -44,14 +46,12 @@ class Requests:
         grant = self._session.for_browser(url)
         guards_actions = grant.is_signed_in and not self._config.follow_actions
         order = RenderOrder(page, grant, guards_actions, job.at_once, job.host.gap())
-        return Request(url, kind, wants_survey=page.trimmed.survey is not None, render=order)
+        return Request(url, kind, render=order)
 
     def _for_target(self, target: Target, from_cache: bool) -> Request:
         url = target.url.partition("#")[0]  # a route means nothing to the server
         headers = self._session.headers_for(url)
-        watch = self._watch if KINDS[target.kind].is_page else None
-        wants_survey = watch is not None and watch.wants_survey(target.url)
-        request = Request(url, target.kind, headers, from_cache, None, None, wants_survey)
+        request = Request(url, target.kind, headers, from_cache)
         if not (self._config.refresh and KINDS[target.kind].loads_as):
             return request
         earlier = self._recorder.earlier(target.url)

@@ -16,6 +16,7 @@ _LIFTED_BY = {
     "insecure": ("tls",),
     "ca_bundle": ("tls",),
     "allow_private": ("private-address",),
+    "private_hosts": ("private-address",),
     "user_agent": ("robots",),
     "assets": ("content-type",),
     "files": ("binary-extension", "content-type"),
@@ -24,7 +25,6 @@ _LIFTED_BY = {
 _IGNORED_BY = {
     "ignore_robots": ("robots",),
     "ignore_nofollow": ("nofollow",),
-    "ignore_traps": ("trap", "duplicate"),
     "follow_actions": ("action",),
 }
 _UNRENDERED = {"render": "never", "click": None, "wait_for": None}
@@ -46,6 +46,7 @@ class Resumption:
             *(reasons for name, reasons in _LIFTED_BY.items() if self._changed(name)),
             *(reasons for name, reasons in _IGNORED_BY.items() if self._now[name]),
             ("max-pages-per-host",) if config.resume else (),
+            ("trap", "duplicate"),  # what was learnt of them is kept, and decides again
         )
         # Stored pages may have links, or lie on shorter paths, that nobody looked for.
         depth_is_new = self._before["max_depth"] is None and config.max_depth is not None

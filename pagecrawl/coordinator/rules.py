@@ -1,31 +1,36 @@
-"""The parts that decide for a coordinator, put together. None of them changes another's state."""
+"""The parts that decide for a coordinator, put together."""
 
-from collections.abc import Callable, Container, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.admission import Admission
-from pagecrawl.coordinator.gates import Gates
+from pagecrawl.coordinator.holds import Hold, Holds
+from pagecrawl.coordinator.holds.actions import BarredActions
+from pagecrawl.coordinator.holds.news import News
+from pagecrawl.coordinator.holds.noise import Noise
+from pagecrawl.coordinator.holds.outages import LastRound
+from pagecrawl.coordinator.holds.quota import Quota
+from pagecrawl.coordinator.holds.retrying import Retrying
+from pagecrawl.coordinator.holds.robots import RobotsGate
+from pagecrawl.coordinator.holds.traps import Traps
+from pagecrawl.coordinator.holds.walls import Walls
 from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.coordinator.hosts import Hosts
-from pagecrawl.coordinator.outages import LastRound
 from pagecrawl.coordinator.outcomes import Outcomes
 from pagecrawl.coordinator.redirects import Redirects
 from pagecrawl.coordinator.requests import Requests, Session
-from pagecrawl.coordinator.retries import Retry, retry_after_fault, retry_after_loss
-from pagecrawl.coordinator.robots import RobotsGate
 from pagecrawl.coordinator.scope import Scope
-from pagecrawl.coordinator.toload import Job
-from pagecrawl.coordinator.traps.watch import Watch
-from pagecrawl.parse.links import LinkFinder, PageLinks
-from pagecrawl.parse.robots import Robots, product_token
+from pagecrawl.parse.links import LinkFinder
+from pagecrawl.parse.robots import product_token
 from pagecrawl.recorder import Recorder
-from pagecrawl.records import Failure, Result, Target, Visit
-from pagecrawl.urls import origin_of, parameter_stripper
+from pagecrawl.records import Target
+from pagecrawl.urls import host_of, parameter_stripper
 
 if TYPE_CHECKING:
-    from pagecrawl.coordinator.rendering import RenderPolicy
+    from pagecrawl.coordinator.holds.rendering import RenderPolicy
 
 
 class Rules:
@@ -55,49 +60,41 @@ class Rules:
         )
         self.admission = Admission(config, scope, hooks.should_visit, guard)
         self.hosts = Hosts(config, seeds, random)
-        self.robots = RobotsGate(config, clock)
-        self.watch = None if config.ignore_traps else Watch(scope, recorder)
-        self.gates = Gates(config, self.robots, self.watch, recorder.pages_by_host)
-        self.requests = Requests(config, session, recorder, self.watch)
+        self.requests = Requests(config, session, recorder)
         self.redirects = Redirects(session.headers_for, strip, config.renders)
         self.outcomes = Outcomes(config, scope, self.redirects, strip, hooks.more_links)
-        self.last_round = LastRound(config, self.hosts, clock)
+        self.robots = RobotsGate(config, self.hosts, clock)
+        self.barred_actions = BarredActions()
         self.rendering: RenderPolicy | None = None
         if config.renders:
-            from pagecrawl.coordinator import rendering
+            from pagecrawl.coordinator.holds import rendering
 
             self.rendering = rendering.RenderPolicy(config, recorder, self.link_finder.parse)
+        self.holds = Holds(list(self._holds(hooks)))
 
-    def judge(self, visit: Visit | None, links: PageLinks, known: Container[str]) -> list[Target]:
-        """Let the watch for traps see a page. Returns the URLs that it no longer holds back."""
-        trimmed = visit and visit.response and visit.response.trimmed
-        if visit and trimmed and trimmed.survey and self.watch is not None:
-            return self.watch.hear(visit, trimmed.survey, links.urls, known)
-        return []
+    def _holds(self, hooks: Hooks) -> Iterator[Hold]:
+        """In the order in which they see a URL and its answer."""
+        config, recorder, noise = (
+            self.config,
+            self.recorder,
+            Noise(self.recorder, self.config.offline),
+        )
+        yield from (self.requests, self.barred_actions, self.robots)
+        if not config.offline:
+            yield Walls(config, recorder, self.robots.allows, hooks.log_in, self.clock)
+        yield from (noise, Retrying(config, self.clock, self.random))
+        if not config.ignore_traps:
+            yield Traps(News(recorder, noise), recorder, self._is_no_trap)
+        if config.max_pages_per_host:
+            loaded = recorder.pages_by_host()
+            yield Quota(config.max_pages_per_host, loaded, host_of, "max-pages-per-host")
+        if config.max_pages and config.assets:  # the crawl goes on after its last page
+            loaded = Counter({"all": recorder.pages_by_host().total()})
+            yield Quota(config.max_pages, loaded, lambda url: "all", None)
+        if self.rendering:
+            yield self.rendering
+        yield LastRound(config, self.hosts, self.robots, self.clock)
 
-    def learn_robots(self, origin: str, rules: Robots | Failure) -> list[Target]:
-        """Returns the targets that waited for the origin's robots.txt."""
-        if self.config.base_url and origin == origin_of(self.config.base_url):
-            # A build folder's rules are for its visitors, and not for its owner.
-            rules = Robots(b"", self.config.user_agent)
-        if isinstance(rules, Robots) and rules.crawl_delay and not self.config.ignore_robots:
-            self.hosts.of(origin + "/").obey_crawl_delay(rules.crawl_delay)
-        return self.robots.learn(origin, rules)
-
-    def retry_for(self, job: Job, target: Target, result: Result) -> Retry | None:
-        """Let the host and the cookie jar hear of a result. None if the result is final."""
-        if not isinstance(result, Failure):
-            self.session.remember(target.url, result)
-        elif result.kind == "worker-lost":
-            return retry_after_loss(target, from_cache=job.host is None)
-        elif result.kind == "not-cached" and not self.config.offline:
-            return Retry(target)
-        if job.host is None:
-            return None
-        if target.answer:  # a worker has tried a rendering's requests again by itself
-            browsing = None if isinstance(result, Failure) else result.browsing
-            if browsing and browsing.slow_down:
-                job.host.hear(target, browsing.slow_down, job.sent_at, self.clock())
-            return None
-        blame = job.host.hear(target, result, job.sent_at, self.clock())
-        return retry_after_fault(target, result, blame, self.config.retries, self.random)
+    def _is_no_trap(self, target: Target) -> bool:
+        """What robots.txt forbids leads nowhere, and is better skipped for that."""
+        return self.admission.is_no_trap(target.url) or not self.robots.allows(target)

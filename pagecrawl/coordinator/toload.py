@@ -78,9 +78,11 @@ class ToLoad:
             self._turns.offer(host)
 
     def take(
-        self, most: int, slots: int, may_go: Callable[[Target, Host | None], bool]
+        self, most: int, slots: int, tabs: int, may_go: Callable[[Target, Host | None], bool]
     ) -> Job | None:
         """The next job that may start now. A target that `may_go` refuses leaves the queue."""
+        if self._torender and (job := self.take_rendering(slots, tabs)):
+            return job  # first, since those pages wait in memory
         now = self._clock()
         while self._delayed and self._delayed[0][0] <= now:
             self.add(*heapq.heappop(self._delayed)[2:])

@@ -26,10 +26,7 @@ WORKER_MODULES = Preload(
         "pagecrawl.fetch.preparing",
         "pagecrawl.fetch.transport",
     ),
-    soon=(
-        "pagecrawl.parse.survey",
-        "encodings.idna",  # ssl encodes a host's name with it
-    ),
+    soon=("encodings.idna",),  # ssl encodes a host's name with it
 )
 _OF_THE_STORED_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
 

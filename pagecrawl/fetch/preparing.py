@@ -4,6 +4,7 @@ from pagecrawl.bodies import unpack
 from pagecrawl.config import Config
 from pagecrawl.kinds import KINDS
 from pagecrawl.parse.charset import to_utf8
+from pagecrawl.parse.fingerprint import gist_of_title
 from pagecrawl.parse.prose import is_shell
 from pagecrawl.parse.trimming import trim
 from pagecrawl.records import (
@@ -45,7 +46,8 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
     if response.encoding != "utf-8" or config.text_links or config.renders:
         source = to_utf8(source, response.encoding)
     is_html = response.content_type in HTML_TYPES
-    trimmed = _trimmed(source, is_html, request, config)
+    trimmed = trim(source, is_html, config.text_links)
+    trimmed = trimmed._replace(title=gist_of_title(source, request.url))
     if not trimmed.link_tags.isascii():
         trimmed = trimmed._replace(link_tags=to_utf8(trimmed.link_tags, "utf-8"))
     may_be_shell = is_html and trimmed.link_tags.count(b"<a ") < MOST_LINKS_OF_A_SHELL
@@ -54,15 +56,6 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
     if is_html and config.render == "auto":
         return _with_outline(trimmed, source, config)
     return trimmed
-
-
-def _trimmed(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:
-    trimmed = trim(source, is_html, config.text_links)
-    if not request.wants_survey:
-        return trimmed
-    from pagecrawl.parse.survey import survey
-
-    return trimmed._replace(survey=survey(source, is_html, request.url))
 
 
 def _with_outline(trimmed: Trimmed, source: bytes, config: Config) -> Trimmed:
@@ -81,7 +74,7 @@ def _prepare_rendering(response: Response, request: Request, config: Config) -> 
     if not (rendering and rendering.packed and browsing and plain):
         return response
     html = unpack(rendering.packed)
-    trimmed = _trimmed(html, True, request, config)
+    trimmed = trim(html, True, config.text_links)
     # "{{" marks a template that a script has since filled in.
     kept = [tag for tag in plain.link_tags.split(TAG_SEPARATOR) if b"{{" not in tag]
     tags = dict.fromkeys(filter(None, [*trimmed.link_tags.split(TAG_SEPARATOR), *kept]))

@@ -11,8 +11,6 @@ from pagecrawl.parse import markup
 from pagecrawl.patterns import late_pattern
 
 DETECTION_BYTES = 64 * 1024  # searched for a declaration, and shown to the detector
-# The rest of a tag after its name: a ">" between quotes does not end it.
-TAG_ATTRIBUTES = rb"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+"""
 
 _ASCII = bytes(range(128))
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}

@@ -1,4 +1,4 @@
-"""A page's visible text, roughly and quickly, for a worker to judge it by.
+"""A page's visible text, roughly and quickly, for a crawl to judge it by.
 
 The text that people read comes from content/, which parses the page properly.
 """
@@ -6,20 +6,16 @@ The text that people read comes from content/, which parses the page properly.
 import re
 from collections.abc import Iterator
 
-from pagecrawl.parse.charset import TAG_ATTRIBUTES
 from pagecrawl.parse.linkrules import urls_in_text
+from pagecrawl.parse.markup import Token, tokens
 from pagecrawl.patterns import late_pattern
 
 SHELL_CHARACTERS = 200
 
-UNSEEN = (
-    rb"<!(?=--).*?(?:-->|\Z)"
-    rb"|<(?P<raw>script|style|template)(?=[\s/>])%b(?:(?<=/)>|.*?(?:</(?P=raw)[^>]*+>?|\Z))"
-) % TAG_ATTRIBUTES
-TAG = rb"<[!?/]?[a-z]%b>?" % TAG_ATTRIBUTES
-_MARKUP = late_pattern(rb"%b|%b" % (UNSEEN, TAG), re.I | re.S)
+_NO_TOKEN = Token(0, b"")
+_SHOWN_AS_WRITTEN = (b"title", b"textarea", b"xmp", b"plaintext")
 # One that could fill a page: it is loaded from a file, or is of some length.
-_SCRIPT = re.compile(
+SCRIPT = re.compile(
     rb"<script\b(?![^<>]{0,200}json)(?:[^<>]{0,2000}\bsrc\s*=|[^<>]*+>[^<]{20})", re.I
 )
 # Such a link often has its own URL as its text.
@@ -28,23 +24,31 @@ _NOFOLLOW_LINK = late_pattern(
 )
 
 
+def texts_and_tags(page: bytes) -> Iterator[tuple[bytes, Token]]:
+    """Each run of visible text, with the token that ends it."""
+    position = templates = 0
+    for token in tokens(page):
+        if not templates:
+            yield page[position : token.start], token
+            if token.name in _SHOWN_AS_WRITTEN:
+                yield token.text, _NO_TOKEN
+        if token.name in (b"template", b"/template") and b"shadowroot" not in token.source:
+            templates = max(0, templates + (1 if token.name == b"template" else -1))
+        position = token.end
+    yield b"" if templates else page[position:], Token(len(page), b"", b"/html")
+
+
 def runs_of_text(page: bytes) -> Iterator[bytes]:
-    """What stands between the tags, outside comments, scripts and styles."""
-    position = 0
-    for markup in _MARKUP.finditer(page):
-        if markup.start() > position:
-            yield page[position : markup.start()]
-        position = markup.end()
-    yield page[position:]
+    return (text for text, _ in texts_and_tags(page))
 
 
 def is_shell(page: bytes) -> bool:
     """Whether the page has a script and next to no text, as if the script were to fill it."""
-    if not _SCRIPT.search(page):
+    if not SCRIPT.search(page):
         return False
     characters = 0
-    for run in runs_of_text(page):
-        characters += len(b" ".join(run.split()))
+    for text in runs_of_text(page):
+        characters += len(b" ".join(text.split()))
         if characters >= SHELL_CHARACTERS:
             return False
     return True

@@ -20,15 +20,17 @@ _WORDS = {
     "action": "Might change something if requested with credentials. --follow-actions allows it.",
     "logout": "Looks as if it would end the login.",
     "private-address": "Leads from a public site to a private address. --allow-private allows it.",
-    "trap": "One of an endless kind, such as a calendar, whose pages showed nothing new."
+    "trap": "Only pages without news lead to it, and they keep making URLs, as a calendar does."
     " --resume --ignore-traps loads it.",
     "duplicate": "Differs from a loaded page only by parameters that change nothing."
-    " --resume --ignore-traps loads it.",
+    " --resume loads it.",
     "url-too-long": "Longer than 2,048 characters.",
     "not-get": "The archive holds the answer to another method than GET.",
     "robots-file": "The archive's copy of robots.txt, which is no page.",
     # Failures
     "http": "The server answered with an error status.",
+    "wall": "The site gave one answer in place of its pages, such as a refusal or a login form.",
+    "soft-404": "The site answered with success, but as it does for a URL that cannot exist.",
     "dns": "The host's name could not be looked up.",
     "connect": "The host could not be reached, or refused the connection.",
     "tls": "No secure connection came about, often because of the certificate.",

@@ -23,6 +23,9 @@ from pagecrawl.store.runs import begin_run, drop_runs, list_runs
 from pagecrawl.summary import RunWarning, Tally
 from pagecrawl.urls import host_of
 
+LATEST_PAGES = 20
+SIZE_TOLERANCE = 256  # bytes, and a twentieth: a page may name its own URL
+
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -51,6 +54,7 @@ class CrawlWriter(Recorder):
         self._committer = Committer(self._db)
         self._run = run.id
         self._earlier_runs = [each.id for each in reversed(earlier)]
+        self.has_earlier_runs = bool(earlier)
         self.seconds_before = run.seconds
         self._urls: dict[str, tuple[Any, ...]] = {}
         self._responses: list[tuple[Any, ...]] = []
@@ -159,6 +163,14 @@ class CrawlWriter(Recorder):
         visit = self._reader.visit(url)
         return self._reader.with_body(visit) if visit else None
 
+    def latest_pages(self, prefix: str) -> Iterator[Visit]:
+        for run in (self._run, *self._earlier_runs):
+            yield from self._pages(run, prefix, f"ORDER BY response DESC LIMIT {LATEST_PAGES}")
+
+    def pages_of_about(self, prefix: str, size: int) -> Iterator[Visit]:
+        is_near = f"AND abs(responses.size - {size:d}) <= {size // 20 + SIZE_TOLERANCE:d}"
+        return self._pages(self._run, prefix, is_near)
+
     def earlier(self, url: str) -> Response | None:
         self._wait()
         for run in self._earlier_runs:
@@ -171,6 +183,17 @@ class CrawlWriter(Recorder):
                 )
                 return (self._reader.with_body(visit) if is_read else visit).response
         return None
+
+    def _pages(self, run: int, prefix: str, clause: str) -> Iterator[Visit]:
+        self._wait()
+        query = (
+            "SELECT url FROM urls JOIN responses ON responses.id = response"
+            f" WHERE urls.run = ? AND url BETWEEN ? AND ? AND state = 'page' {clause}"
+        )
+        for (url,) in list(self._reader.rows(query, run, prefix, prefix + "\U0010ffff")):
+            is_outdated = run == self._run and url in self._urls
+            if not is_outdated and (visit := self._reader.visit(url, run)):
+                yield self._reader.with_body(visit)
 
     def _wait(self) -> None:
         with explained(self._path):

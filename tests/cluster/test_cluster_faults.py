@@ -9,7 +9,8 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl.cli import main
-from pagecrawl.coordinator import retries, rules
+from pagecrawl.coordinator import retries
+from pagecrawl.coordinator.holds import retrying
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.version import VERSION
 from tests.cluster.crawling import crawl, fill, pages_of
@@ -35,7 +36,7 @@ def blamed(monkeypatch):
         urls.append(target.url)
         return retries.retry_after_loss(target, from_cache)
 
-    monkeypatch.setattr(rules, "retry_after_loss", recording)
+    monkeypatch.setattr(retrying, "retry_after_loss", recording)
     return urls
 
 

@@ -76,7 +76,9 @@ class Simulation:
     `web` maps a URL to its result, or to a function of the time that gives it.
     """
 
-    def __init__(self, web, seeds=(A + "/",), steps=math.inf, **options):
+    tabs = 1
+
+    def __init__(self, web, seeds=(A + "/",), steps=math.inf, log_in=None, **options):
         self.web = web
         self.now = 0.0
         self.log = []
@@ -97,11 +99,11 @@ class Simulation:
             seeds,
             recorder=recorder,
             session=Session(config, seeds),
-            hooks=Hooks(),
+            hooks=Hooks(log_in=log_in),
             clock=lambda: self.now,
             random=Random(config.random_seed or 0),
         )
-        coordinator = Coordinator(config, self, loader.load_page, rules, ledger)
+        coordinator = Coordinator(self, loader.load_page, rules, ledger)
         coordinator.start(map(Target, seeds))
         self.visits = {}
         taken = 0

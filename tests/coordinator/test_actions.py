@@ -33,7 +33,7 @@ def test_what_does_not(path):
 
 @pytest.fixture
 def seed(site):
-    site.fallback = lambda request: "done"
+    site.fallback = lambda request: ""
     site.redirect("/go", "/x?action=delete")
     marked = """<a href=/posts/1 data-method=delete rel=nofollow>Delete</a><a href=/posts/1>Show</a>
         <a href=/posts/2 data-turbo-method=post></a><a href=/tidy data-confirm="Sure?"></a>

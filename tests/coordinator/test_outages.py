@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from pagecrawl.coordinator.outages import PATIENCE_SECONDS
+from pagecrawl.coordinator.holds.outages import PATIENCE_SECONDS
 from pagecrawl.records import Failure
 from tests.coordinator.simulation import REFUSED, A, B, Simulation, hub, page, status
 

@@ -14,6 +14,7 @@ from tests.commands import fate_of, pagecrawl, summary_of
 from tests.rawserver import CLOSE, RawServer, answer, head
 from tests.sites import html
 
+LETTERS = str.maketrans("0123456789", "abcdefghij")
 MODES = [
     ("--sequential",),
     ("--processes", 3, "--start-method", "forkserver"),
@@ -35,7 +36,7 @@ def test_every_url_is_accounted_for(site, make_site, mode):
     odd = ["/old", "/missing", "/private", "/a.zip", "/data", "mailto:a@b.test", "http://"]
     site.page("/", *pages, *odd, other.url())
     for path in pages:
-        site.page(path, "/", *pages[:5])
+        site.page(path, "/", *pages[:5], title=path.strip("/").translate(LETTERS))
     site.redirect("/old", "/new/")
     site.page("/new/", "x.html")
     site.serve("/new/x.html", "plain", content_type="text/plain")
@@ -63,7 +64,8 @@ def test_targets_are_requested_as_a_browser_would():
 
 def test_session_ids_make_no_new_pages(site):
     site.fallback = lambda request: Response(
-        html(f"/a;jsessionid={len(site.log)}", f"/b?PHPSESSID={len(site.log)}"),
+        html(f"/a;jsessionid={len(site.log)}", f"/b?PHPSESSID={len(site.log)}")
+        + "<br>" * len(site.log),
         content_type="text/html",
     )
     summary_of(site.url())
@@ -73,7 +75,9 @@ def test_session_ids_make_no_new_pages(site):
 @pytest.mark.parametrize("more", ["next/", "&page=2"])
 def test_a_trap_ends(site, more):
     site.fallback = lambda request: Response(
-        html(request.environ["RAW_URI"] + more), content_type="text/html"
+        html(request.environ["RAW_URI"] + more),
+        404 if "/x" in request.path else 200,
+        content_type="text/html",
     )
     seed = site.url("/" if more == "next/" else "/?a=1")
     summary = summary_of(seed)
@@ -108,9 +112,11 @@ def test_a_redirect_that_sets_a_cookie_is_no_loop(site, through, cache):
     "then", [("--resume",), ("--cache", "cache"), ("--resume", "--processes", 3)]
 )
 def test_a_cookie_gate_is_passed_again_by_a_crawl_that_has_lost_the_cookie(site, then):
-    inside = Response(html(*(f"/{number}" for number in range(6))), content_type="text/html")
+    inside = html(*(f"/{number}" for number in range(6)))
     site.fallback = lambda request: (
-        inside if request.cookies else Response("", 302, {"Location": "/gate"})
+        Response(inside, 200 if len(request.path) < 3 else 404, content_type="text/html")
+        if request.cookies
+        else Response("", 302, {"Location": "/gate"})
     )
     site.serve("/gate", status=302, headers={"Location": "/", "Set-Cookie": "seen=1"})
     site.robots("")

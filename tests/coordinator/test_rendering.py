@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 
 from pagecrawl.bodies import pack, unpack
-from pagecrawl.coordinator.rendering import MAX_WAITING
+from pagecrawl.coordinator.holds.rendering import MAX_WAITING
 from pagecrawl.fetch.browser.renderer import Renderer
 from pagecrawl.records import Browsing, Rendering
 from tests.coordinator.simulation import A, Simulation, text
@@ -27,7 +27,7 @@ def news(number):
 @pytest.fixture
 def crawl(monkeypatch):
     """`pages` has the markup of each path, and `added` what its scripts add, besides a banner."""
-    monkeypatch.setattr(Simulation, "tabs", 4, raising=False)
+    monkeypatch.setattr(Simulation, "tabs", 4)
 
     def crawl(pages, added=(), **options):
         rendered = []
@@ -95,7 +95,7 @@ def test_pages_passed_over_before_a_later_sample_are_owned_up_to(crawl):
 
 @pytest.mark.parametrize("body", [SCRIPT, PROSE + SCRIPT])
 def test_max_pages_is_exact(crawl, body):
-    run, rendered = crawl(alike(50, body=body), max_pages=12)
+    run, rendered = crawl({f"/{n}": word(n) + body for n in range(50)}, max_pages=12)
     assert run.summary["pages"] == 12 and len(rendered) <= 11
 
 

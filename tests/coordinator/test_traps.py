@@ -1,9 +1,9 @@
 """Endless sites end with every item, and finite ones load whole, however their URLs look."""
 
 import calendar
+import datetime
 import itertools
 import re
-import shlex
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -11,12 +11,23 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
 
+from pagecrawl.coordinator.holds import news
+from pagecrawl.coordinator.holds.traps import ENDLESS_GROWTH, MAX_GROWTH_A_PAGE
+from pagecrawl.demo import DemoSite
+from pagecrawl.parse.fingerprint import fingerprint
 from tests.coordinator.simulation import A, Simulation, text
 
 MODES = [{"processes": 0}, {"processes": 10}]
+each_mode = pytest.mark.parametrize("mode", MODES, ids=["sequential", "pool"])
 ITEMS = range(36)
 MENU = "<nav><a href=/>Home</a><a href=/about>About us</a></nav>"
+IMPOSSIBLE = re.compile(r"/x[0-9a-f]{12}")
 FRESH = itertools.count()
+
+
+def in_turns(kinds):
+    """Each kind in one mode, since each takes thousands of requests."""
+    return [pytest.param(*each, id=each[0]) for each in zip(kinds, itertools.cycle(MODES))]
 
 
 class Site:
@@ -27,7 +38,7 @@ class Site:
 
     def get(self, url, default):
         path = url.removeprefix(A)
-        if path == "/robots.txt":
+        if path == "/robots.txt" or IMPOSSIBLE.search(path):
             return default
         if path.startswith("/item/"):
             body = f"<h1>{name(path)}</h1><p>{name(path + 'a')} is {name(path + 'b')}.</p>"
@@ -102,6 +113,41 @@ def months(href, with_days=False):
     return body
 
 
+def weeks(href):
+    """Three views of each week, and an event every month or two."""
+
+    def body(path):
+        view, week = re.search(r"(grid|list|agenda)\D*(\d+)|$", path).groups("")
+        week = int(week or 2900)
+        days = [datetime.date(1970, 1, 5) + datetime.timedelta(7 * week + n) for n in range(7)]
+        shown = "".join(f"<td>{day:%A, %d %B %Y}" for day in days)
+        others = [href.format(each, week) for each in ("grid", "list", "agenda")]
+        others += [href.format(view or "grid", week + step) for step in (-1, 1)]
+        events = [n for n in ITEMS if week == 2900 + (n - 10) * 7]
+        return f"<h1>{view}</h1><table>{shown}</table>{listed(events)}{links(others)}"
+
+    return body
+
+
+def noisy(body, noise):
+    return lambda path: f"{noise(Random(next(FRESH)))}<main>{body(path)}</main>"
+
+
+def offsets(path):
+    start = int(query_of(path).get("start", 0))
+    heading = f"<h1>Results {start + 1} to {start + 10}</h1>"
+    return heading + listed(ITEMS[start:][:10]) + links([f"/list?start={start + 10}"])
+
+
+def both(first, second):
+    def body(path):
+        if path == "/":
+            return first(path) + second(path)
+        return first(path) if path.startswith("/shop") else second(path)
+
+    return body
+
+
 def past_the_last_page(path):
     page = int(query_of(path).get("page", 0))
     return f"<h1>Page {page}</h1>{listed(ITEMS[page * 5 :][:5])}{links([f'/list?page={page + 1}'])}"
@@ -124,6 +170,18 @@ ENDLESS = {
     "calendar": months("/events?year={}&month={}"),
     "calendar-in-the-path": months("/events/{}/{:02}/"),
     "calendar-with-days": months("/events?when={}-{:02}", with_days=True),
+    "calendar-by-weeks": weeks("/cal?view={}&week={}"),
+    "calendar-with-a-counter": noisy(
+        months("/events/{}/{:02}/"), lambda random: f"<p>You are visitor {next(FRESH)}</p>"
+    ),
+    "calendar-with-a-quote": noisy(
+        months("/events?when={}-{:02}"), lambda random: f"<p>{name(random.random())}</p>"
+    ),
+    "facets-with-a-token": noisy(
+        facets(8, 5), lambda random: f"<div>Trace {random.getrandbits(64):x}0</div>"
+    ),
+    "facets-beside-a-calendar": both(facets(8, 5, shown=0), months("/events?year={}&month={}")),
+    "offsets": offsets,
     "pagination": past_the_last_page,
     "same-folder": growing(lambda path, n: f"d{n}/"),
     "one-folder": growing(lambda path, n: "next/", 1),
@@ -135,13 +193,12 @@ ENDLESS = {
 }
 
 
-@pytest.mark.parametrize("mode", MODES, ids=["sequential", "pool"])
-@pytest.mark.parametrize("kind", ENDLESS)
+@pytest.mark.parametrize(("kind", "mode"), in_turns(ENDLESS))
 def test_an_endless_site_ends_with_every_item(kind, mode):
-    crawl = Simulation(Site(ENDLESS[kind]), max_pages=3000, **mode)
+    crawl = Simulation(Site(ENDLESS[kind]), max_pages=5000, **mode)
     assert {f"{A}/item/{n}" for n in ITEMS} <= crawl.pages()
-    assert (crawl.state, crawl.summary["complete"]) == ("finished", True)
-    assert len(crawl.log) <= 1500
+    assert (crawl.state, crawl.summary["complete"]) == ("finished", False)
+    assert [warning["code"] for warning in crawl.summary["warnings"]] == ["trap"]
 
 
 def fifty(href):
@@ -189,7 +246,80 @@ def mostly_missing(path):
     return name(path) if int(query_of(path)["id"]) % 20 == 19 else "No such user."
 
 
+WORDS = ["red", "blue", "small", "large", "oak", "steel", "chair", "lamp", "box", "fine", "plain"]
+
+
+def shop(path):
+    def label(number):
+        return " ".join(Random(number).choices(WORDS, k=3))
+
+    def named(numbers):
+        return "".join(f"<li><a href=/product/{n}>{label(n)}</a>" for n in numbers)
+
+    number = int(re.search(r"\d+|$", path)[0] or 0)
+    if path.startswith("/product/"):
+        related = Random(number).sample(range(2000), 4)
+        return f"<h1>{label(number)}</h1><p>${number % 17 + 5}.99</p>{named(related)}"
+    return named(range(20 * number, 20 * number + 20)) + links(
+        [f"/?page={number + 1}"] * (number < 99)
+    )
+
+
+def days(content, count, href="/day/{}", chained=False):
+    def body(path):
+        number = int(re.search(r"\d+|$", path)[0] or -1)
+        following = range(number + 1, count)[: 1 if chained else count * (path == "/")]
+        return content(Random(path), number) + links(map(href.format, following))
+
+    return body
+
+
+def weather(random, number):
+    values = (random.randrange(10, 30), random.randrange(10), random.randrange(30))
+    return "<p>{}. High {}, low {}, wind {}.</p>".format(random.choice(["Sun", "Fog"]), *values)
+
+
+def tides(random, number):
+    return "".join(f"<td>{random.randrange(24)}:{random.randrange(60):02}" for _ in range(4))
+
+
+def picture(random, number):
+    return f'<img src="/blank.gif" data-src="/photos/{random.getrandbits(32)}.jpg">'
+
+
+def translations(path):
+    address, _, query = path.partition("?")
+    if path == "/":
+        return links(f"/article/{n}" for n in range(200))
+    is_translated = query and int(address.rpartition("/")[2]) % 20 == 7
+    return name(path if is_translated else address) + links([address + "?lang=de"])
+
+
+def hubs(*widths):
+    """Nothing but links, down to the leaves."""
+
+    def body(path):
+        level = len(path.strip("/").split("-")) - 1
+        if level == len(widths):
+            return name(path)
+        return links(f"/{path[1:] or 'node'}-{n}" for n in range(widths[level]))
+
+    return body
+
+
 FINITE = {
+    "shop": (shop, 2100),
+    "weather": (days(weather, 1000), 1001),
+    "weather-in-a-chain": (days(weather, 2400, chained=True), 2401),
+    "tides": (days(tides, 1000, "/tides?day={}"), 1001),
+    "tides-in-a-chain": (days(tides, 2400, "/tides?day={}", chained=True), 2401),
+    "gallery": (days(picture, 300), 301),
+    "gallery-in-a-chain": (days(picture, 2400, chained=True), 2401),
+    "documents": (days(lambda random, n: f"<link href=/files/{n}.pdf>", 2400, chained=True), 2401),
+    "translations": (translations, 401),
+    "odd-comment": (days(lambda random, n: f"<!-- theme --!>{name(n)}", 2400, chained=True), 2401),
+    "mostly-missing": (mostly_missing, 1001),
+    "wide-hubs": (hubs(30, 30, 3, 1), 6331),
     "repeated-segments": (fifty("/cars/all/all/all/all/page{}"), 51),
     "dashes": (fifty("/-/-/-/-/{}"), 51),
     "repeated-parameters": (fifty("/f?op[]=eq&op[]=eq&op[]=eq&op[]=eq&v={}"), 51),
@@ -205,35 +335,85 @@ FINITE = {
 }
 
 
-@pytest.mark.parametrize("mode", MODES, ids=["sequential", "pool"])
-@pytest.mark.parametrize("kind", FINITE)
+@pytest.mark.parametrize(("kind", "mode"), in_turns(FINITE))
 def test_a_finite_site_loads_whole(kind, mode):
     body, pages = FINITE[kind]
-    crawl = Simulation(Site(body), **mode)
-    assert (crawl.summary["pages"], crawl.summary["skipped"]) == (pages + 1, {})
+    summary = Simulation(Site(body), **mode).summary
+    assert (summary["pages"], summary["skipped"], summary["complete"]) == (pages + 1, {}, True)
 
 
-def test_a_dry_family_is_taken_up_again_when_a_sample_has_news():
-    crawl = Simulation(Site(mostly_missing))
-    assert {f"{A}/user?id={n}" for n in range(19, 1000, 20)} <= crawl.pages()
+def random_site(random):
+    """The HTML of each path."""
+    href = random.choice(["/p/{}", "/index.php?id={}", "/{0}/{0}/", "/a?x=1&n={}"]).format
+    count, reach = random.choice([50, 400, 1200]), random.choice([1, 3, 50, 10**6])
+    dull_share = random.choice([0, 0.5, 0.95, 0.999, 1])
+    dull = random.choice([lambda n: "", lambda n: f"<h1>Page {n}</h1>", lambda n: WORDS[n % 11]])
+    exits = {number: random.sample(range(count), random.randrange(3)) for number in range(count)}
+    exits = exits if random.random() < 0.5 else {number: [] for number in exits}
+    for number in range(1, count):
+        exits[random.randrange(max(0, number - reach), number)].append(number)
+    is_dull = [random.random() < dull_share for _ in exits]
+    site = {
+        href(n): (dull(n) if is_dull[n] else name(n)) + links(map(href, exits[n])) for n in exits
+    }
+    return site | {"/": links([href(0)])}
 
 
-def articles(parameter):
+@pytest.mark.parametrize("seed", range(30))
+def test_no_page_of_a_finite_site_is_lost(seed):
+    """None of these has as many URLs as it takes to call a family endless."""
+    site = random_site(Random(seed))
+    crawl = Simulation(Site(site.__getitem__), random_seed=seed, **MODES[seed % 2])
+    assert crawl.pages() == {A + path for path in [*site, "/about"]}
+    assert crawl.summary["complete"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_page_is_lost_only_beyond_the_stated_run_and_then_the_run_says_so(seed):
+    random = Random(seed)
+    width, stated = random.choice([1, 2, 7]), ENDLESS_GROWTH // MAX_GROWTH_A_PAGE
+    length = random.choice([stated, random.randrange(stated), ENDLESS_GROWTH + 500])
+
+    def body(path):
+        number = int(re.search(r"\d+|$", path)[0] or 0)
+        if path.startswith("/leaf") or number == length:
+            return name(path) * (number == length)
+        return links([f"/step/{number + 1}", *(f"/leaf/{number}/{n}" for n in range(1, width))])
+
+    crawl = Simulation(Site(body), **MODES[seed % 2])
+    assert (
+        (f"{A}/step/{length}" in crawl.pages()) == (length <= stated) == crawl.summary["complete"]
+    )
+
+
+def test_a_url_that_a_page_with_news_names_is_loaded_though_a_trap_named_it_first():
+    wanted = "/shop?f0=v0&f1=v0&f2=v0&f3=v0&f4=v0&f5=v0&f6=v0&f7=v0&f8=v0"
+    trap, calendar_page = facets(8, 5), months("/events?year={}&month={}")
+
+    def body(path):
+        if path.startswith("/shop"):
+            return trap(path.replace("&f8=v0", "")) + links([wanted] * (path.count("&") > 2))
+        named = [wanted] * (path == "/events?year=2033&month=6") + ["/shop"] * (path == "/")
+        return calendar_page(path) + name(path) * bool(named) + links(named)
+
+    assert A + wanted in Simulation(Site(body)).pages()
+
+
+def articles(parameter, count):
     def body(path):
         address = urlsplit(path).path
-        return name(address) + links(f"/{n}?{parameter()}" for n in range(100))
+        return name(address) + links(f"/{n}?{parameter()}" for n in range(count))
 
     return body
 
 
-@pytest.mark.parametrize("mode", MODES, ids=["sequential", "pool"])
-def test_a_parameter_that_changes_nothing_makes_duplicates(mode):
-    crawl = Simulation(Site(articles(lambda: f"visit={next(FRESH)}")), max_pages=3000, **mode)
-    assert {url.partition("?")[0] for url in crawl.pages()} >= {f"{A}/{n}" for n in range(100)}
-    assert crawl.summary["pages"] < 600
-    [warning] = crawl.summary["warnings"]
-    assert "(--strip-param visit)" in warning["message"]
-    stripped = Simulation(Site(articles(lambda: f"a=1&visit={next(FRESH)}")), strip_param="vis*")
+@each_mode
+def test_a_parameter_that_is_new_each_time_ends_and_can_be_stripped(mode):
+    crawl = Simulation(Site(articles(lambda: f"visit={next(FRESH)}", 20)), **mode)
+    assert {url.partition("?")[0] for url in crawl.pages()} >= {f"{A}/{n}" for n in range(20)}
+    assert crawl.summary["pages"] < 1500
+    fresh = articles(lambda: f"a=1&visit={next(FRESH)}", 100)
+    stripped = Simulation(Site(fresh), strip_param="vis*")
     assert (stripped.summary["pages"], stripped.summary["skipped"]) == (102, {})
 
 
@@ -247,31 +427,34 @@ def test_a_value_that_changes_nothing_says_nothing_of_another():
     assert A + "/list/29?page=2" in Simulation(Site(body), processes=0, order="bfs").pages()
 
 
-def test_the_skips_name_their_family_and_an_exclusion_that_works():
-    crawl = Simulation(Site(ENDLESS["calendar"]))
-    skips = [visit for visit in crawl.visits.values() if visit.reason == "trap"]
-    assert skips
-    assert all("a.test/events?month&year" in visit.message for visit in skips)
+def test_the_skips_name_their_family_and_no_exclusion_is_advised():
+    crawl = Simulation(Site(ENDLESS["same-folder"]))
     [warning] = crawl.summary["warnings"]
-    _, pattern = shlex.split(re.search(r"\((--exclude '.*?')\)", warning["message"])[1])
-    assert Simulation(Site(ENDLESS["calendar"]), exclude=pattern).summary["skipped"] == {
-        "excluded": 2
-    }
+    assert "behind a.test/" in warning["message"] and "--exclude" not in warning["message"]
+    assert all("behind a.test/" in each.message for each in crawl.visits.values() if each.reason)
 
 
 def test_what_was_learnt_survives_a_resume_and_can_be_overruled():
-    site, db = Site(ENDLESS["facets-with-no-heading"]), Path("a.crawl")
+    site, db = Site(ENDLESS["fresh-value"]), Path("a.crawl")
     whole = Simulation(site).summary["pages"]
-    for most in range(50, whole, 50):
+    for most in range(50, whole, 100):
         Simulation(site, db=db, resume=True, max_pages=most)
     ended = Simulation(site, db=db, resume=True).summary
     assert ended["pages"] < 1.3 * whole
-    assert Simulation(site, db=db, resume=True).summary["warnings"] == ended["warnings"]
-    further = Simulation(site, db=db, resume=True, ignore_traps=True, max_pages=2 * whole).summary
+    again = Simulation(site, db=db, resume=True, no_trap="elsewhere")
+    assert (again.summary["warnings"], again.summary["pages"]) == (
+        ended["warnings"],
+        ended["pages"],
+    )
+    further = Simulation(site, db=db, resume=True, no_trap="visit=", max_pages=2 * whole).summary
     assert (further["pages"], further["skipped"], further["warnings"]) == (2 * whole, {}, [])
 
 
-def test_a_static_site_is_seldom_surveyed():
-    site = Site(lambda path: name(path) + links(f"/{n}" for n in range(3000) if path == "/"))
-    requests = Simulation(site).requests.values()
-    assert 0 < sum(request.wants_survey for request in requests) < 0.025 * len(requests)
+@each_mode
+def test_a_plain_site_sees_no_extra_request_and_is_seldom_looked_into(mode, monkeypatch):
+    looks, site = [], DemoSite(pages=3000, page_size=1500)
+    monkeypatch.setattr(news, "fingerprint", lambda *args: looks.append(1) or fingerprint(*args))
+    web = {A + site.path_of(n): text(site.html([A], n), "text/html") for n in range(site.pages)}
+    crawl = Simulation(web, **mode)
+    assert (crawl.summary["pages"], len(crawl.log)) == (3000, 3001)
+    assert 0 < len(looks) < 30

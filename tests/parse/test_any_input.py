@@ -1,7 +1,6 @@
 """Seeded property tests: whatever the bytes, the parsers answer."""
 
 import gzip
-import re
 from contextlib import suppress
 
 from hypothesis import example, given
@@ -12,15 +11,14 @@ from pagecrawl.config import Config
 from pagecrawl.content.references import find_anchors, find_references
 from pagecrawl.content.tree import parse_html
 from pagecrawl.coordinator.scope import Scope
-from pagecrawl.coordinator.traps.shapes import Shapes
 from pagecrawl.errors import UsageError
 from pagecrawl.parse.charset import decode, detect_encoding, to_utf8
+from pagecrawl.parse.fingerprint import fingerprint, lines_of
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.robots import Robots
 from pagecrawl.parse.seeds import parse_seeds
 from pagecrawl.parse.sitemap import parse_sitemap
-from pagecrawl.parse.survey import survey
 from pagecrawl.records import Response
 from pagecrawl.urls import canonical, is_web, resolve, seed_url
 from tests.properties import seeded
@@ -62,9 +60,8 @@ def test_links(body, encoding, header):
     assert "" not in find_anchors(tree)
     response = response._replace(headers=(("Refresh", "0;" + header), ("X-Robots-Tag", header)))
     for url in LinkFinder(text_links=True).find(URL, body, response).urls:
-        if Scope(Config(scope="any"), [URL]).refusal(url) is None:
-            assert re.search(Shapes().of(url).pattern(), url)
-    survey(to_utf8(body, encoding), True, URL)
+        Scope(Config(scope="any"), [URL]).refusal(url)
+    fingerprint(lines_of(to_utf8(body, encoding)), URL, {1})
 
 
 @seeded(200)

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shlex
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import lxml.html
 import pytest
-from werkzeug import Response
 
 from pagecrawl import open_crawl
 from pagecrawl.cli import main
@@ -117,22 +115,6 @@ def test_every_documented_reason_has_words():
     reasons = re.findall(r"``(.+?)``", " ".join(cells))
     assert len(reasons) > 35
     assert [reason for reason in reasons if not in_words(reason)] == []
-
-
-def test_the_option_that_a_trap_warning_gives_can_be_copied_and_works(site):
-    def calendar(request):
-        month = int(request.args.get("month", 0))
-        links = "".join(f'<a href="?month={2 * month + more}">more</a>' for more in (0, 1))
-        return Response(f"<p>No events.</p>{links}", mimetype="text/html")
-
-    site.page("/", "/calendar?month=1")
-    site.fallback = calendar
-    crawl(site)
-    page = report()
-    assert "endless kind" in rows(page, "skipped")[0][0]
-    [option] = page.xpath("//ul[@class='warnings']//code/text()")
-    crawl(site, *shlex.split(option))
-    assert not report().xpath("//ul[@class='warnings']")
 
 
 def test_sections_and_the_links_between_them(site):

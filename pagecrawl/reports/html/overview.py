@@ -1,10 +1,8 @@
 """The top of the report: the summary and the charts."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from datetime import UTC, datetime
-from html import escape
 from itertools import pairwise
 
 from pagecrawl.reports.charts import Bar, Line, bar_chart, line_chart
@@ -13,7 +11,6 @@ from pagecrawl.store import statistics
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.summary import Summary
-from pagecrawl.terminal import printable
 from pagecrawl.urls import host_of, origin_of
 
 MOST_BARS = 9
@@ -32,8 +29,6 @@ _STATES = {
     "running": "still running, so the report covers part of the site",
 }
 _TONES = {"2": "good", "3": "warn"}
-# The option that a warning gives in brackets, after each family of a trap.
-_OPTION_TO_COPY = re.compile(r"\((--(?:exclude|strip-param)[ =].*?)\)(?=; |\. |$)")
 
 
 def home_of(reader: CrawlReader) -> Home:
@@ -61,14 +56,7 @@ def warnings(reader: CrawlReader, summary: Summary) -> Html:
     lines = list(notices(reader))
     messages = [warning["message"] for warning in summary["warnings"]]
     lines += [each for each in messages if not any(each in line for line in lines)]
-    return tag("ul", *map(_warning, lines), class_="warnings") if lines else Html()
-
-
-def _warning(line: str) -> Html:
-    """Whole, however long. One click selects an option."""
-    parts = [Html(escape(part)) for part in _OPTION_TO_COPY.split(printable(line))]
-    parts[1::2] = [tag("code", option) for option in parts[1::2]]
-    return tag("li", *parts)
+    return tag("ul", *(tag("li", line) for line in lines), class_="warnings") if lines else Html()
 
 
 def figures(summary: Summary) -> Html:

@@ -6,12 +6,13 @@ that answer, and stays pending until its rendering is in, so no interruption can
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 from zlib import crc32
 
 from pagecrawl.config import Config
+from pagecrawl.coordinator.holds import KEPT, Hold, Release
+from pagecrawl.coordinator.holds.samples import Gain, Part, Samples
 from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.coordinator.samples import Gain, Part, Samples
+from pagecrawl.coordinator.retries import Retry
 from pagecrawl.errors import PagecrawlError
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.recorder import Recorder
@@ -23,13 +24,7 @@ MAX_WAITING = 200  # pages in memory between their two loads; then plain loading
 _PART_NOTE = "needs-browser "
 
 
-class Verdict(NamedTuple):
-    final: Arrival | None = None  # to be settled now
-    to_render: Target | None = None
-    released: tuple[Arrival, ...] = ()  # had waited for a sample, and are to be judged again
-
-
-class RenderPolicy:
+class RenderPolicy(Hold):
     def __init__(
         self,
         config: Config,
@@ -53,22 +48,22 @@ class RenderPolicy:
         """How many more URLs may go out for their first load."""
         return min(pages_wanted, MAX_WAITING) - len(self._waiting)
 
-    def decide(self, arrival: Arrival) -> Verdict:
-        target, _, result = arrival
+    def answered(self, arrival: Arrival) -> Release | None:
+        target, _, result, _ = arrival
         self._waiting.discard(target.url)
         if target.answer is not None:
             return self._after_rendering(arrival, target.answer)
         if isinstance(result, Failure) or target.kind not in ("page", "document"):
-            return Verdict(arrival)
+            return None
         if not (result.trimmed and result.size and result.content_type in HTML_TYPES):
-            return Verdict(arrival)
+            return None
         if not self._surely_needs_browser(target, result.trimmed):
             if result.trimmed.outline is None:
-                return Verdict(arrival)
-            if verdict := self._by_samples(arrival, result.trimmed.outline):
-                return verdict
+                return None
+            if (release := self._by_samples(arrival, result.trimmed.outline)) is not None:
+                return release
         self._waiting.add(target.url)
-        return Verdict(to_render=target._replace(answer=result, tries=0, losses=0))
+        return Release([Retry(target._replace(answer=result, tries=0, losses=0))])
 
     def warnings(self) -> Iterator[RunWarning]:
         if not self._missed:
@@ -85,7 +80,7 @@ class RenderPolicy:
         earlier = self._recorder.earlier(target.url) if self._refresh else None
         return bool(earlier and earlier.rendering)
 
-    def _by_samples(self, arrival: Arrival, outline: Outline) -> Verdict | None:
+    def _by_samples(self, arrival: Arrival, outline: Outline) -> Release | None:
         """None if the page is to be rendered."""
         url = arrival.target.url
         samples = self._samples[host_of(url)]
@@ -95,15 +90,15 @@ class RenderPolicy:
         if part in self._held:
             self._held[part].append(arrival)
             self._waiting.add(url)
-            return Verdict()
+            return KEPT
         if samples.takes(part, outline):
             self._sampled[url], self._held[part] = part, []
             return None
         part.passed_over += 1
-        return Verdict(arrival)
+        return Release(arrivals=[arrival])
 
-    def _after_rendering(self, arrival: Arrival, plain: Response) -> Verdict:
-        target, request, result = arrival
+    def _after_rendering(self, arrival: Arrival, plain: Response) -> Release:
+        target, request, result, job = arrival
         if isinstance(result, Failure):
             if result.kind == "browser":  # no page would fare better
                 raise PagecrawlError(result.message)
@@ -115,8 +110,15 @@ class RenderPolicy:
             result = self._learn(target.url, part, plain, result)
         if result.source == "unchanged" and not self._renders_as_before(target.url, result):
             result = result._replace(source="network")
-        final = Arrival(target._replace(answer=None), request, result)
-        return Verdict(final, released=tuple(released))
+        retries, arrivals = (
+            list[Retry](),
+            [Arrival(target._replace(answer=None), request, result, job)],
+        )
+        for each in released:  # they had waited for this sample, and are judged again
+            release = self.answered(each) or Release(arrivals=[each])
+            retries += release.retries
+            arrivals += release.arrivals
+        return Release(retries, arrivals)
 
     def _learn(self, url: str, part: Part, plain: Response, sample: Response) -> Response:
         """Returns what is to be stored: without its rendering, if that adds nothing."""

@@ -1,0 +1,143 @@
+"""Which URLs of a host have given one and the same answer."""
+
+from collections import Counter, OrderedDict
+from dataclasses import dataclass, field
+from math import inf
+from typing import Any, Literal
+
+from pagecrawl.parse.fingerprint import MAX_SIZE, gists_of_page, source_of
+from pagecrawl.records import TAG_SEPARATOR, Response, Result, Target, Visit
+from pagecrawl.urls import host_of, redirect_target
+
+MANY = 3  # different paths
+VARIANTS_A_PATH = 4  # URLs that differ only in their query are often copies, so they count less
+MAX_TEXT_SIZE = 2048  # of a plain-text answer that may be no page
+REMEMBERED_BODIES, REMEMBERED_LOOKS = 128, 20_000
+_DETOURS = (302, 303, 307)
+
+# The number of tags and the gist of the text; or 0 and where a temporary redirect leads.
+Signature = tuple[int, int | str]
+Verdict = Literal["wall", "soft-404", "page"]
+
+
+def signature_of(url: str, result: Result | None) -> Signature | None:
+    return _read(url, result)[0]
+
+
+def _read(url: str, result: Result | None) -> tuple[Signature | None, int]:
+    """With a hash of the details that a signature leaves out."""
+    if isinstance(result, Response) and result.status in _DETOURS:
+        location = redirect_target(url, result.header("location") or "") or url
+        return (0, location.partition("?")[0]), 0
+    if not isinstance(result, Response) or result.packed is None or result.size > MAX_SIZE:
+        return None, 0
+    source = source_of(result)
+    gist, details = gists_of_page(source, result.content_type, url)
+    return (source.count(b"<"), gist), details
+
+
+@dataclass(eq=False)
+class Answer:
+    signature: Signature
+    first: Target
+    verdict: Verdict | None = None
+    urls: dict[str, Visit | None] = field(default_factory=dict)  # with what is recorded of each
+    paths: set[str] = field(default_factory=set)
+    details: Counter[int] = field(default_factory=Counter)
+    is_repeated: bool = (
+        False  # to the last detail; "Page 1", "Page 2" and so on are no cause to ask
+    )
+    weight_to_ask: float = MANY
+    urls_judged: int = 0
+    lifted_at: float = inf  # by a new login
+
+    def add(self, url: str, visit: Visit | None = None) -> None:
+        self.urls[url] = without_body(visit) if visit else None
+        self.paths.add(url.partition("?")[0])
+
+    def weight(self) -> float:
+        return len(self.paths) + (len(self.urls) - len(self.paths)) / VARIANTS_A_PATH
+
+
+class Answers:
+    """A body is read only if an earlier one had its *look*: its title and its number of links."""
+
+    def __init__(self) -> None:
+        self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
+        self._first_bodies = OrderedDict[int, tuple[Target, Response]]()
+        self._looks = OrderedDict[int, None]()
+        self._answers = OrderedDict[tuple[str, Signature], Answer]()
+        self._unrecorded: dict[str, Answer] = {}
+
+    def hear(self, target: Target, response: Response, sent_at: float) -> Answer | None:
+        """None for an answer that looks like no other, as nearly all do."""
+        if (look := _look_of(target.url, response)) is None:
+            return None
+        if look not in self._looks:
+            _remember(self._looks, look, None, REMEMBERED_LOOKS)
+            _remember(self._first_bodies, look, (target, response), REMEMBERED_BODIES)
+            return None
+        self._looks.move_to_end(look)
+        if (first := self._first_bodies.pop(look, None)) and first[0].kind != "probe":
+            self.add(*first, -inf)
+        return (
+            self.of(target.url, response)
+            if target.kind == "probe"
+            else self.add(target, response, sent_at)
+        )
+
+    def add(self, target: Target, response: Response, sent_at: float) -> Answer | None:
+        signature, details = _read(target.url, response)
+        if signature is None:
+            return None
+        key = host_of(target.url), signature
+        answer = self._answers.pop(key, None)
+        if answer is None or sent_at > answer.lifted_at:
+            answer = Answer(signature, target)
+        _remember(self._answers, key, answer, REMEMBERED_LOOKS)
+        answer.details[details] += target.url not in answer.urls
+        answer.is_repeated |= answer.details[details] >= MANY
+        visit = self.recent.get(target.url) if sent_at == -inf else None
+        answer.add(target.url, visit)
+        if visit is None:
+            self._unrecorded[target.url] = answer
+        return answer
+
+    def record(self, visit: Visit) -> Answer | None:
+        """Returns the answer that the URL gave, if it looks like another."""
+        if answer := self._unrecorded.pop(visit.url, None):
+            answer.add(visit.url, visit)
+        if visit.response and visit.response.size <= MAX_SIZE:
+            _remember(self.recent, visit.url, visit, REMEMBERED_BODIES)
+        return answer
+
+    def strike_out(self, url: str, answer: Answer) -> None:
+        """The URL is not recorded with this answer, or is so no longer."""
+        answer.add(url)
+        self._unrecorded.pop(url, None)
+        self.recent.pop(url, None)
+
+    def of(self, url: str, result: Result | None) -> Answer | None:
+        signature = signature_of(url, result)
+        return self._answers.get((host_of(url), signature)) if signature else None
+
+
+def without_body(visit: Visit) -> Visit:
+    response = visit.response and visit.response._replace(packed=None, sha256=None, trimmed=None)
+    return visit._replace(response=response)
+
+
+def _look_of(url: str, response: Response) -> int | None:
+    if trimmed := response.trimmed:
+        most = MAX_TEXT_SIZE if response.content_type == "text/plain" else MAX_SIZE
+        look = host_of(url), trimmed.title, trimmed.link_tags.count(TAG_SEPARATOR)
+        return hash(look) if response.size <= most else None
+    return (
+        hash((host_of(url), signature_of(url, response))) if response.status in _DETOURS else None
+    )
+
+
+def _remember(latest: OrderedDict[Any, Any], key: object, value: object, most: int) -> None:
+    latest[key] = value
+    if len(latest) > most:
+        latest.popitem(last=False)

@@ -1,0 +1,99 @@
+"""The jobs that a pool has of a crawl, and what is done when a worker is lost."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from pagecrawl.pools import AsyncResult, JobPool
+from pagecrawl.records import Failure, Request
+
+# A worker hands back what it could not start this soon, so a host's 429 stops every job in time.
+START_SECONDS = 0.25
+# A job that outlasts its time-out by this much is stuck where no time-out reaches.
+GRACE_SECONDS = 5.0
+# While results wait to be parsed, the pool is polled no more often than this, and less often
+# if very many jobs are out.
+POLL_SECONDS = 0.002
+POLL_SECONDS_A_JOB = 0.000025
+
+JobT = TypeVar("JobT")
+ArrivalT = TypeVar("ArrivalT")
+
+log = logging.getLogger(__name__)
+
+
+class Submitted(NamedTuple, Generic[JobT]):
+    job: JobT
+    requests: list[Request]
+    result: AsyncResult
+    sent_at: float
+
+
+class InFlight(Generic[JobT, ArrivalT]):
+    """A job keeps its place until its results are parsed, which bounds the parent's backlog."""
+
+    def __init__(self, pool: JobPool, timeout: float, clock: Callable[[], float]) -> None:
+        self._pool = pool
+        self._timeout = timeout
+        self._clock = clock
+        self._jobs: dict[int, Submitted[JobT]] = {}  # by identity, oldest first
+        self._arrived: deque[deque[ArrivalT]] = deque()
+        self._poll_at = 0.0
+        self.jobs = self._jobs.values()
+
+    def __bool__(self) -> bool:
+        return bool(self._jobs or self._arrived)
+
+    def count(self) -> int:
+        """Of URLs."""
+        return sum(len(each.requests) for each in self.jobs) + sum(map(len, self._arrived))
+
+    def urls(self) -> list[str]:
+        return [request.url for each in list(self.jobs) for request in each.requests]
+
+    def has_room(self, one_at_a_time: bool) -> bool:
+        return len(self._jobs) + len(self._arrived) < (1 if one_at_a_time else self._pool.capacity)
+
+    def is_poll_due(self) -> bool:
+        now = self._clock()
+        if self._arrived and now < self._poll_at:
+            return False
+        self._poll_at = now + max(POLL_SECONDS, POLL_SECONDS_A_JOB * len(self._jobs))
+        return True
+
+    def add(self, submitted: Submitted[JobT]) -> None:
+        self._jobs[id(submitted)] = submitted
+
+    def land(self, submitted: Submitted[JobT], arrivals: Iterable[ArrivalT]) -> None:
+        del self._jobs[id(submitted)]
+        if to_parse := deque(arrivals):
+            self._arrived.append(to_parse)
+
+    def next_arrival(self) -> ArrivalT | None:
+        if not self._arrived:
+            return None
+        arrival = self._arrived[0].popleft()
+        if not self._arrived[0]:
+            self._arrived.popleft()
+        return arrival
+
+    def heal(self) -> Iterator[tuple[Submitted[JobT], list[Failure]]]:
+        """A Pool that lost a worker cannot be trusted: build another. Yields the jobs it took."""
+        if self._pool.broken():
+            cause = "a worker died"
+        elif self._jobs and self._is_stuck(next(iter(self.jobs))):
+            cause = "a worker got stuck past the time-out"
+        else:
+            return
+        log.warning("%s; starting new workers and sending their URLs again", cause)
+        self._pool.rebuild()
+        lost = Failure("worker-lost", f"{cause} each time that it was loaded")
+        for submitted in [each for each in self.jobs if not each.result.ready()]:
+            yield submitted, [lost] * len(submitted.requests)
+
+    def _is_stuck(self, submitted: Submitted[JobT]) -> bool:
+        allowed = START_SECONDS + self._timeout + GRACE_SECONDS
+        if order := submitted.requests[0].render:
+            allowed += order.overtime
+        return self._clock() > submitted.sent_at + allowed and not submitted.result.ready()
