@@ -3,7 +3,7 @@
 import heapq
 import math
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -79,14 +79,17 @@ def search(
         lookup = Lookup(db, query.wanted, all_words)
         matches = Matches(db, query, lookup, all_words)
         scorer = Scorer(text, lookup.typed, lookup.keywords, read_lengths(db))
-        pages: Iterable[int] = matches.pages
         if sort == "relevance":
-            pages = matches.likeliest(limit)
-        elif sort == "pagerank":
-            pages = matches.highest_ranked(limit)
-        candidates = (_read(db, page) for page in pages)
-        best = heapq.nsmallest(limit, candidates, _order(scorer, lookup, sort))
-        hits = [_hit(db, each, scorer.score(each), _matches(lookup, each)) for each in best]
+            candidates = (_read(db, page) for page in matches.likeliest(limit))
+            scored = ((scorer.score(each), each) for each in candidates)
+            best = heapq.nsmallest(limit, scored, lambda each: (-each[0].total, *_tie(each[1])))
+        else:
+            pages = matches.highest_ranked(limit) if sort == "pagerank" else matches.all()
+            ordered = heapq.nsmallest(
+                limit, (_read(db, page) for page in pages), _order(lookup, sort)
+            )
+            best = [(scorer.score(each), each) for each in ordered]
+        hits = [_hit(db, each, score, _matches(lookup, each)) for score, each in best]
         return Results(hits, lookup.corrections)
 
 
@@ -96,17 +99,18 @@ def checked_limit(limit: int) -> int:
     return min(limit, 2**62)  # SQLite's integers end soon after
 
 
-def _order(
-    scorer: Scorer, lookup: Lookup, sort: str
-) -> Callable[[Candidate], tuple[float, float, int]]:
-    """A key under which the best come first; among equals, the higher ranked."""
+def _order(lookup: Lookup, sort: str) -> Callable[[Candidate], tuple[float, float, int]]:
+    """A key under which the best come first."""
     criteria: dict[str, Callable[[Candidate], float]] = {
-        "relevance": lambda candidate: -sum(scorer.score(candidate).parts.values()),
         "count": lambda candidate: -len(_matches(lookup, candidate)),
         "position": lambda candidate: _position(_matches(lookup, candidate)) or math.inf,
         "pagerank": lambda candidate: -candidate.rank,
     }
-    return lambda candidate: (criteria[sort](candidate), -candidate.rank, candidate.page)
+    return lambda candidate: (criteria[sort](candidate), *_tie(candidate))
+
+
+def _tie(candidate: Candidate) -> tuple[float, int]:
+    return -candidate.rank, candidate.page
 
 
 def _read(db: sqlite3.Connection, page: int) -> Candidate:
@@ -147,7 +151,7 @@ def _hit(db: sqlite3.Connection, candidate: Candidate, score: Score, matches: li
     return Hit(
         url,
         candidate.words.title,
-        sum(score.parts.values()),
+        score.total,
         len(matches),
         _position(matches),
         *make_snippet(shown, matches, words),

@@ -16,7 +16,7 @@ _MOST = sum(WEIGHTS[part] for part in ("bm25", "section", "title", "links", "pos
 def impacts(
     words: Words, link_words: str, stems_of: Callable[[str], set[str]], lengths: Lengths
 ) -> dict[str, int]:
-    """Each from 1 to 255."""
+    """Each from 1 to 254."""
     has_pairs = is_unspaced(words.text.vocabulary + words.title + link_words)
 
     def count(words: list[str]) -> dict[str, int]:
@@ -71,8 +71,8 @@ def impacts(
 
 
 def prior(rank: float) -> int:
-    """The part that PageRank has in a score, from 1 to 255."""
-    return math.ceil(255 * saturated(rank, 1))
+    """The part that PageRank has in a score, from 1 to 254."""
+    return math.ceil(254 * saturated(rank, 1))
 
 
 def prior_weight(keywords: int) -> float:

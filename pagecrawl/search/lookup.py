@@ -2,15 +2,13 @@
 
 import math
 import sqlite3
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from pagecrawl.search.languages import function_words, is_grammar, stems_of
+from pagecrawl.search.languages import function_words, is_grammar
 from pagecrawl.search.places import Pattern
+from pagecrawl.search.postings import Found, Postings
 from pagecrawl.search.query import Term
 from pagecrawl.search.ranking import Keyword
-from pagecrawl.search.segments import read_postings, read_segments
 from pagecrawl.search.slips import neighbours
 from pagecrawl.search.tokens import camel_parts, fold, is_ideograph, is_unspaced
 
@@ -19,30 +17,13 @@ GUESS, IDEOGRAPH, GRAMMAR = 0.7, 0.5, 0.3
 MOST_GUESSES = 3
 MINOR_LANGUAGE = 0.1  # of the pages in the site's main one; no query is taken to be in it
 
-_IS_NOT_ZERO = bytes([0, *[0xFF] * 255])
-
-
-class Found(NamedTuple):
-    forms: frozenset[str]
-    impacts: dict[int, bytes]  # by segment: a byte for each of its pages
-
-    @property
-    def pages(self) -> int:
-        return sum(len(row) - row.count(0) for row in self.impacts.values())
-
 
 class Lookup:
     """Unless `all_words` are wanted, words such as "the" and "why" are no keywords."""
 
     def __init__(self, db: sqlite3.Connection, terms: Sequence[Term], all_words: bool) -> None:
         self._db = db
-        self.segments = read_segments(db)
-        self._present = {
-            each.id: int.from_bytes(each.priors.translate(_IS_NOT_ZERO)) for each in self.segments
-        }
-        self._languages: Counter[str] = Counter()
-        for segment in self.segments:
-            self._languages[segment.language] += len(segment.priors) - segment.priors.count(0)
+        self.postings = Postings(db)
         self.typed = [word for term in terms for word in term.words]
         self._function_words = set() if all_words else self._function_words_among(set(self.typed))
         self.corrections: dict[str, list[str]] = {}
@@ -57,7 +38,7 @@ class Lookup:
 
     def _function_words_among(self, words: set[str]) -> set[str]:
         """In the site's language that has most of them. None, if the query has no other words."""
-        ranked = self._languages.most_common()
+        ranked = self.postings.languages.most_common()
         languages = [each for each, pages in ranked if pages >= MINOR_LANGUAGE * ranked[0][1]]
         found = max((words & function_words(each) for each in languages), key=len, default=words)
         return set() if found == words else found
@@ -74,9 +55,11 @@ class Lookup:
                 words = frozenset(
                     w for (w,) in self._db.execute(query, (word, word + "\U0010ffff"))
                 )
-                keywords += self._keyword(self._find(words), (words,), words, place)
+                keywords += self._keyword(self.postings.find(words), (words,), words, place)
             elif term.quoted:
-                keywords += self._keyword(self._find([token]), (frozenset([word]),), [word], place)
+                keywords += self._keyword(
+                    self.postings.find([token]), (frozenset([word]),), [word], place
+                )
             elif word not in self._function_words:
                 keywords += self._word(token, place)
         return keywords
@@ -99,22 +82,22 @@ class Lookup:
             if is_grammar("".join(run)):
                 weight *= GRAMMAR
             keywords += self._keyword(
-                self._find(["".join(words)]), pattern, words[:1], place, weight
+                self.postings.find(["".join(words)]), pattern, words[:1], place, weight
             )
         return keywords
 
     def _word(self, token: str, place: int) -> list[Keyword]:
-        found = self._find([token])
-        if found.impacts:
+        found = self.postings.find([token])
+        if found.pages:
             return self._keyword(found, (found.forms,), [fold(token)], place)
         if guesses := self._guesses(fold(token)):
             self.corrections[token] = guesses
-            found = self._find(guesses)
+            found = self.postings.find(guesses)
             return self._keyword(found, (found.forms,), guesses, place, GUESS)
         return [each for part in camel_parts(token) for each in self._word(part, place)]
 
     def _guesses(self, word: str) -> list[str]:
-        pages = {each: self._find([each]).pages for each in neighbours(self._db, word)}
+        pages = {each: self.postings.find([each]).pages for each in neighbours(self._db, word)}
         return sorted(filter(pages.get, pages), key=lambda each: -pages[each])[:MOST_GUESSES]
 
     def _keyword(
@@ -124,24 +107,7 @@ class Lookup:
         if not (pages := found.pages):
             return []
         # BM25's inverse document frequency, in the form that stays above 0.
-        rarity = math.log(1 + (self._languages.total() - pages + 0.5) / (pages + 0.5))
+        rarity = math.log(1 + (self.postings.languages.total() - pages + 0.5) / (pages + 0.5))
         keyword = Keyword(pattern, frozenset(exact), weight * rarity, place)
         self.keywords[keyword] = found
         return [keyword]
-
-    def _find(self, tokens: Iterable[str]) -> Found:
-        """The pages that have a form of any of these."""
-        stems = {
-            language: {stem for token in tokens for stem in stems_of(token, language)}
-            for language in self._languages
-        }
-        forms, impacts = set(), {}
-        for segment in self.segments:
-            union = 0  # a page that has several stems gets about the impact of its best
-            for stem in stems[segment.language]:
-                if postings := read_postings(self._db, segment, stem):
-                    forms.update(postings[0])
-                    union |= int.from_bytes(postings[1])
-            if union := union & self._present[segment.id]:
-                impacts[segment.id] = union.to_bytes(len(segment.pages))
-        return Found(frozenset(forms), impacts)

@@ -41,6 +41,8 @@ class Places:
 
     def of(self, pattern: Pattern) -> list[int]:
         """The number, from 0, of the first word of each match."""
+        if not self._codes:
+            return []
         text, places = self._text, []
         for form in self._codes.keys() & pattern[0]:
             code, place = self._codes[form], -1

@@ -59,6 +59,10 @@ class Score(NamedTuple):
     parts: dict[str, float]
     section: int | None  # the one that matches best; None if the text does not match
 
+    @property
+    def total(self) -> float:
+        return sum(self.parts.values())
+
 
 class Scorer:
     def __init__(

@@ -1,59 +1,25 @@
-"""The last step of an update: for each stem, what it would add to each page's score.
+"""The last step of an update: the postings of new entries, in segments of one language each.
 
-FTS5 takes a microsecond or two to score a match, and a question matches most pages of a crawl.
-With these impacts, a byte a page, a search can compare them all. They are kept in segments of pages
-in one language. A segment never changes: a page leaves it, and joins a new one.
+A segment never changes: a page leaves it, and joins a new one.
 """
 
 import sqlite3
 import struct
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
-from pagecrawl.bodies import pack, unpack
 from pagecrawl.derived.workspace import BYTES_A_TRANSACTION, Workspace
 from pagecrawl.search.impacts import impacts, prior
 from pagecrawl.search.languages import stems_of, stems_with_parts
+from pagecrawl.search.postings import POSTING, read_segments, stored_part
 from pagecrawl.search.tables import read_lengths, read_words
 from pagecrawl.search.tokens import GAP, fold
 
 PAGES_A_SEGMENT = 4096
 WORDS_A_SEGMENT = 4_000_000  # bounds the memory that it takes to build one
-# The impacts of a rare stem are a list of these, a page's place in the segment and its impact.
-# Those of any other are a byte for each page, packed. The first byte says which.
-_POSTING = struct.Struct("<HB")
-_LISTED, _PACKED = b"L", b"P"
-_MOST_LISTED = 32
 _ROWS_AT_ONCE = 1000
-
-
-class Segment(NamedTuple):
-    id: int
-    language: str
-    pages: Sequence[int]
-    priors: bytes
-
-
-def read_segments(db: sqlite3.Connection) -> list[Segment]:
-    return [
-        Segment(number, language, struct.unpack(f"<{len(priors)}I", pages), priors)
-        for number, language, pages, priors in db.execute("SELECT * FROM search_segments")
-    ]
-
-
-def read_postings(
-    db: sqlite3.Connection, segment: Segment, stem: str
-) -> tuple[list[str], bytes] | None:
-    """The words that have the stem, and its impact for each of the segment's pages."""
-    query = "SELECT coalesce(forms, stem), impacts FROM search_postings WHERE segment=? AND stem=?"
-    for forms, stored in db.execute(query, (segment.id, stem)).fetchall():
-        if stored.startswith(_PACKED):
-            return forms.split(), unpack(stored[1:])
-        return forms.split(), _spread(stored[1:], len(segment.pages))
-    return None
 
 
 def update_segments(workspace: Workspace) -> None:
@@ -152,7 +118,7 @@ def _postings(
             stems_of_word(fold(token)).update(stems_with_parts(token, language))
         [(links,)] = db.execute("SELECT link_words FROM search_entries WHERE page = ?", (page,))
         for stem, impact in impacts(words, links, stems_of_word, lengths).items():
-            postings[stem] += _POSTING.pack(place, impact)
+            postings[stem] += POSTING.pack(place, impact)
     forms = defaultdict(list)
     for word in sorted(stems):
         for stem in stems[word]:
@@ -161,23 +127,10 @@ def _postings(
         (
             stem,
             None if forms[stem] == [stem] else " ".join(forms[stem]),
-            _stored(listed, len(pages)),
+            stored_part(listed, len(pages)),
         )
         for stem, listed in sorted(postings.items())
     ]
-
-
-def _stored(listed: bytearray, pages: int) -> bytes:
-    if len(listed) <= _MOST_LISTED * _POSTING.size:
-        return _LISTED + listed
-    return _PACKED + pack(_spread(listed, pages))
-
-
-def _spread(listed: bytes | bytearray, pages: int) -> bytes:
-    row = bytearray(pages)
-    for place, impact in _POSTING.iter_unpack(listed):
-        row[place] = impact
-    return bytes(row)
 
 
 def _drop(db: sqlite3.Connection, segments: list[int]) -> None:
