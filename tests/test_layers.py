@@ -18,7 +18,7 @@ LAYERS = [
     {"derived"},
     {"coordinator", "fetch", "store"},
     {"cache", "pools", "content"},
-    {"parse"},
+    {"parse", "words"},
     {"recorder"},
     {"summary", "kinds"},
     {"filetypes", "spool", "backoff"},

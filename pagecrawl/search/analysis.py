@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.documents import unpack_lines
-from pagecrawl.search.languages import language_of
 from pagecrawl.search.places import Text
 from pagecrawl.search.tables import Shown, Words, packed
-from pagecrawl.search.tokens import (
+from pagecrawl.words.languages import language_of
+from pagecrawl.words.tokens import (
     LANDMARK_EVERY,
     camel_parts,
     fold,

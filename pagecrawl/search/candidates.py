@@ -15,7 +15,7 @@ from pagecrawl.search.lookup import Lookup
 from pagecrawl.search.postings import masked
 from pagecrawl.search.query import Query, Term
 from pagecrawl.search.ranking import SHORT_QUERY
-from pagecrawl.search.tokens import is_unspaced
+from pagecrawl.words.tokens import is_unspaced
 
 SHORTLIST = 50
 NEAR = 2  # other words, at most, among words that stand together

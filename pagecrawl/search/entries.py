@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pagecrawl.derived.canonicals import find_copies
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.search.tables import BYTES_A_WORD, read_words
-from pagecrawl.search.tokens import GAP, words_of
+from pagecrawl.words.tokens import GAP, words_of
 
 MAX_LINK_TEXTS = 1000
 UNRANKED = 0.5  # about what a page with few links to it gets

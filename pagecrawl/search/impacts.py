@@ -8,7 +8,7 @@ from itertools import pairwise
 from pagecrawl.search import ranking
 from pagecrawl.search.ranking import WEIGHTS, bm25, by_links, relative, saturated
 from pagecrawl.search.tables import Lengths, Words
-from pagecrawl.search.tokens import GAP, is_unspaced, unspaced_pairs, words_of
+from pagecrawl.words.tokens import GAP, is_unspaced, unspaced_pairs, words_of
 
 _MOST = sum(WEIGHTS[part] for part in ("bm25", "section", "title", "links", "position"))
 

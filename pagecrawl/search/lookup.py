@@ -4,13 +4,13 @@ import math
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from pagecrawl.search.languages import function_words, is_grammar
 from pagecrawl.search.places import Pattern
 from pagecrawl.search.postings import Found, Postings
 from pagecrawl.search.query import Term
 from pagecrawl.search.ranking import Keyword
 from pagecrawl.search.slips import neighbours
-from pagecrawl.search.tokens import camel_parts, fold, is_ideograph, is_unspaced
+from pagecrawl.words.languages import function_words, is_grammar
+from pagecrawl.words.tokens import camel_parts, fold, is_ideograph, is_unspaced
 
 # How much such a keyword counts, beside any other that is as rare.
 GUESS, IDEOGRAPH, GRAMMAR = 0.7, 0.5, 0.3

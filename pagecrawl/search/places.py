@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import compress, count, repeat
 from typing import NamedTuple, Self
 
-from pagecrawl.search.tokens import GAP
+from pagecrawl.words.tokens import GAP
 
 # Words in a row: for each, the forms that it may take.
 Pattern = tuple[frozenset[str], ...]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pagecrawl.search.tokens import PAUSES, fold, tokens_of
+from pagecrawl.words.tokens import PAUSES, fold, tokens_of
 
 _QUOTES = '"“”„«»「」'
 _PART = re.compile(

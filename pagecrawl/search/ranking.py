@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pagecrawl.search.places import Pattern, Places, Text
 from pagecrawl.search.tables import Lengths, Words
-from pagecrawl.search.tokens import GAP, words_of
+from pagecrawl.words.tokens import GAP, words_of
 
 # The most that each part adds to a score.
 WEIGHTS = {

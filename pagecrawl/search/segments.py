@@ -12,10 +12,10 @@ from itertools import chain
 
 from pagecrawl.derived.workspace import BYTES_A_TRANSACTION, Workspace
 from pagecrawl.search.impacts import impacts, prior
-from pagecrawl.search.languages import stems_of, stems_with_parts
 from pagecrawl.search.postings import POSTING, read_segments, stored_part
 from pagecrawl.search.tables import read_lengths, read_words
-from pagecrawl.search.tokens import GAP, fold
+from pagecrawl.words.languages import stems_of, stems_with_parts
+from pagecrawl.words.tokens import GAP, fold
 
 PAGES_A_SEGMENT = 4096
 WORDS_A_SEGMENT = 4_000_000  # bounds the memory that it takes to build one

@@ -4,8 +4,8 @@ import sqlite3
 from collections import defaultdict
 
 from pagecrawl.bodies import pack, unpack
-from pagecrawl.search.tokens import is_unspaced
 from pagecrawl.store.database import transaction
+from pagecrawl.words.tokens import is_unspaced
 
 SHORTEST = 4  # a shorter word is one slip away from too many others
 SHORTEST_FOR_TWO_SLIPS = 8

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from pagecrawl.search.tables import Shown
-from pagecrawl.search.tokens import LANDMARK_EVERY, tokens_from
+from pagecrawl.words.tokens import LANDMARK_EVERY, tokens_from
 
 WORDS = 32
 WORDS_BEFORE = 8

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 import Stemmer
 
-from pagecrawl.search.tokens import camel_parts, fold, words_of
+from pagecrawl.words.tokens import camel_parts, fold, words_of
 
 DEFAULT_LANGUAGE = "en"
 STEMMER_VERSION: str = Stemmer.version()

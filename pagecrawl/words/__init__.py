@@ -1,0 +1,1 @@
+"""Words, their forms and their languages: for search, and for a crawl that has a subject."""
