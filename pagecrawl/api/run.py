@@ -23,7 +23,6 @@ from pagecrawl.summary import Summary
 from pagecrawl.urls import canonical, page_url, parameter_stripper
 
 if TYPE_CHECKING:
-    from pagecrawl.api.unlinked import UnlinkedPages
     from pagecrawl.coordinator.crawler import LoadPage
 
 STEP_SECONDS = 0.1
@@ -67,6 +66,10 @@ class Run:
         if config.login and not config.offline:
             _log_in(config, session)
             hooks = hooks._replace(log_in=partial(_log_in_again, config, session))
+        if config.folder and targets is None:
+            from pagecrawl.fetch.folder import Folder
+
+            hooks = hooks._replace(pages_besides=Folder(config).pages_besides)
         with ExitStack() as stack:
             pool, load = _open_pool(config, stack)
             # Only now, while the workers' modules are being imported on another core.
@@ -97,7 +100,6 @@ class Run:
         self._pool = pool
         self._recorder = recorder
         self._unseen = _unseen_pages(recorder)
-        self._unlinked = _unlinked_pages(config, recorder) if targets is None else None
         self.resumed = recorder.resumed
         self.tally = self._ledger.tally
         if self.resumed and self.over and not self.tally.states["page"]:
@@ -120,12 +122,6 @@ class Run:
             return [self._unseen.pop()]
         visits = self._coordinator.step(wait)
         self._note_problems(visits)
-        if self._unlinked:
-            self._unlinked.note(visits)
-            if self._coordinator.ending() == "finished":
-                for target in self._unlinked.targets(self._coordinator.all_links):
-                    self._coordinator.intake.admit(target)
-                self._unlinked = None
         return visits
 
     def visits(self) -> Iterator[Visit]:
@@ -182,8 +178,7 @@ class Run:
             raise IncompleteCrawl(f"the crawl is not complete: {causes[0] if causes else left}")
 
     def _ending(self) -> str | None:
-        ending = self._coordinator.ending()
-        return None if self._unseen or (self._unlinked and ending == "finished") else ending
+        return None if self._unseen else self._coordinator.ending()
 
     def _note_problems(self, visits: Iterable[Visit | None]) -> None:
         for visit in visits:
@@ -212,14 +207,6 @@ def problem_of(visit: Visit) -> str:
 def _unseen_pages(recorder: Recorder) -> list[Visit]:
     urls = dict(recorder.notes(_UNSEEN_NOTE)).get(_UNSEEN_NOTE, b"").decode().split()
     return list(filter(None, map(recorder.stored, urls)))
-
-
-def _unlinked_pages(config: Config, recorder: Recorder) -> "UnlinkedPages | None":
-    if not config.folder or config.max_depth is not None:  # they are beyond any depth
-        return None
-    from pagecrawl.api.unlinked import UnlinkedPages
-
-    return UnlinkedPages(config, recorder)
 
 
 def _end_of(url: str, recorder: Recorder) -> Visit | None:

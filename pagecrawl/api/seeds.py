@@ -38,8 +38,6 @@ def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[st
     base_url = base_url.removesuffix("/") + "/"
     scope = "prefix" if config.scope == "site" else config.scope
     config = replace(config, folder=folders[0], base_url=base_url, scope=scope)
-    if scope == "prefix" and not (urls or config.renders):  # files cannot make up new URLs
-        config = replace(config, ignore_traps=True)
     return [base_url, *urls], config
 
 

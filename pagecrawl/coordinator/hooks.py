@@ -7,9 +7,11 @@ from pagecrawl.records import Visit
 
 ShouldVisit = Callable[[str, str], object]  # of (referrer, url)
 MoreLinks = Callable[[Visit], Iterable[str]]  # as written, or absolute
+PagesBesides = Callable[[Iterable[str]], Iterable[list[str]]]  # see fetch/folder.py
 
 
 class Hooks(NamedTuple):
     should_visit: ShouldVisit | None = None
     more_links: MoreLinks | None = None
     log_in: Callable[[], None] | None = None  # again, at a wall
+    pages_besides: PagesBesides | None = None  # of a build folder

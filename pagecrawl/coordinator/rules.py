@@ -16,6 +16,7 @@ from pagecrawl.coordinator.holds.quota import Quota
 from pagecrawl.coordinator.holds.retrying import Retrying
 from pagecrawl.coordinator.holds.robots import RobotsGate
 from pagecrawl.coordinator.holds.traps import Traps
+from pagecrawl.coordinator.holds.unlinked import UnlinkedPages
 from pagecrawl.coordinator.holds.walls import Walls
 from pagecrawl.coordinator.hooks import Hooks
 from pagecrawl.coordinator.hosts import Hosts
@@ -79,6 +80,8 @@ class Rules:
             self.recorder,
             Noise(self.recorder, self.config.offline),
         )
+        if hooks.pages_besides and config.max_depth is None:  # they are beyond any depth
+            yield UnlinkedPages(str(config.base_url), hooks.pages_besides, recorder)
         yield from (self.requests, self.barred_actions, self.robots)
         if not config.offline:
             yield Walls(config, recorder, self.robots.allows, hooks.log_in, self.clock)
@@ -97,4 +100,7 @@ class Rules:
 
     def _is_no_trap(self, target: Target) -> bool:
         """What robots.txt forbids leads nowhere, and is better skipped for that."""
+        folder = self.config.base_url  # whose files are finite
+        if folder and target.url.startswith(folder) and "?" not in target.url:
+            return True
         return self.admission.is_no_trap(target.url) or not self.robots.allows(target)

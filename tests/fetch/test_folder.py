@@ -96,3 +96,10 @@ def test_a_long_run_of_dull_pages_is_no_trap():
     build({"index.html": html("day/0.html"), **days})
     summary = summary_of("./site")
     assert (summary["pages"], summary["skipped"], summary["failed"]) == (401, {}, 1)
+
+
+def test_a_limit_does_not_make_unreached_pages_look_unlinked():
+    build({"index.html": html("a"), "a.html": html("b"), "b.html": html("c"), "c.html": ""})
+    summary_of("./site", "--max-pages", 2)
+    assert summary_of("./site", "--resume")["complete"]
+    assert depths() == {"/": 0, "/a": 1, "/b": 2, "/c": 3}

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import werkzeug
 
 from pagecrawl.config import Config
 from pagecrawl.records import Response, Visit
@@ -118,3 +119,10 @@ def test_an_unlinked_page_of_a_folder_is_an_orphan_and_nothing_worse():
     output, rows = audited()
     found = [(row["rule"], row["url"]) for row in rows]
     assert (output.status, found) == (0, [("orphan-page", "http://localhost/old.html")])
+
+
+def test_a_crawl_that_met_soft_404s_fails_the_gates(site):
+    site.fallback = lambda request: werkzeug.Response("<h1>Sorry</h1>", content_type="text/html")
+    summary_of(site.serve("/", page("Home", body=links_to(*(f"/old/{n}" for n in range(30))))))
+    assert statuses() == {3}
+    assert "30 broken" in pagecrawl("links", "test.crawl").err
