@@ -28,6 +28,7 @@ PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
 HOST_FAILURES = frozenset({"dns", "connect", "timeout", "wall"})
 PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 NEGOTIATING_HEADERS = ("user-agent", "accept", "accept-language")
+MAX_IDLE_TO_A_SERVER = 50  # connections of a whole Pool; a third of the workers of a stock Apache
 MAX_REDIRECTS = 20
 MAX_ROBOTS_SIZE = 500 * 1024  # RFC 9309, section 2.5
 TAG_SEPARATOR = b"\0"  # HTML reads this byte as U+FFFD, so no tag needs to hold it
@@ -88,6 +89,8 @@ class Request(NamedTuple):
     method: str | None = None  # if neither the kind nor `form` is to decide
     render: "RenderOrder | None" = None  # do not load the URL, but render this
     partition: str = ""  # the origin of the page that asks, if the answer is for it alone
+    keep_alive: bool = True  # the connection may wait for another request
+    heeds_labels: bool = False  # the crawl has credentials, so a link may act by its label
 
     def header(self, name: str) -> str:
         """The values of a header, whose name is given in lower case; empty if it has none."""
@@ -110,7 +113,7 @@ class Trimmed(NamedTuple):
     title: int = 0  # its gist; see parse/fingerprint.py
     # For --render auto.
     outline: Outline | None = None
-    awaits_script: bool = False  # it has the element of --click, or lacks that of --wait-for
+    awaits_script: bool = False  # it is empty, has the element of --click, or lacks --wait-for's
 
 
 class Rendering(NamedTuple):
@@ -181,6 +184,7 @@ class Browsing(NamedTuple):
     data: tuple[str, ...] = ()  # those of them that a script asked for
     added_words: tuple[str, ...] = ()  # that the source lacks
     slow_down: "Response | None" = None  # a 429 of the page's host
+    control: tuple[str, str] | None = None  # the selector and label of one that seems to lead on
 
 
 class Response(NamedTuple):

@@ -69,6 +69,8 @@ def _is_request(row: object) -> bool:
             None,
             tuple() | None,
             str(),
+            bool(),
+            bool(),
         ) if kind in _KINDS:
             return all(are_texts(header) and len(header) == 2 for header in headers)
     return False

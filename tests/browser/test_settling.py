@@ -172,3 +172,10 @@ def test_links_that_scroll_out_of_a_list_are_kept(site):
     script = "onscroll = () => row.href = scrollY > 1500 ? '/last' : '/middle'; row.href = '/first'"
     _, pages = rendered(app(site, "/", script, f"{PROSE}<a id=row>row</a>{TALL}"), "--max-depth", 0)
     assert set(pages["/"].links) == {site.url(path) for path in ("/first", "/middle", "/last")}
+
+
+def test_an_empty_page_that_wants_a_websocket_is_marked(site):
+    script = "new WebSocket('ws://' + location.host)"
+    empty, whole = app(site, "/empty", script, ""), app(site, "/whole", script)
+    assert rendered(empty, whole)[0]["bounded"] == {"render-incomplete": 1}
+    assert "WebSocket" in fate_of(empty)["message"]

@@ -4,8 +4,11 @@ Every page is first loaded over plain HTTP. One that is to be rendered goes back
 that answer, and stays pending until its rendering is in, so no interruption can lose the rendering.
 """
 
+import json
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from typing import Any
 from zlib import crc32
 
 from pagecrawl.config import Config
@@ -22,6 +25,7 @@ from pagecrawl.urls import host_of, is_web, path_of
 
 MAX_WAITING = 200  # pages in memory between their two loads; then plain loading waits too
 _PART_NOTE = "needs-browser "
+_CONTROL_NOTE = "unpressed-control"
 
 
 class RenderPolicy(Hold):
@@ -40,6 +44,9 @@ class RenderPolicy(Hold):
         self._sampled: dict[str, Part] = {}  # by the URL of each sample that is out
         self._held: dict[Part, list[Arrival]] = {}  # for each part that has a sample out
         self._missed = 0
+        # How many pages have a control that seems to lead on; the first, its selector and label.
+        noted = dict(recorder.notes(_CONTROL_NOTE)).get(_CONTROL_NOTE, b"[]")
+        self._unpressed: list[Any] = json.loads(noted)
         for note, _ in recorder.notes(_PART_NOTE):
             host, key = note.removeprefix(_PART_NOTE).split(" ", 1)
             self._samples[host].promote(self._samples[host].part(key))
@@ -66,6 +73,8 @@ class RenderPolicy(Hold):
         return Release([Retry(target._replace(answer=result, tries=0, losses=0))])
 
     def warnings(self) -> Iterator[RunWarning]:
+        if self._unpressed:
+            yield RunWarning(code="unpressed-control", message=_advice_on(*self._unpressed))
         if not self._missed:
             return
         message = (
@@ -103,6 +112,10 @@ class RenderPolicy(Hold):
             if result.kind == "browser":  # no page would fare better
                 raise PagecrawlError(result.message)
             result = plain._replace(browsing=Browsing("render-failed", result.message))
+        if result.browsing and result.browsing.control:
+            self._unpressed = self._unpressed or [0, target.url, *result.browsing.control]
+            self._unpressed[0] += 1
+            self._recorder.note(_CONTROL_NOTE, json.dumps(self._unpressed).encode())
         released: list[Arrival] = []
         if part := self._sampled.pop(target.url, None):
             released = self._held.pop(part)
@@ -146,6 +159,14 @@ class RenderPolicy(Hold):
         earlier = self._recorder.earlier(url)
         before, now = earlier and earlier.rendering, response.rendering
         return (before and before.sha256) == (now and now.sha256)
+
+
+def _advice_on(pages: int, url: str, selector: str, label: str) -> str:
+    others = f", and {pages - 1:,} more have such controls" if pages > 1 else ""
+    return (
+        f"{url} has a control, {label!r}, that may lead to pages which no link names{others};"
+        f" a new run with --click {shlex.quote(selector)} presses it."
+    )
 
 
 def _key_of(url: str, outline: Outline) -> str:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from html import unescape
 from time import monotonic
@@ -24,6 +24,7 @@ from pagecrawl.fetch.browser.traffic import Traffic
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.prose import runs_of_text
 from pagecrawl.records import Browsing, Failure, Rendering, RenderOrder, Response, Result
+from pagecrawl.terminal import printable
 from pagecrawl.urls import host_of, is_web
 
 IDLE_SECONDS = 30.0  # then the browser is closed, until another page needs it
@@ -104,6 +105,9 @@ class Renderer:
             if is_stopped := settling.ran_out_of_time or is_nagging:
                 tab.stop_scripts()
             html = tab.ask("snapshot", SNAPSHOT_SECONDS, config.max_size, config.assets)
+            control = None
+            with suppress(CommandFailed):  # a hint is not worth the page
+                control = tab.ask("unpressedControl", SNAPSHOT_SECONDS, config.click)
             new_cookies = cookies.changes(cookies_before, tab.cookies())
         finally:
             tab.traffic = None
@@ -116,12 +120,13 @@ class Renderer:
             return order.page._replace(browsing=Browsing("render-failed", cause, new_cookies))
         loaded = resources.loaded.copy()
         browsing = Browsing(
-            *_flaw(url, unsettled, resources.lacks.copy(), settling.is_thin),
+            *_flaw(url, unsettled, resources.lacks.copy(), settling),
             cookies=new_cookies,
             resources=tuple(loaded),
             data=tuple(each for each, is_data in loaded.items() if is_data),
             added_words=_added_words(order.page, body) if config.render == "auto" else (),
             slow_down=resources.slow_down,
+            control=control and (_shown(control[0], 200), _shown(control[1], 40)),
         )
         rendering = Rendering(pack(body), sha256(body).digest(), len(body), not unsettled)
         return order.page._replace(rendering=rendering, browsing=browsing)
@@ -171,15 +176,21 @@ class Renderer:
 
 
 def _flaw(
-    url: str, unsettled: str | None, lacks: dict[str, str], is_thin: bool
+    url: str, unsettled: str | None, lacks: dict[str, str], settling: Settling
 ) -> tuple[str | None, str | None]:
     if unsettled:
         return "unsettled", f"kept as it stood: {unsettled}"
     # Other hosts' counters and adverts often fail, and a page that has its text can do without.
     for lacking, cause in lacks.items():
-        if is_thin or host_of(lacking) == host_of(url):
+        if settling.is_thin or host_of(lacking) == host_of(url):
             return "render-incomplete", f"rendered without {lacking.partition('?')[0]}: {cause}"
+    if settling.is_thin and settling.tried_socket:
+        return "render-incomplete", "it has next to no text, and may need the WebSocket that it tried"
     return None, None
+
+
+def _shown(text: object, most: int) -> str:
+    return printable(str(text)[:most].encode(errors="replace").decode())
 
 
 def _added_words(page: Response, rendered: bytes) -> tuple[str, ...]:

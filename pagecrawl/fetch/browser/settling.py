@@ -27,6 +27,7 @@ class Settling:
         deadline: Callable[[], float],
     ) -> None:
         self.is_thin = False  # the page has next to no text
+        self.tried_socket = False
         self.ran_out_of_time = False
         self._tab = tab
         self._traffic = traffic
@@ -66,6 +67,7 @@ class Settling:
             self._ask("appearanceOf", wanted)
         self._waiting_for = "it was still loading or changing"
         version = self._quiet()
+        gathered: object = 0
         scrolls = idle_clicks = 0
         while True:
             if self._ask("scroll"):
@@ -78,7 +80,8 @@ class Settling:
                 return None
             scrolls = 0
             self._waiting_for = f"{control} (--click) was still there"
-            idle_clicks = idle_clicks + 1 if version == (version := self._quiet()) else 0
+            before, version, gathered = (version, gathered), self._quiet(), self._ask("afterClick")
+            idle_clicks = idle_clicks + 1 if before == (version, gathered) else 0
             if idle_clicks >= MAX_IDLE_CLICKS:
                 return None
 
@@ -89,6 +92,7 @@ class Settling:
             state = self._ask("quiet", LONG_POLL_SECONDS * 1000)
             assert isinstance(state, dict)
             self.is_thin = bool(state["isThin"])
+            self.tried_socket = bool(state["triedSocket"])
             # A request can be overtaken by the page's word that all is quiet, but not by this.
             self._tab.cookies()
             patience = None if self.is_thin else self._patience

@@ -15,7 +15,15 @@ COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can h
 MAX_DIALOGS = 20  # of a page; then each further one ends the script that opened it
 WIDTH, HEIGHT = 1280, 1024  # as pages see it
 PAINTED = 64  # pixels a side; painting them all would be a quarter of the work
-_SCRIPTS = ("activity.js", "leads.js", "exploring.js", "snapshot.js", "interface.js")
+_SCRIPTS = (
+    "activity.js",
+    "leads.js",
+    "rows.js",
+    "exploring.js",
+    "controls.js",
+    "snapshot.js",
+    "interface.js",
+)
 
 
 class Tab:

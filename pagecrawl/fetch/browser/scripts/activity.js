@@ -22,9 +22,9 @@ const timers = new Map();  // by id
 const requests = new Set();
 const idleRounds = new Map();  // by kind of work: how often it has ended since the last change
 const versions = new Set();  // a carousel comes back to one that was seen
-let events = 0, changedAt = 0, isDirty = true, hasLeft = false;
+let events = 0, edits = 0, changedAt = 0, isDirty = true, hasLeft = false;
 
-const observer = new MutationObserver(() => { isDirty = true; });
+const observer = new MutationObserver(() => { isDirty = true; edits++; });
 const observe = root => observer.observe(
   root, {subtree: true, childList: true, characterData: true, attributeFilter: ['href']});
 observe(document);
@@ -59,7 +59,7 @@ for (const [name, repeats] of [['setTimeout', false], ['setInterval', true]]) {
     const callback = args[0], ms = +args[1] || 0;
     if (typeof callback !== 'function') return start();
     const key = `${Math.round(Math.log2(ms + 1))} ${String(callback).slice(0, 200)}`;
-    const timer = {ms, keys: [key], isPolling: repeats || roundsOf(key) >= POLLS.timer};
+    const timer = {ms, repeats, startedAt: now(), keys: [key], isPolling: repeats || roundsOf(key) >= POLLS.timer};
     args[0] = function (...values) {
       if (!repeats) timers.delete(id);
       ended(timer);
@@ -101,6 +101,14 @@ wrap(XMLHttpRequest.prototype, 'send', (send, [body], xhr) => {
   const end = track(openedUrls.get(xhr), body);
   xhr.addEventListener('loadend', end, {once: true});
   try { send(); } catch (error) { end(); throw error; }
+});
+
+let triedSocket = false;
+window.WebSocket = new Proxy(WebSocket, {
+  construct(original, args, target) {
+    triedSocket = true;
+    return Reflect.construct(original, args, target);
+  },
 });
 
 // Digits in the text do not count: clocks and counters never stop.
@@ -155,7 +163,7 @@ async function quiet(patience) {
     if (!ticks) busyMs = now() - start;
     if (ticks >= (thin && document.scripts.length ? THIN_QUIET_TICKS : QUIET_TICKS)) {
       const awaited = [...requests].filter(each => !each.isPolling).map(each => each.url);
-      return {isThin: thin, version: versions.size, busyMs, awaited};
+      return {isThin: thin, version: versions.size, busyMs, awaited, triedSocket};
     }
   }
 }

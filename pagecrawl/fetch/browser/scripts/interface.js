@@ -12,5 +12,6 @@ function leave() {
 }
 
 Object.defineProperty(window, '__pagecrawl', {
-  value: Object.freeze({quiet, scroll, click, isSelector, appearanceOf, snapshot, leave}),
+  value: Object.freeze(
+    {quiet, scroll, click, afterClick, unpressedControl, isSelector, appearanceOf, snapshot, leave}),
 });

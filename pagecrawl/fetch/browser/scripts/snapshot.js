@@ -3,13 +3,15 @@
 const shadowOf = node => shadowRoots.get(node) ?? node.shadowRoot;
 
 // A copy in which shadow trees stand in their hosts, and each slot holds what it shows.
-function flattened(node, copies) {
+// `rows` says what is to stand before an element.
+function flattened(node, rows) {
   const copy = copies.importNode(node, node.localName === 'template');
   const shadow = shadowOf(node);
   const assigned = node.localName === 'slot' ? node.assignedNodes?.() ?? [] : [];
   for (const child of assigned.length ? assigned : (shadow ?? node).childNodes) {
+    for (const row of rows?.get(child) ?? []) copy.appendChild(row);
     // Out of its shadow tree, a style would apply to the whole page.
-    if (!(shadow && child.localName === 'style')) copy.appendChild(flattened(child, copies));
+    if (!(shadow && child.localName === 'style')) copy.appendChild(flattened(child, rows));
   }
   return copy;
 }
@@ -27,7 +29,7 @@ function respellSections(root) {
   for (const link of links) link.setAttribute('href', link.getAttribute('href').replace(section, '$1#$2'));
 }
 
-function addLinksThatAreGone(root, copies) {
+function addLinksThatAreGone(root) {
   const present = new Set([...root.querySelectorAll('a[href]')].map(a => a.getAttribute('href')));
   const box = copies.createElement('nav');
   box.hidden = true;
@@ -39,7 +41,7 @@ function addLinksThatAreGone(root, copies) {
 }
 
 // Rules that scripts have put straight into style sheets are in no element's text.
-function addScriptedStyles(root, copies) {
+function addScriptedStyles(root) {
   const unwritten = findAll('style').filter(
     style => style.sheet && style.getRootNode() === document && !style.textContent.trim());
   for (const sheet of [...unwritten.map(style => style.sheet), ...document.adoptedStyleSheets]) {
@@ -56,15 +58,16 @@ function snapshot(limit, withStyles) {
   if (document instanceof XMLDocument && document.querySelector('parsererror')) {
     throw 'it is not well-formed XHTML';
   }
-  const copies = document.implementation.createHTMLDocument();  // in which nothing loads or runs
+  const rows = placesOfLostRows();
   const hasShadows = shadowRoots.size || [...document.querySelectorAll('*')].some(shadowOf);
-  const root = hasShadows
-    ? flattened(document.documentElement, copies) : copies.importNode(document.documentElement, true);
+  const root = hasShadows || rows.size
+    ? flattened(document.documentElement, rows) : copies.importNode(document.documentElement, true);
+  for (const row of rows.get(null) ?? []) (root.querySelector('body') ?? root).append(row);
   // Here, unlike in the page, the text of a <noscript> would be written out escaped.
   for (const fallback of root.querySelectorAll('noscript')) fallback.remove();
-  addLinksThatAreGone(root, copies);
+  addLinksThatAreGone(root);
   respellSections(root);
-  if (withStyles) addScriptedStyles(root, copies);
+  if (withStyles) addScriptedStyles(root);
   if (withoutFragment(location.href) !== openedUrl && !root.querySelector('base[href]')) {
     const base = copies.createElement('base');  // a router has changed what relative links mean
     base.setAttribute('href', withoutFragment(location.href));
