@@ -68,6 +68,10 @@ class Recorder:
         """The same of this run alone, if their bodies are of about this size."""
         return iter(())
 
+    def earlier_note(self, url: str, key: str) -> bytes | None:
+        """A note of the run from which `earlier` takes the URL."""
+        return None
+
     def earlier(self, url: str) -> Response | None:
         """The URL as the latest earlier run that loaded it has it; a page with its body."""
         return None

@@ -143,7 +143,11 @@ def registrable_domain(hostname: str) -> str:
     """example.co.uk for shop.example.co.uk. An address, or a public suffix, stands for itself."""
     if ":" in hostname or hostname.rpartition(".")[2].isdigit():
         return hostname
-    return public_suffixes().privatesuffix(hostname) or hostname
+    return _public_suffixes("xn--" in hostname).privatesuffix(hostname) or hostname
+
+
+def is_public_suffix(name: str) -> bool:
+    return bool(_public_suffixes("xn--" in name).is_public(name))
 
 
 def server_of(url: str) -> str:
@@ -153,10 +157,11 @@ def server_of(url: str) -> str:
 
 
 @cache
-def public_suffixes() -> Any:
+def _public_suffixes(in_punycode: bool) -> Any:
+    """Encoding the list's names is most of the time that it takes to load."""
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=in_punycode)
 
 
 def path_of(url: str) -> str:

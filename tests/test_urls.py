@@ -117,3 +117,17 @@ def test_parts(origin, host, hostname):
     assert (urls.origin_of(url), urls.host_of(url)) == (origin, host)
     assert urls.hostname_of(url) == hostname
     assert (urls.path_of(url), urls.directory_of(url)) == ("/b/c", origin + "/b/")
+
+
+@pytest.mark.parametrize(
+    ("url", "server"),
+    [
+        ("https://a.b.example.co.uk/", "example.co.uk"),
+        ("http://a.example.org:81/", "example.org:81"),
+        ("http://www.shop.xn--55qx5d.cn/", "shop.xn--55qx5d.cn"),
+        ("http://me.github.io/", "me.github.io"),
+        ("http://10.0.0.1/", "10.0.0.1"),
+    ],
+)
+def test_the_server_of_a_url(url, server):
+    assert urls.server_of(url) == server

@@ -1,4 +1,8 @@
-"""Politeness: how many jobs each host may have at once, and when its next one may go."""
+"""Politeness: how many jobs each host may have at once, and when its next one may go.
+
+A request needs the leave of its *host*, which is one name, and of its *server*, which is all the
+names under one registrable domain. A dead name costs the others nothing, but a 429 slows all.
+"""
 
 import logging
 import math
@@ -8,8 +12,8 @@ from random import Random
 from pagecrawl.backoff import back_off, retry_after, says_too_fast
 from pagecrawl.config import Config
 from pagecrawl.coordinator.retries import Blame, blame_for, failure_of
-from pagecrawl.records import Failure, FailureKind, Response, Result, Target
-from pagecrawl.urls import host_of, site_of
+from pagecrawl.records import MAX_IDLE_TO_A_SERVER, Failure, FailureKind, Response, Result, Target
+from pagecrawl.urls import host_of, server_of, site_of
 
 OTHER_HOST_CONCURRENCY = 2
 MAX_CRAWL_DELAY = 60.0
@@ -25,8 +29,8 @@ MAX_JOB_SIZE = 32
 log = logging.getLogger(__name__)
 
 
-class Host:
-    """One host's pace and health. Others read its fields; only its own methods change them."""
+class Pace:
+    """Of a host or a server. Others read its fields; only its own methods change them."""
 
     def __init__(self, name: str, max_concurrency: int, config: Config, random: Random) -> None:
         self.name = name
@@ -155,6 +159,68 @@ class Host:
         self._paused_until = self._eased_at = max(self._paused_until, until)
 
 
+class Server(Pace):
+    def __init__(self, name: str, max_concurrency: int, config: Config, random: Random) -> None:
+        super().__init__(name, max_concurrency, config, random)
+        self.hosts: list[Host] = []
+        self._refused: set[str] = set()  # the URLs that have made it pause since it was last well
+
+    def join(self, host: "Host") -> None:
+        """It may have as many requests at once as the most favoured of its hosts."""
+        self.hosts.append(host)
+        self._concurrency += max(0, host._max_concurrency - self._max_concurrency)
+        self._max_concurrency = max(self._max_concurrency, host._max_concurrency)
+
+    def concurrency(self) -> int:
+        return super().concurrency() if len(self.hosts) > 1 else self.hosts[0].concurrency()
+
+    def hear(self, target: Target, result: Result, sent_at: float, now: float) -> Blame:
+        """A URL's tries are its host's affair. Here each one counts once, whichever try it is."""
+        was_up, tries = not self.given_up, target.tries if target.url in self._refused else 0
+        blame = super().hear(target._replace(tries=tries), result, sent_at, now)
+        if not self.in_trouble:
+            self._refused.clear()
+        elif self._struck_at == now:
+            self._refused.add(target.url)
+        for host in self.hosts if was_up and self.given_up else ():
+            host.given_up = host.given_up or self.given_up
+        return blame
+
+    def may_keep_connection(self, workers: int, waiting: int) -> bool:
+        """After a job, if `waiting` URLs of its host are left. An idle one holds the server up."""
+        most = max(MAX_IDLE_TO_A_SERVER, self._max_concurrency)
+        return len(self.hosts) * workers <= most or workers <= min(most, waiting)
+
+
+class Host(Pace):
+    def __init__(
+        self, name: str, server: Server, most: int, config: Config, random: Random
+    ) -> None:
+        super().__init__(name, most, config, random)
+        self.server = server
+        server.join(self)
+
+    def gap(self) -> float:
+        return max(super().gap(), self.server.gap())
+
+    def goes_singly(self) -> bool:
+        return super().goes_singly() or self.server.goes_singly()
+
+    def obey_crawl_delay(self, asked: float) -> None:
+        self.server.obey_crawl_delay(asked)
+        self.delay = self.server.delay
+
+    def forgive(self) -> None:
+        super().forgive()
+        self.server.forgive()
+
+    def hear(self, target: Target, result: Result, sent_at: float, now: float) -> Blame:
+        blame, server = super().hear(target, result, sent_at, now), self.server
+        if len(server.hosts) > 1 and (blame is Blame.NOBODY or says_too_fast(result)):
+            server.hear(target, result, sent_at, now)
+        return blame
+
+
 class Hosts(dict[str, Host]):
     """By name. A host is made when it is first looked up."""
 
@@ -162,13 +228,24 @@ class Hosts(dict[str, Host]):
         self._config = config
         self._seed_sites = {site_of(seed) for seed in seeds}
         self._random = random
+        self._servers: dict[str, Server] = {}
+        self._first_by_ending: dict[str, Server] = {}  # by the last two labels of its name
 
     def __missing__(self, name: str) -> Host:
         config = self._config
         is_seed = name.removeprefix("www.") in self._seed_sites
-        usual = max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY
-        host = self[name] = Host(name, config.per_host or usual, config, self._random)
+        most = config.per_host or (max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY)
+        host = self[name] = Host(name, self._server_for(name), most, config, self._random)
         return host
 
     def of(self, url: str) -> Host:
         return self[host_of(url)]
+
+    def _server_for(self, name: str) -> Server:
+        """The list of public suffixes is slow to load, and only names that end alike need it."""
+        new = Server(name, 1, self._config, self._random)
+        first = self._first_by_ending.setdefault(".".join(name.split(".")[-2:]), new)
+        if first is new or first.name.removeprefix("www.") == name.removeprefix("www."):
+            return first
+        self._servers.setdefault(server_of(f"http://{first.name}/"), first)
+        return self._servers.setdefault(server_of(f"http://{name}/"), new)

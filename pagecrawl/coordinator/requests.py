@@ -1,22 +1,25 @@
 """The request that goes out for a URL: its cookies, credentials and conditions."""
 
+from operator import eq
 from typing import Protocol
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.holds import Hold
 from pagecrawl.coordinator.outcome import Arrival
 from pagecrawl.coordinator.toload import Job
-from pagecrawl.kinds import KINDS, wants_body
+from pagecrawl.coordinator.validators import Validators
+from pagecrawl.kinds import KINDS
 from pagecrawl.recorder import Recorder
 from pagecrawl.records import Grant, Headers, RenderOrder, Request, Response, Target
-
-_CONDITIONS = (("etag", "If-None-Match"), ("last-modified", "If-Modified-Since"))
+from pagecrawl.urls import origin_of
 
 
 class Session(Protocol):
     def headers_for(self, url: str) -> Headers: ...
 
     def for_browser(self, url: str) -> Grant: ...
+
+    def identity(self) -> str: ...
 
     def has_any_credentials(self) -> bool: ...
 
@@ -29,7 +32,8 @@ class Requests(Hold):
     def __init__(self, config: Config, session: Session, recorder: Recorder) -> None:
         self._config = config
         self._session = session
-        self._recorder = recorder
+        self._guards_actions = session.has_any_credentials() and not config.follow_actions
+        self._validators = Validators(config, recorder, session.identity)
 
     def answered(self, arrival: Arrival) -> None:
         if isinstance(arrival.result, Response):
@@ -38,32 +42,25 @@ class Requests(Hold):
     def for_job(self, job: Job) -> list[Request]:
         if page := job.targets[0].answer:
             return [self._for_browser(job, page)]
-        return [self._for_target(target, job.host is None) for target in job.targets]
+        requests = [self._for_target(target, job.host is None) for target in job.targets]
+        if job.keep_alive:
+            return requests
+        origins = [origin_of(request.url) for request in requests]
+        is_reused = map(eq, origins, [*origins[1:], None])
+        return [each._replace(keep_alive=next(is_reused)) for each in requests]
 
     def _for_browser(self, job: Job, page: Response) -> Request:
         assert job.host and page.trimmed
         url, kind = job.targets[0].url, job.targets[0].kind
         grant = self._session.for_browser(url)
-        guards_actions = grant.is_signed_in and not self._config.follow_actions
+        guards_actions = grant.is_signed_in and self._guards_actions
         order = RenderOrder(page, grant, guards_actions, job.at_once, job.host.gap())
-        return Request(url, kind, render=order)
+        return Request(url, kind, render=order, heeds_labels=self._guards_actions)
 
     def _for_target(self, target: Target, from_cache: bool) -> Request:
         url = target.url.partition("#")[0]  # a route means nothing to the server
         headers = self._session.headers_for(url)
-        request = Request(url, target.kind, headers, from_cache)
-        if not (self._config.refresh and KINDS[target.kind].loads_as):
-            return request
-        earlier = self._recorder.earlier(target.url)
-        if not (earlier and wants_body(request, earlier.content_type, self._config)):
-            return request
-        conditions = tuple(
-            (condition, value)
-            for validator, condition in _CONDITIONS
-            if (value := earlier.header(validator)) and value.isprintable()
-        )
-        return (
-            request._replace(headers=headers + conditions, stored=earlier)
-            if conditions
-            else request
-        )
+        request = Request(url, target.kind, headers, from_cache, heeds_labels=self._guards_actions)
+        if self._config.refresh and KINDS[target.kind].loads_as:
+            return self._validators.added_to(request, target.url)
+        return request

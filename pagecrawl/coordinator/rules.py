@@ -85,7 +85,7 @@ class Rules:
         yield from (self.requests, self.barred_actions, self.robots)
         if not config.offline:
             yield Walls(config, recorder, self.robots.allows, hooks.log_in, self.clock)
-        yield from (noise, Retrying(config, self.clock, self.random))
+        yield from (noise, Retrying(config, self.hosts, self.clock, self.random))
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)
         if config.max_pages_per_host:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from pagecrawl.records import Target
 CACHE_JOB_SIZE = 16
 OVERDUE_SECONDS = 0.01
 
+MayGo = Callable[[Target, Host | None], bool]
+
 
 class Job(NamedTuple):
     """URLs for one worker to load, one after another."""
@@ -25,6 +27,8 @@ class Job(NamedTuple):
     targets: list[Target]
     sent_at: float
     at_once: int = 1  # requests to the host; more than one only for a page in a browser
+    keep_alive: bool = True  # its connection may stay open afterwards
+    others: Sequence[Host] = ()  # of the same server, whose URLs follow those of `host`
 
 
 class ToLoad:
@@ -32,6 +36,7 @@ class ToLoad:
         self, config: Config, hosts: Hosts, clock: Callable[[], float], random: Random
     ) -> None:
         self._hosts = hosts
+        self._workers = config.processes
         self._clock = clock
         self._lists: dict[Host, WaitingList] = defaultdict(
             lambda: WaitingList(config.order, random)
@@ -88,27 +93,45 @@ class ToLoad:
             self.add(*heapq.heappop(self._delayed)[2:])
         if self._suspects or self._one_by_one:
             most = min(most, 1)
-        while most > 0:
-            if self._lookups:
-                host, waiting, size = None, self._lookups, CACHE_JOB_SIZE
-            elif host := self._turns.next(now, slots):
-                waiting = self._lists[host]
-                size = host.job_size(len(waiting))
-            else:
-                break
-            targets: list[Target] = []
-            while len(targets) < min(most, size) and waiting:
-                if may_go(target := waiting.take(host is not None and host.in_trouble), host):
-                    targets.append(target)
-                else:
-                    self._suspects.discard(target.url)
-            if host:
-                if targets:
-                    host.job_sent(targets[0].kind)
-                self._turns.offer(host)
-            if targets:
-                return Job(host, targets, now)
+        while most > 0 and self._lookups:
+            if targets := self._take_from(None, min(most, CACHE_JOB_SIZE), may_go):
+                return Job(None, targets, now)
+        while most > 0 and (host := self._turns.next(now, slots)):
+            if job := self._job_for(host, most, now, may_go):
+                return job
         return None
+
+    def _job_for(self, first: Host, most: int, now: float, may_go: MayGo) -> Job | None:
+        """If its host has too few URLs to fill it, other hosts of the same server add theirs."""
+        server, targets, hosts, asked = first.server, list[Target](), list[Host](), list[Host]()
+        room = min(most, server.job_size(self._turns.in_line(server)))
+        host: Host | None = first
+        while host:
+            size = min(most - len(targets), host.job_size(len(self._lists[host])))
+            if taken := self._take_from(host, size, may_go):
+                host.job_sent(taken[0].kind)
+                targets += taken
+                hosts.append(host)
+            asked.append(host)
+            has_room = len(targets) < room and not host.goes_singly()
+            host = self._turns.companion(server, now) if has_room else None
+        for each in asked:
+            self._turns.offer(each)
+        if not targets:
+            return None
+        server.job_sent(targets[0].kind)
+        waiting = min(len(self._lists[each]) for each in hosts)
+        keep_alive = server.may_keep_connection(self._workers, waiting)
+        return Job(hosts[0], targets, now, 1, keep_alive, hosts[1:])
+
+    def _take_from(self, host: Host | None, most: int, may_go: MayGo) -> list[Target]:
+        waiting, targets = self._lists[host] if host else self._lookups, list[Target]()
+        while len(targets) < most and waiting:
+            if may_go(target := waiting.take(host is not None and host.in_trouble), host):
+                targets.append(target)
+            else:
+                self._suspects.discard(target.url)
+        return targets
 
     def take_rendering(self, slots: int, tabs: int) -> Job | None:
         """The next page that may go to a browser now."""
@@ -116,7 +139,8 @@ class ToLoad:
         if not (self._torender and (taken := self._torender.take(now, slots, tabs))):
             return None
         host, target, at_once = taken
-        host.job_sent(target.kind, at_once)
+        for pace in (host, host.server):
+            pace.job_sent(target.kind, at_once)
         self._torender.turns.offer(host)
         return Job(host, [target], now, at_once)
 
@@ -127,10 +151,12 @@ class ToLoad:
         for target in reversed(job.targets[started:]):
             self.add(target, "first" if job.host else "cache")
         if job.host:
-            job.host.job_ended(self._clock(), started > 0, job.at_once)
-            self._turns.offer(job.host)
-            if self._torender:
-                self._torender.job_ended(job.host, job.targets[0])
+            job.host.server.job_ended(now := self._clock(), started > 0, job.at_once)
+            for host in (job.host, *job.others):
+                host.job_ended(now, started > 0, job.at_once)
+                self._turns.offer(host)
+                if self._torender:
+                    self._torender.job_ended(host, job.targets[0])
 
     def seconds_to_wake(self) -> float:
         """Until a URL that must wait may go. One that is overdue waits for a slot, not the time."""

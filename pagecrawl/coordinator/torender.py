@@ -25,7 +25,8 @@ class ToRender:
         if self._tabs_busy >= tabs or not (host := self.turns.next(now, slots)):
             return None
         self._tabs_busy += 1
-        share, free = host.concurrency() // tabs, host.concurrency() - host.jobs_out
+        share = host.concurrency() // tabs
+        free = min(each.concurrency() - each.jobs_out for each in (host, host.server))
         return host, self._lines[host].popleft(), max(1, min(share, free, self._most_at_once))
 
     def job_ended(self, host: Host, target: Target) -> None:

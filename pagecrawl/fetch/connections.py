@@ -24,6 +24,7 @@ class Connection(HTTPConnection):
     """urllib3's connection, on a socket that the Connector opens."""
 
     open_socket: Callable[[], socket.socket]
+    address: tuple[str, int]  # of the site; behind a proxy, its name stands for that
     _buffer: list[bytes]  # the lines of the request that is being written
     _last_headers: tuple[dict[str, str], list[bytes]] | None = None  # and their lines
 
@@ -106,6 +107,9 @@ class Connector:
         connection.obey(deadline)
         try:
             connection.connect()
+            peer = None if route.proxy else connection.sock
+            where = peer.getpeername()[0] if peer else route.origin.host
+            connection.address = where, route.origin.port
         except (OSError, ValueError, http.client.HTTPException) as error:
             failure = _explain(error, route, connection.has_connected_to_proxy)
             connection.close()

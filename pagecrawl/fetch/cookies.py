@@ -12,7 +12,7 @@ from math import inf
 
 from pagecrawl.fetch.addresses import literal_address
 from pagecrawl.records import Cookie
-from pagecrawl.urls import hostname_of, path_of, public_suffixes
+from pagecrawl.urls import hostname_of, is_public_suffix, path_of
 
 MAX_COOKIE_SIZE = 4096
 MAX_COOKIES_PER_DOMAIN = 180
@@ -98,7 +98,7 @@ def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     domain = attributes.get("domain", "").lower().removeprefix(".")
     if domain and domain not in _host_and_parents(host):
         return None
-    if domain and ("." not in domain or public_suffixes().is_public(domain)):
+    if domain and ("." not in domain or is_public_suffix(domain)):
         if domain != host:
             return None
         domain = ""

@@ -2,7 +2,9 @@
 
 import sys
 import threading
+from collections.abc import Collection
 from time import monotonic
+from typing import TypeVar
 
 from pagecrawl.fetch.connections import Connection
 from pagecrawl.fetch.routes import Route
@@ -13,11 +15,17 @@ if sys.platform != "win32":
 MAX_IDLE = 512
 MAX_IDLE_SECONDS = 60.0  # routers forget a quiet connection, and tell neither end
 
+Key = TypeVar("Key")
+
 
 class IdleConnections:
-    def __init__(self) -> None:
+    """It keeps `most_to_one` to any one address, since each may hold one of a server's workers."""
+
+    def __init__(self, most_to_one: int) -> None:
+        self._most_to_one = most_to_one
         self._limit = _idle_limit()
         self._by_route: dict[Route, list[Connection]] = {}
+        self._by_address: dict[tuple[str, int], list[Connection]] = {}
         self._oldest_first: dict[Connection, tuple[Route, float]] = {}
         self._lock = threading.Lock()
 
@@ -36,25 +44,31 @@ class IdleConnections:
         with self._lock:
             self._by_route.setdefault(route, []).append(connection)
             self._oldest_first[connection] = (route, monotonic())
-            self._close_down_to(self._limit)
+            self._by_address.setdefault(connection.address, []).append(connection)
+            self._close_down(self._by_address[connection.address], self._most_to_one)
+            self._close_down(self._oldest_first, self._limit)
 
     def close(self) -> None:
         with self._lock:
-            self._close_down_to(0)
+            self._close_down(self._oldest_first, 0)
 
-    def _close_down_to(self, count: int) -> None:
-        while len(self._oldest_first) > count:
-            oldest = next(iter(self._oldest_first))
+    def _close_down(self, connections: Collection[Connection], count: int) -> None:
+        while len(connections) > count:
+            oldest = next(iter(connections))
             self._remove(oldest)
             oldest.close()
 
     def _remove(self, connection: Connection) -> float:
         route, idle_since = self._oldest_first.pop(connection)
-        connections = self._by_route[route]
-        connections.remove(connection)
-        if not connections:
-            del self._by_route[route]
+        _unlist(self._by_route, route, connection)
+        _unlist(self._by_address, connection.address, connection)
         return idle_since
+
+
+def _unlist(lists: dict[Key, list[Connection]], key: Key, connection: Connection) -> None:
+    lists[key].remove(connection)
+    if not lists[key]:
+        del lists[key]
 
 
 def _idle_limit() -> int:

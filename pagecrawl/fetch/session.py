@@ -7,7 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from pagecrawl.config import Config
 from pagecrawl.errors import UsageError
 from pagecrawl.fetch.routes import basic_credentials
-from pagecrawl.records import Grant, Headers, Response
+from pagecrawl.records import NEGOTIATING_HEADERS, Grant, Headers, Response
 from pagecrawl.urls import canonical, hostname_of, origin_of, registrable_domain, seed_url, site_of
 
 if TYPE_CHECKING:
@@ -35,11 +35,13 @@ class Session:
         named = [*urls, login_url(config)] if config.login else urls
         self._clear_sites = {site_of(url) for url in named if url.startswith("http:")}
         self._related_seeds = seeds if len(seeds) <= MAX_RELATED_SEEDS else ()
+        self._login: list[object] = [config.login, sorted(config.login_field)]
         if config.cookies:
             from pagecrawl.fetch.cookiefile import read_cookie_file
 
             for cookie in read_cookie_file(config.cookies):
                 self._jar(is_users=True).add(cookie)
+                self._login.append((cookie.domain, cookie.name, cookie.value))
 
     def headers_for(self, url: str) -> Headers:
         headers = self._by_origin.get(origin_of(url), ()) if self._by_origin else ()
@@ -71,6 +73,19 @@ class Session:
         hostnames = {site: hostname_of(f"http://{site}/") for site in self._clear_sites}
         sites = (site for site, hostname in hostnames.items() if is_within(hostname, domains))
         return Grant(cookies, credentials, tuple(sites), is_partitioned=True)
+
+    def identity(self) -> str:
+        """Stands for the credentials, if there are any. Slow to compute, and so to guess."""
+        given = {
+            origin: secrets
+            for origin, headers in self._by_origin.items()
+            if (secrets := [pair for pair in headers if pair[0].lower() not in NEGOTIATING_HEADERS])
+        }
+        if not (given or self._is_logged_in):
+            return ""
+        from pagecrawl.cache.keys import slow_digest
+
+        return slow_digest([sorted(given.items()), self._login])[:8]
 
     def has_any_credentials(self) -> bool:
         return self._is_logged_in or bool(self._by_origin)

@@ -11,7 +11,7 @@ from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
 from pagecrawl.kinds import KINDS
-from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
+from pagecrawl.records import MAX_IDLE_TO_A_SERVER, SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 # Some servers never answer HEAD. This and a whole time-out for GET must fit in a job's deadline.
@@ -33,7 +33,7 @@ class Transport:
         self._config = config
         self._router = Router(config.proxy)
         self._connector = Connector(config)
-        self._idle = IdleConnections()
+        self._idle = IdleConnections(_share_of_idle_connections(config))
         self._default_headers = {
             "User-Agent": _sendable(config.user_agent),
             "Accept": ACCEPT,
@@ -77,7 +77,7 @@ class Transport:
             if incoming.status == 407 and route.forwarder:
                 raise FetchError("proxy", f"{route.proxy} wants a valid user name and password")
             response = read_response(incoming, request, self._config, deadline)
-            reusable = incoming.finish()
+            reusable = request.keep_alive and incoming.finish()
             return response
         finally:
             if reusable:
@@ -116,6 +116,11 @@ class Transport:
             for name, value in request.headers:
                 headers[spellings.setdefault(name.lower(), name)] = _sendable(value)
         return headers
+
+
+def _share_of_idle_connections(config: Config) -> int:
+    """Of one worker. The coordinator sees to it that even one each is not too many."""
+    return max(1, max(MAX_IDLE_TO_A_SERVER, config.per_host or 0) // max(1, config.processes))
 
 
 def _needs_get(result: Result, timed_out: bool) -> bool:

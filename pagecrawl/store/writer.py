@@ -171,6 +171,18 @@ class CrawlWriter(Recorder):
         is_near = f"AND abs(responses.size - {size:d}) <= {size // 20 + SIZE_TOLERANCE:d}"
         return self._pages(self._run, prefix, is_near)
 
+    def earlier_note(self, url: str, key: str) -> bytes | None:
+        self._wait()
+        query = (
+            "SELECT (SELECT value FROM notes WHERE notes.run = urls.run AND key = ?) FROM urls"
+            " WHERE run = ? AND url = ? AND state IN ('page', 'file')"
+        )
+        rows = (
+            row for run in self._earlier_runs for row in self._reader.rows(query, key, run, url)
+        )
+        notes: list[bytes | None] = [note for (note,) in rows]
+        return notes[0] if notes else None
+
     def earlier(self, url: str) -> Response | None:
         self._wait()
         for run in self._earlier_runs:

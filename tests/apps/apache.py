@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from tests.apps.app import App, run
+from tests.apps.app import App, run, write_files
 from tests.optional import installed, program, require
 
 MODULE_FOLDER = Path("/usr/lib/apache2/modules")
@@ -22,6 +22,9 @@ opcache.enable = On
 
 
 class ApacheApp(App):
+    # A kept-alive connection holds a process, and Apache adds processes only slowly.
+    tuning = ("StartServers 12", "MaxSpareServers 12", "MaxRequestWorkers 40", "KeepAliveTimeout 1")
+
     def _serve(self, root, directives, modules=(), php=False):
         apache = program("apache2", "apache2")
         lines = [
@@ -44,10 +47,7 @@ class ApacheApp(App):
             "TypesConfig /etc/mime.types",
             f"ErrorLog {self.folder}/apache2.log",
             f'CustomLog {self.access_log} "%>s %r"',
-            # A kept-alive connection holds a process, and Apache adds processes only slowly.
-            *(f"{setting} 12" for setting in ("StartServers", "MaxSpareServers")),
-            "MaxRequestWorkers 40",
-            "KeepAliveTimeout 1",
+            *self.tuning,
             *directives,
         ]
         config.write_text("\n".join(lines) + "\n")
@@ -67,3 +67,27 @@ class ApacheApp(App):
             "AddHandler application/x-httpd-php .php",
             "DirectoryIndex index.php",
         ]
+
+
+class SharedApache(ApacheApp):
+    """Debian's settings. /pages.html links to so many pages, and /names.html to as many hosts."""
+
+    tuning = (
+        *("StartServers 5", "MinSpareServers 5", "MaxSpareServers 10", "MaxRequestWorkers 150"),
+        *("KeepAlive On", "MaxKeepAliveRequests 100", "KeepAliveTimeout 5"),
+    )
+
+    def __init__(self, pages):
+        self.pages = pages
+
+    def url(self, path="/", name="site"):
+        return f"http://{name}.shared.localhost:{self.port}{path}"
+
+    def _start(self):
+        numbers = range(self.pages)
+        files = {f"{n}.html": f"<title>Page {n}</title>" + f"<p>Text {n}." * 200 for n in numbers}
+        for index, name in (("pages.html", "site"), ("names.html", "name{}")):
+            urls = (self.url(f"/{n}.html", name.format(n)) for n in numbers)
+            files[index] = "".join(f'<a href="{url}">.</a>' for url in urls)
+        write_files(self.folder / "www", files)
+        self._serve(self.folder / "www", [])

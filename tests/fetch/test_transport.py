@@ -96,3 +96,14 @@ def test_the_demo_goes_past_a_proxy(raw, monkeypatch):
     monkeypatch.setenv("http_proxy", raw.origin)
     result = pagecrawl("demo", "--pages=5", "--latency=0", "--processes=2", "--json").json
     assert (result["sequential"]["pages"], result["pool"]["pages"], raw.requests) == (5, 5, [])
+
+
+def test_idle_connections_are_bounded_by_address_whatever_their_names(raw, make_loader):
+    """One worker of 25 has a share of two."""
+    loader = make_loader(processes=25)
+    for name in "abcbca":
+        loader.load(Request(f"http://{name}.localhost:{raw.port}/"))
+    assert raw.connections == 4
+    for _ in range(2):
+        loader.load(Request(f"http://a.localhost:{raw.port}/", keep_alive=False))
+    assert raw.connections == 5

@@ -5,7 +5,7 @@ from random import Random
 
 from pagecrawl.config import Config
 from pagecrawl.coordinator.holds import Hold, Release
-from pagecrawl.coordinator.hosts import Host
+from pagecrawl.coordinator.hosts import Host, Hosts
 from pagecrawl.coordinator.outcome import Arrival
 from pagecrawl.coordinator.retries import Retry, retry_after_fault, retry_after_loss
 from pagecrawl.coordinator.toload import Job
@@ -13,8 +13,11 @@ from pagecrawl.records import Failure, Request, Result, Target
 
 
 class Retrying(Hold):
-    def __init__(self, config: Config, clock: Callable[[], float], random: Random) -> None:
+    def __init__(
+        self, config: Config, hosts: Hosts, clock: Callable[[], float], random: Random
+    ) -> None:
         self._config = config
+        self._hosts = hosts
         self._clock = clock
         self._random = random
 
@@ -41,5 +44,6 @@ class Retrying(Hold):
             if browsing and browsing.slow_down:
                 job.host.hear(target, browsing.slow_down, job.sent_at, self._clock())
             return None
-        blame = job.host.hear(target, result, job.sent_at, self._clock())
+        host = self._hosts.of(target.url) if job.others else job.host
+        blame = host.hear(target, result, job.sent_at, self._clock())
         return retry_after_fault(target, result, blame, self._config.retries, self._random)

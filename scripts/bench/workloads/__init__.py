@@ -23,6 +23,7 @@ from bench.workloads import (
     rendering,
     scale,
     searching,
+    sharing,
     slow,
     text,
 )
@@ -35,6 +36,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "throughput": generated.throughput,
     "one-page": generated.one_page,
     "hosts": generated.hosts,
+    "subdomains": sharing.subdomains,
     "slow": slow.slow_answers,
     "interrupt": interrupt.hostile_pages,
     "https": generated.https,
