@@ -146,8 +146,9 @@ class Tally:
             yield RunWarning(code="nofollow", message=message)
         if count := skipped.get("action", 0):
             message = (
-                f"Skipped {_urls(count)} that might change something on the site if requested with"
-                " your credentials; --follow-actions requests them."
+                f"Skipped {_urls(count)} that might change something on the site, such as an edit"
+                " form or, with your credentials, a link that deletes;"
+                " --follow-actions requests them."
             )
             yield RunWarning(code="actions", message=message)
         if count := skipped.get("trap", 0):

@@ -1,5 +1,6 @@
 """Asking for the link targets that a crawl did not load, through the crawl's own coordinator."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pagecrawl.api.run import STEP_SECONDS, Run
@@ -9,13 +10,14 @@ from pagecrawl.content.assets import FILE_FINDERS, assets_of, syntax_of
 from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.coordinator.scope import Scope, is_binary
 from pagecrawl.derived.links import LinkIndex
+from pagecrawl.parse.actions import all_give_orders
 from pagecrawl.records import Kind, Target, Visit
 from pagecrawl.reports.links import walls
 from pagecrawl.reports.links.chains import OUTAGE, Chains
 from pagecrawl.store.checks import NAMES, Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.urls import path_of
+from pagecrawl.urls import path_of, server_of
 
 _INHERITED = (
     *("processes", "threads", "per_host", "delay", "timeout", "retries", "ignore_robots"),
@@ -56,7 +58,7 @@ def plan_checks(
         if end.kind != "check" or end.reason in ("action", OUTAGE)
         if end.reason != "email-protection" and scope.refusal(end.url) in (None, "binary-extension")
     )
-    actions = set() if config.follow_actions else _known_actions(reader, index, config)
+    actions = set() if config.follow_actions else _known_actions(reader, index, config, urls)
     checks.save(Visit(url, "skipped", reason="action") for url in urls if url in actions)
     # A style sheet or a manifest is read, since what it names can be broken too.
     linked = index.linked_for_loading() if urls else set()
@@ -70,10 +72,22 @@ def plan_checks(
     return [Target(url, depth=1, kind=kinds[url in read]) for url in urls if url not in actions]
 
 
-def _known_actions(reader: CrawlReader, index: LinkIndex, config: Config) -> set[str]:
+def _known_actions(
+    reader: CrawlReader, index: LinkIndex, config: Config, urls: Iterable[str]
+) -> set[str]:
     """The actions that the coordinator cannot tell by their URLs."""
     skipped = {visit.url for visit in reader.visits("skipped") if visit.reason == "action"}
-    return skipped | index.marked_as_actions() if config.has_credentials else skipped
+    if not config.has_credentials:
+        return skipped
+    servers = set(map(server_of, reader.run.seeds))
+    own = [url for url in urls if server_of(url) in servers]
+    index.gather_referrers(own)
+    labelled = (
+        url
+        for url in own
+        if all_give_orders({each.text for each in index.referrers(url, None)}, url)
+    )
+    return skipped.union(index.marked_as_actions(), labelled)
 
 
 class CheckRun(Run):

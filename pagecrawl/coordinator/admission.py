@@ -16,6 +16,9 @@ from pagecrawl.urls import parameters_of, path_of
 MAX_SEGMENTS = 100
 MAX_PARAMETERS = 200
 
+# Spares all other URLs a closer look. It covers the words for editing in parse/action_words.py.
+_MAY_EDIT = re.compile("[Ee]dit|earbeit|odifi")
+
 # These refuse one link, not its URL: another link to it may yet be followed.
 LINK_REASONS = frozenset({"nofollow", "max-depth", "filtered"})
 
@@ -41,6 +44,7 @@ class Admission:
         self._link_reasons = LINK_REASONS | KINDS["asset"].waived if config.assets else LINK_REASONS
         self._should_visit = should_visit
         self._is_guarded = is_guarded
+        self._spares_forms = not (config.follow_actions or config.folder)
         self._no_trap = list(map(re.compile, [""] if config.ignore_traps else config.no_trap))
 
     def refusal(self, target: Target) -> Refusal | None:
@@ -48,7 +52,7 @@ class Admission:
         # A seed is loaded in spite of what narrows down its site, wherever it redirects.
         waived = kind.waived if target.depth else kind.waived | NARROWING_REASONS
         reason = self._scope.refusal(target.url, waived)
-        if reason is None and self._is_guarded and self.is_action(target.url):
+        if reason is None and self.is_action(target.url):
             reason = "action"
         if reason is None and kind.is_page:
             reason = self._page_refusal(target)
@@ -64,6 +68,11 @@ class Admission:
         return Refusal("action") if pending.referrer and self.is_action(pending.url) else None
 
     def is_action(self, url: str) -> bool:
+        if self._spares_forms and _MAY_EDIT.search(url):
+            from pagecrawl.parse.actions import is_edit_form
+
+            if is_edit_form(url):
+                return True
         if not (self._is_guarded and self._is_guarded(url)):
             return False
         from pagecrawl.parse.actions import looks_like_an_action

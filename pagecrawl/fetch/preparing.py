@@ -5,8 +5,9 @@ from pagecrawl.config import Config
 from pagecrawl.kinds import KINDS
 from pagecrawl.parse.charset import to_utf8
 from pagecrawl.parse.fingerprint import gist_of_title
-from pagecrawl.parse.prose import is_shell
+from pagecrawl.parse.prose import SHELL_CHARACTERS, is_shell, texts_and_tags
 from pagecrawl.parse.trimming import trim
+from pagecrawl.patterns import late_pattern
 from pagecrawl.records import (
     HTML_TYPES,
     PAGE_TYPES,
@@ -19,6 +20,8 @@ from pagecrawl.records import (
 from pagecrawl.urls import canonical
 
 MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
+_UNSEEN = (b"title", b"noscript", b"svg")
+_ON_LOAD = late_pattern(rb"(?i)<body\s[^<>]*\bonload\s*=")
 
 
 def prepare(response: Response, request: Request, config: Config) -> Response:
@@ -46,7 +49,7 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
     if response.encoding != "utf-8" or config.text_links or config.renders:
         source = to_utf8(source, response.encoding)
     is_html = response.content_type in HTML_TYPES
-    trimmed = trim(source, is_html, config.text_links)
+    trimmed = _trim(source, is_html, request, config)
     trimmed = trimmed._replace(title=gist_of_title(source, request.url))
     if not trimmed.link_tags.isascii():
         trimmed = trimmed._replace(link_tags=to_utf8(trimmed.link_tags, "utf-8"))
@@ -58,14 +61,39 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
     return trimmed
 
 
+def _trim(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:
+    if is_html and request.heeds_labels:
+        from pagecrawl.parse.actions import with_orders_marked
+
+        source = with_orders_marked(source, request.url)
+    return trim(source, is_html, config.text_links)
+
+
 def _with_outline(trimmed: Trimmed, source: bytes, config: Config) -> Trimmed:
     from pagecrawl.parse.outline import matches, outline_of
 
-    if (outline := outline_of(source)) is None:
+    outline = outline_of(source)
+    if (outline or _ON_LOAD.search(source)) and _shows_little(source):
+        return trimmed._replace(awaits_script=True)
+    if outline is None:
         return trimmed
     has_control = bool(config.click and matches(source, config.click))
     lacks_element = bool(config.wait_for and not matches(source, config.wait_for))
     return trimmed._replace(outline=outline, awaits_script=has_control or lacks_element)
+
+
+def _shows_little(source: bytes) -> bool:
+    """As a browser shows it. Unlike `is_shell`, this is no quick guess: a page depends on it."""
+    characters, unseen = 0, b""
+    for text, tag in texts_and_tags(source):
+        characters += 0 if unseen else len(" ".join(text.decode().split()))
+        if characters >= SHELL_CHARACTERS:
+            return False
+        if not unseen and tag.name in _UNSEEN and not tag.ending.endswith(b"/>"):
+            unseen = tag.name
+        elif tag.name == b"/" + unseen:
+            unseen = b""
+    return True
 
 
 def _prepare_rendering(response: Response, request: Request, config: Config) -> Response:
@@ -74,7 +102,7 @@ def _prepare_rendering(response: Response, request: Request, config: Config) -> 
     if not (rendering and rendering.packed and browsing and plain):
         return response
     html = unpack(rendering.packed)
-    trimmed = trim(html, True, config.text_links)
+    trimmed = _trim(html, True, request, config)
     # "{{" marks a template that a script has since filled in.
     kept = [tag for tag in plain.link_tags.split(TAG_SEPARATOR) if b"{{" not in tag]
     tags = dict.fromkeys(filter(None, [*trimmed.link_tags.split(TAG_SEPARATOR), *kept]))

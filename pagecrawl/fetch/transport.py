@@ -11,7 +11,14 @@ from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
 from pagecrawl.kinds import KINDS
-from pagecrawl.records import MAX_IDLE_TO_A_SERVER, SLOW_DOWN_STATUSES, Failure, Request, Response, Result
+from pagecrawl.records import (
+    MAX_IDLE_TO_A_SERVER,
+    SLOW_DOWN_STATUSES,
+    Failure,
+    Request,
+    Response,
+    Result,
+)
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 # Some servers never answer HEAD. This and a whole time-out for GET must fit in a job's deadline.

@@ -17,7 +17,7 @@ _WORDS = {
     "content-type": "The server says that it is no page. --files stores such files.",
     "sitemap": "A sitemap, which was read for its URLs.",
     "no-sitemap": "A sitemap was looked for here, and there is none.",
-    "action": "Might change something if requested with credentials. --follow-actions allows it.",
+    "action": "Might change something on the site if requested. --follow-actions allows it.",
     "logout": "Looks as if it would end the login.",
     "private-address": "Leads from a public site to a private address. --allow-private allows it.",
     "trap": "Only pages without news lead to it, and they keep making URLs, as a calendar does."

@@ -103,3 +103,26 @@ def test_only_the_nodes_that_have_a_browser_render(site):
         cluster.add_nodes(1, processes=1)
         assert pagecrawl(seed, *options).json["rendered"] == 1
     assert site.url() in pagecrawl("search", "test.crawl", "zebra").out
+
+
+SHELLS = [
+    "<script src=/app.js></script>",
+    "".join(f"<a href=/{n}><img src=/icon></a>" for n in range(45))
+    + "<script src=/app.js></script>",
+    "<script src=/app.js?json></script>",
+    f"<noscript>{'Please turn scripts on. ' * 20}</noscript><script src=/app.js></script>",
+    f"<svg><desc>{'An icon. ' * 30}</desc></svg><script src=/app.js></script>",
+    "<script>document.write('<p>filled')</script>",
+    "<p>" + "待" * 100 + "<script type=module>import '/app.js'</script>",
+    "<body onload=\"document.body.append('filled')\">",
+]
+
+
+def test_auto_renders_every_page_that_has_a_script_and_no_text(site):
+    for path in ("/app.js", "/app.js?json"):
+        data(site, path, "document.body.append('filled')", content_type="text/javascript")
+    shells = [f"<title>App</title><body>{shell}" for shell in SHELLS * 3]
+    seeds = [site.serve(f"/page/{number}", shell) for number, shell in enumerate(shells)]
+    rendered(*seeds, "--max-depth", 0, "--processes", 4, mode="auto")
+    rows = pagecrawl("export", "test.crawl", "--format", "jsonl").out.splitlines()
+    assert ["filled" in json.loads(row)["text"] for row in rows] == [True] * len(seeds)

@@ -185,7 +185,7 @@ def _flaw(
         if settling.is_thin or host_of(lacking) == host_of(url):
             return "render-incomplete", f"rendered without {lacking.partition('?')[0]}: {cause}"
     if settling.is_thin and settling.tried_socket:
-        return "render-incomplete", "it has next to no text, and may need the WebSocket that it tried"
+        return "render-incomplete", "it has next to no text, and tried to open a WebSocket"
     return None, None
 
 
