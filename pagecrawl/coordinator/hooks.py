@@ -5,6 +5,14 @@ from typing import NamedTuple
 
 from pagecrawl.records import Visit
 
+
+class FoundLink(NamedTuple):
+    url: str
+    text: str
+    referrer: str
+
+
+Priority = Callable[[FoundLink], float]  # the highest goes first
 ShouldVisit = Callable[[str, str], object]  # of (referrer, url)
 MoreLinks = Callable[[Visit], Iterable[str]]  # as written, or absolute
 PagesBesides = Callable[[Iterable[str]], Iterable[list[str]]]  # see fetch/folder.py
@@ -15,3 +23,4 @@ class Hooks(NamedTuple):
     more_links: MoreLinks | None = None
     log_in: Callable[[], None] | None = None  # again, at a wall
     pages_besides: PagesBesides | None = None  # of a build folder
+    priority: Priority | None = None

@@ -1,10 +1,15 @@
 """The targets that wait for one host, and the order in which they leave."""
 
+import math
 from collections import deque
 from random import Random
+from typing import TYPE_CHECKING
 
 from pagecrawl.coordinator.retries import QueuePlace
 from pagecrawl.records import Target
+
+if TYPE_CHECKING:
+    from pagecrawl.coordinator.focus.ranks import RankedList, Ranks
 
 
 class RandomList(list[Target]):
@@ -29,9 +34,12 @@ class DepthFirstList(list[Target]):
 
 
 class WaitingList:
-    def __init__(self, order: str, random: Random) -> None:
-        self._usual: RandomList | BreadthFirstList | DepthFirstList
-        if order == "random":
+    def __init__(self, order: str, random: Random, ranks: "Ranks | None" = None) -> None:
+        self._usual: RandomList | BreadthFirstList | DepthFirstList | RankedList
+        self._ranked = ranks.new_list(random) if ranks else None
+        if self._ranked is not None:
+            self._usual = self._ranked
+        elif order == "random":
             self._usual = RandomList(random)
         else:
             self._usual = BreadthFirstList() if order == "bfs" else DepthFirstList()
@@ -46,6 +54,10 @@ class WaitingList:
             self._first.append(target)
         else:
             (self._last_tries if place == "last" else self._usual).append(target)
+
+    def best_rank(self) -> float:
+        """Of what goes next, in a crawl that ranks its links."""
+        return math.inf if self._first or self._ranked is None else self._ranked.best()
 
     def take(self, host_in_trouble: bool) -> Target:
         """A URL's last try is saved, if possible, until its host is well again."""
