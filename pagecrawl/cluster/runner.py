@@ -52,7 +52,8 @@ class JobRunner:
     def _loader(self, settings: bytes) -> Loader:
         loader = self._loaders.pop(settings, None)
         if loader is None:
-            loader = Loader(unpack_settings(settings, self._ca_bundle, self._browser))
+            config = unpack_settings(settings, self._ca_bundle, self._browser)
+            loader = Loader(config, workers=config.processes)
         self._loaders[settings] = loader
         if len(self._loaders) > MAX_LOADERS:
             self._loaders.pop(next(iter(self._loaders))).close()

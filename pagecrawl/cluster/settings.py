@@ -31,7 +31,7 @@ _TRAVELLING: dict[str, Callable[[object], bool]] = {
         ("insecure", "allow_private", "refresh", "offline", "text_links", "assets"), _of_type(int)
     ),
     **dict.fromkeys(("encoding", "cache", "wait_for", "click"), _of_type(str | None)),
-    **dict.fromkeys(("max_size", "retries", "no_cookies"), _of_type(int)),
+    **dict.fromkeys(("max_size", "retries", "no_cookies", "processes"), _of_type(int)),
     **dict.fromkeys(("user_agent", "render"), _of_type(str)),
     "per_host": _of_type(int | None),
     **dict.fromkeys(("proxy", "files", "private_hosts"), are_texts),

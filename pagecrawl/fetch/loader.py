@@ -50,7 +50,9 @@ class Loader:
         transport: Fetches | None = None,
         clock: Callable[[], float] = monotonic,
         profile_folder: str | None = None,
+        workers: int = 1,
     ) -> None:
+        """`workers` is how many Loaders work for the crawl."""
         # Not at the top: a coordinator names load_page, but has no use for what it runs.
         from pagecrawl.fetch.preparing import prepare
         from pagecrawl.fetch.reading import with_packed_body
@@ -59,7 +61,7 @@ class Loader:
         self._prepare = prepare
         self._config = config
         self._clock = clock
-        self._transport = transport or _transport_for(config)
+        self._transport = transport or _transport_for(config, workers)
         self._profile_folder = profile_folder
         self._renderer: Renderer | None = None
         self._renderer_lock = threading.Lock()
@@ -133,14 +135,14 @@ class Loader:
         return result
 
 
-def _transport_for(config: Config) -> Fetches:
+def _transport_for(config: Config, workers: int) -> Fetches:
     if config.folder:
         from pagecrawl.fetch.folder import FolderTransport
 
         return FolderTransport(config)
     from pagecrawl.fetch.transport import Transport
 
-    return Transport(config)
+    return Transport(config, workers)
 
 
 def _unchanged(stored: Response, not_modified: Response) -> Response:
@@ -182,7 +184,7 @@ _loader: Loader  # of this worker process
 def start_worker(config: Config, profile_folder: str | None = None) -> None:
     """The Pool's initializer."""
     global _loader
-    _loader = Loader(config, profile_folder=profile_folder)
+    _loader = Loader(config, profile_folder=profile_folder, workers=config.processes)
 
 
 def load_page(requests: Sequence[Request], start_by: float) -> list[Result]:

@@ -36,11 +36,13 @@ CHECK_HEADERS = {
 
 
 class Transport:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, workers: int = 1) -> None:
         self._config = config
         self._router = Router(config.proxy)
         self._connector = Connector(config)
-        self._idle = IdleConnections(_share_of_idle_connections(config))
+        # Each worker has its share. Where even one each is too many, the coordinator sees to it.
+        most_idle = max(MAX_IDLE_TO_A_SERVER, config.per_host or 0)
+        self._idle = IdleConnections(max(1, most_idle // max(1, workers)))
         self._default_headers = {
             "User-Agent": _sendable(config.user_agent),
             "Accept": ACCEPT,
@@ -123,11 +125,6 @@ class Transport:
             for name, value in request.headers:
                 headers[spellings.setdefault(name.lower(), name)] = _sendable(value)
         return headers
-
-
-def _share_of_idle_connections(config: Config) -> int:
-    """Of one worker. The coordinator sees to it that even one each is not too many."""
-    return max(1, max(MAX_IDLE_TO_A_SERVER, config.per_host or 0) // max(1, config.processes))
 
 
 def _needs_get(result: Result, timed_out: bool) -> bool:

@@ -85,7 +85,10 @@ class SharedApache(ApacheApp):
 
     def _start(self):
         numbers = range(self.pages)
-        files = {f"{n}.html": f"<title>Page {n}</title>" + f"<p>Text {n}." * 200 for n in numbers}
+        words = (str(n).translate(str.maketrans("0123456789", "abcdefghij")) for n in numbers)
+        files = {
+            f"{n}.html": f"<title>{w}</title>" + f"<p>On {w}." * 200 for n, w in enumerate(words)
+        }
         for index, name in (("pages.html", "site"), ("names.html", "name{}")):
             urls = (self.url(f"/{n}.html", name.format(n)) for n in numbers)
             files[index] = "".join(f'<a href="{url}">.</a>' for url in urls)

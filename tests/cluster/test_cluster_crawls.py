@@ -100,6 +100,18 @@ def test_a_job_that_is_late_starts_no_request(two_nodes, site):
     assert site.requested() == ["/10"]
 
 
+def test_a_node_opens_only_the_private_seeds_own_port(two_nodes, site, make_site):
+    beside = make_site()
+    config = Config(broker=two_nodes.url, private_hosts=(site.origin.removeprefix("http://"),))
+    with closing(ClusterPool(config)) as pool:
+        requests = [Request(site.page("/")), Request(beside.page("/"))]
+        job = pool.apply_async(None, (requests, time.monotonic() + 60))
+        while not job.ready():
+            pool.wait(1)
+    own, other = job.get()
+    assert (own.status, other.kind, beside.log) == (200, "private-address", [])
+
+
 def test_a_far_broker_does_not_make_every_job_expire(two_nodes, site, monkeypatch):
     send = ClusterConnection.send
     monkeypatch.setattr(ClusterConnection, "send", lambda *args: (time.sleep(0.3), send(*args)))

@@ -99,7 +99,7 @@ def test_a_process_keeps_only_the_loaders_that_it_used_last(cluster, monkeypatch
     opened, closed = [], []
 
     class Loader:
-        def __init__(self, config):
+        def __init__(self, config, workers):
             opened.append(config.user_agent)
             self.close = lambda: closed.append(config.user_agent)
             self.load_page = lambda requests, start_by: []

@@ -6,8 +6,10 @@ import zlib
 import pytest
 
 from pagecrawl.bodies import unpack
+from pagecrawl.config import Config
 from pagecrawl.fetch import transport
 from pagecrawl.fetch.codings import decode
+from pagecrawl.fetch.loader import Loader
 from pagecrawl.records import Request
 from tests.commands import pagecrawl
 from tests.rawserver import CLOSE, answer, head
@@ -98,12 +100,13 @@ def test_the_demo_goes_past_a_proxy(raw, monkeypatch):
     assert (result["sequential"]["pages"], result["pool"]["pages"], raw.requests) == (5, 5, [])
 
 
-def test_idle_connections_are_bounded_by_address_whatever_their_names(raw, make_loader):
+def test_idle_connections_are_bounded_by_address_whatever_their_names(raw):
     """One worker of 25 has a share of two."""
-    loader = make_loader(processes=25)
+    loader = Loader(Config(allow_private=True), workers=25)
     for name in "abcbca":
         loader.load(Request(f"http://{name}.localhost:{raw.port}/"))
     assert raw.connections == 4
     for _ in range(2):
         loader.load(Request(f"http://a.localhost:{raw.port}/", keep_alive=False))
+    loader.close()
     assert raw.connections == 5

@@ -51,9 +51,11 @@ function ownSelector(element) {
   return [element.localName, ...[...element.classList].slice(0, 2).map(CSS.escape)].join('.');
 }
 
+// A bare name would match other controls on other pages.
 function selectorOf(element) {
   const own = ownSelector(element), parent = element.parentElement;
-  if (!parent || findAll(own).length === 1) return own;
+  const isTelling = own !== element.localName && findAll(own).length === 1;
+  if (!parent || element === document.body || isTelling) return own;
   const place = [...parent.children].indexOf(element) + 1;
   return `${selectorOf(parent)} > ${own}${element.nextElementSibling ? `:nth-child(${place})` : ':last-child'}`;
 }
