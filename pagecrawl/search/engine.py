@@ -3,6 +3,7 @@
 import heapq
 import math
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
@@ -145,9 +146,10 @@ def _hit(db: sqlite3.Connection, candidate: Candidate, score: Score, matches: li
     [(url,)] = db.execute("SELECT url FROM derived_urls WHERE id = ?", (candidate.page,))
     shown = read_shown(db, candidate.page)
     section, anchor, words = "", "", range(len(candidate.words.text.codes))
-    if score.section is not None:
-        section, anchor = shown.headings[score.section]
-        words = candidate.words.section(score.section)
+    # Keywords are scored one by one, so the best section may lack a phrase that another has.
+    matching = {bisect_right(candidate.words.starts, match.first) - 1 for match in matches}
+    if (best := next(filter(matching.__contains__, score.sections), None)) is not None:
+        (section, anchor), words = shown.headings[best], candidate.words.section(best)
     return Hit(
         url,
         candidate.words.title,

@@ -57,7 +57,7 @@ class Candidate(NamedTuple):
 
 class Score(NamedTuple):
     parts: dict[str, float]
-    section: int | None  # the one that matches best; None if the text does not match
+    sections: list[int]  # those that hold a keyword, the best first
 
     @property
     def total(self) -> float:
@@ -88,7 +88,7 @@ class Scorer:
         titles, links = ([sum(each.values()) for each in field] for field in (in_title, in_links))
         counts = [_by_section(each, words) for each in in_text]
         length = relative(len(words.text.codes), self._lengths.page)
-        section, in_section = self._best_section(words, counts, titles, links)
+        sections, in_section = self._sections(words, counts, titles, links)
         first = min((min(each) for each in in_text if each), default=None)
         in_page = self._mean(
             bm25(sum(each.values()) / length + TITLE_BOOST * titled + LINK_BOOST * linked)
@@ -107,7 +107,7 @@ class Scorer:
             "position": 0.0 if first is None else 1 - saturated(first, EARLY_WORDS),
             "pagerank": saturated(candidate.rank, 1),
         }
-        return Score({name: self._weights[name] * part for name, part in parts.items()}, section)
+        return Score({name: self._weights[name] * part for name, part in parts.items()}, sections)
 
     def _occurrences(self, places: Places) -> list[Occurrences]:
         found = []
@@ -124,10 +124,10 @@ class Scorer:
         """Of an amount for each keyword. The rare ones count most."""
         return float(sum(map(mul, self._shares, amounts)))
 
-    def _best_section(
+    def _sections(
         self, words: Words, counts: list[dict[int, float]], titles: list[float], links: list[float]
-    ) -> tuple[int | None, float]:
-        """Each is scored as if it were a page by itself, with the page's title and one link."""
+    ) -> tuple[list[int], float]:
+        """In order, and the best score. Each is scored as a page, with the title and one link."""
         given = [titled + min(linked, 1) for titled, linked in zip(titles, links, strict=True)]
         gains: defaultdict[int, float] = defaultdict(float)
         for share, sections, least in zip(self._shares, counts, given, strict=True):
@@ -135,8 +135,8 @@ class Scorer:
                 length = relative(len(words.section(section)), self._lengths.section)
                 gains[section] += share * (bm25(count / length + least) - bm25(least))
         # A page whose title says it all is best read from its top.
-        best = min(gains, key=lambda each: (0 if all(titles) else -gains[each], each), default=None)
-        return best, self._mean(map(bm25, given)) + max(gains.values(), default=0)
+        order = sorted(gains, key=lambda each: (0 if all(titles) else -gains[each], each))
+        return order, self._mean(map(bm25, given)) + max(gains.values(), default=0)
 
     def _title(self, in_title: list[Occurrences], length: int, title: str) -> float:
         """How much of the query is in the title and the reverse, and whether it is a whole part."""

@@ -132,6 +132,21 @@ def test_a_long_page_wins_by_the_section_that_answers(publish, monkeypatch):
     assert hit.snippet == "… Setting Boil the plums until the jam sets. …"
 
 
+def test_a_phrase_is_shown_in_the_section_that_has_it(publish):
+    publish(
+        {"/a": f"<h2>Jam of plum</h2><p>A jam, then plum.</p><h2>End</h2>{filler(50)} plum jam"}
+    )
+    [hit] = hits('"plum jam"')
+    assert (hit.section, len(hit.highlights)) == ("End", 1)
+
+
+def test_a_page_with_very_many_different_words_is_found_by_each(publish):
+    publish({"/a": filler(70_000)})
+    for number in (0, 55_261, 56_285, 69_998):  # their codes are also of surrogates
+        [hit] = hits(f'"w{number} w{number + 1}"')
+        assert hit.position == number + 1
+
+
 def test_a_defined_term_is_a_section(publish):
     terms = (
         '<dt id="boil">boil()</dt><dd>Heats it.</dd><dt id="cool">cool()</dt><dd>Chills it.</dd>'
