@@ -20,6 +20,8 @@ class Intake:
     def __init__(self, all_links: set[str], toload: ToLoad, rules: Rules, ledger: Ledger) -> None:
         # Skipped for the way that they were linked to, with the reason: another link may do.
         self.held_back: dict[str, str] = {}
+        # While pages are read anew: the link that queued a URL may now turn out to act.
+        self._queued_by: dict[str, str | None] = {}
         self._all_links = all_links
         self._toload = toload
         self._rules = rules
@@ -84,6 +86,8 @@ class Intake:
             if self._paths and reason != "nofollow":
                 self._paths.note(target)
             if state == "pending":
+                if resumption.rereads_pages:
+                    self._queued_by[url] = referrer
                 self._dispatch(target, self._admission.refusal_on_resume(target))
             elif state == "redirect" and location is not None:
                 self._rules.redirects.remember(target, location)
@@ -101,6 +105,7 @@ class Intake:
                 self._toload.add(request)
         for target in sorted(to_reread, key=lambda target: target.depth):
             yield self.up_to_date(target), self._stored_outcome(self.up_to_date(target))
+        self._queued_by.clear()
         resumption.done()
 
     def forget(self) -> None:
@@ -118,7 +123,9 @@ class Intake:
                 self.admit(target)
             elif url not in self._all_links or (refusal.is_final and url in self.held_back):
                 self._enter(target, refusal)
-            elif refusal == Refusal("action"):
+            elif refusal.reason == "action" and (
+                refusal.is_final or self._queued_by.get(url) == page.url
+            ):
                 self._rules.barred_actions.urls.add(url)
 
     def _enter(self, target: Target, refusal: Refusal | None, delay: float = 0.0) -> None:

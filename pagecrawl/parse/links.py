@@ -52,8 +52,12 @@ class LinkFinder:
         from pagecrawl.parse.trimming import trim
 
         is_html = response.content_type != "text/plain"
-        trimmed = trim(to_utf8(body, response.encoding), is_html, self._text_links)
-        return self.parse(url, trimmed, response)
+        source = to_utf8(body, response.encoding)
+        if is_html and self._heed_actions:
+            from pagecrawl.parse.actions import with_orders_marked
+
+            source = with_orders_marked(source, url)
+        return self.parse(url, trim(source, is_html, self._text_links), response)
 
     def parse(
         self,

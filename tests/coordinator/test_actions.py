@@ -142,14 +142,7 @@ def test_credentials_added_on_a_resume_guard_what_was_pending(site, seed):
     summary_of(seed, "--max-pages", 1)
     summary_of(seed, "--resume", "--auth", "me:pw")
     assert fate_of(site.url("/posts/1/delete"))["reason"] == "action"
-    assert {"/tidy", "/old", "/posts/1/delete"}.isdisjoint(site.requested())
-
-
-@pytest.mark.xfail
-def test_so_they_do_if_only_its_label_tells(site, seed):
-    summary_of(seed, "--max-pages", 1)
-    summary_of(seed, "--resume", "--auth", "me:pw")
-    assert "/x?op=3&id=7" not in site.requested()
+    assert sorted(site.requested()) == HARMLESS
 
 
 def test_a_link_check_with_credentials_heeds_labels(site):
