@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pagecrawl.content.page import Page
 from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
+from pagecrawl.derived.noise import noise_by_host, noise_test
 from pagecrawl.derived.presence import Presence
 from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
@@ -16,7 +17,7 @@ from pagecrawl.records import Visit
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.urls import origin_of
+from pagecrawl.urls import host_of, origin_of
 
 
 class Changes(NamedTuple):
@@ -85,12 +86,14 @@ def _differences(
     if drop:
         yield from zip(urls, _differences_without(workspace, old, urls, drop), strict=True)
         return
+    noise = noise_by_host(reader)
     with parsed_documents(
         workspace, [side[url] for url in urls for side in (before, after)]
     ) as ids:
         for url in urls:
-            versions = (version_of(workspace.db, ids[side[url][:2]]) for side in (before, after))
-            yield url, difference(*versions)
+            was, now = (version_of(workspace.db, ids[side[url][:2]]) for side in (before, after))
+            is_noise = noise_test(noise[host_of(url)], partial(_both, reader, old, url))
+            yield url, difference(was, now, is_noise)
 
 
 def _differences_without(
@@ -99,19 +102,24 @@ def _differences_without(
     from pagecrawl.pools.passes import map_on_pool
 
     reader = workspace.reader
-    runs = old.id, reader.run.id
-    pairs = (
-        [reader.with_body(visit) for run in runs if (visit := reader.visit(url, run))]
-        for url in urls
-    )
+    noise = noise_by_host(reader)
     return map_on_pool(
         partial(_difference_without, drop, LinkRules.of(reader.run)),
-        pairs,
+        ((_both(reader, old, url), noise[host_of(url)]) for url in urls),
         processes=workspace.processes,
         progress="Comparing" if workspace.progress else None,
         total=len(urls),
     )
 
 
-def _difference_without(drop: Sequence[str], rules: LinkRules, pair: list[Visit]) -> Difference:
-    return difference(*(version_without(Page(visit), drop, rules) for visit in pair))
+def _difference_without(
+    drop: Sequence[str], rules: LinkRules, job: tuple[list[Visit], set[int]]
+) -> Difference:
+    pair, noise = job
+    was, now = (version_without(Page(visit), drop, rules) for visit in pair)
+    return difference(was, now, noise_test(noise, lambda: pair))
+
+
+def _both(reader: CrawlReader, old: StoredRun, url: str) -> list[Visit]:
+    visits = (reader.visit(url, run.id) for run in (old, reader.run))
+    return [reader.with_body(visit) for visit in visits if visit]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ MIN_SHARING_PAGES = 3
 MENU_SHARE = 0.2  # of a site's pages, for a line of links to be the site's
 PROSE_SHARE = 0.8  # for any other line: a post is also shown on many lists of posts
 NOISE_SHARE = 0.25
-CONTEXT_WORDS = 3
 MOST_SHOWN = 3
 MOST_PAIRS = 2500  # of lines to compare; a page that differs more is taken as edited
 
-# Values that a machine writes anew for each request. Each is matched with the word after it.
+# What a second load may not show to be noise, such as a clock that counts minutes.
+# Each is matched with the word after it.
 _MACHINE_MADE = re.compile(
     r"\W*(?:(?P<duration>\d[\d.,]* ?(?:[mµun]?s|m?secs?|(?:milli|micro)?seconds?)\b)"
     r"|(?P<time>\d\d?:\d\d|\d{4}-\d\d-\d\d|1\d{9})"
@@ -25,16 +25,13 @@ _MACHINE_MADE = re.compile(
     r"|(?P<token>(?=[\w+/-]*\d)(?=[\w+/-]*[a-z])[\w+/-]{12}|[\da-f]{8,}\b))",
     re.I,
 )
-_ABOUT_THE_REQUEST = re.compile(
-    r"\b(?:served|server|host(?:name)?|node|instance|backend|generated|rendered|took|token|csrf"
-    r"|nonce|request[- ]id|(?:response|load|execution) time|queries)\b",
-    re.I,
-)
 _PRICE = re.compile(r"(?:\S+ )?(?:[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?(?:[$€£¥]|[A-Z]{3}))")
 _HOST_OR_TOKEN = re.compile(r"(?<=://)[^/]*|(?<==)(?=[\w%.-]*\d)[\w%.-]{8,}(?=[&;]|$)")
 
 # One difference: "+" or "-", then "text", "menu" (a line of links) or "link", then the value.
 Item = tuple[str, str, str]
+# Whether an old and a new line differ only where two loads of one page have differed.
+IsNoise = Callable[[str, str], bool]
 
 
 class Version(NamedTuple):
@@ -59,13 +56,13 @@ class SiteChange(NamedTuple):
     removed: list[str]
 
 
-def difference(old: Version, new: Version) -> Difference:
+def difference(old: Version, new: Version, is_noise: IsNoise) -> Difference:
     before, after = _texts(old.lines), _texts(new.lines)
     removed, added = _lacking(old.lines, after), _lacking(new.lines, before)
     is_reordered = not (removed or added) and before != after
     is_replaced = len(removed) == len(before) and len(added) == len(after)
     noise: Counter[str] = Counter()
-    removed, added = _without_noise(removed, added, noise)
+    removed, added = _without_noise(removed, added, noise, is_noise)
     lost, gained = old.links - new.links, new.links - old.links
     shapes = set(map(_shape, lost)) & set(map(_shape, gained))
     noise["link"] = len(shapes)
@@ -137,7 +134,7 @@ def _lacking(lines: Sequence[Line], others: list[str]) -> list[Line]:
 
 
 def _without_noise(
-    removed: list[Line], added: list[Line], noise: Counter[str]
+    removed: list[Line], added: list[Line], noise: Counter[str], is_noise: IsNoise
 ) -> tuple[list[Line], list[Line]]:
     """Take out the pairs of lines that differ by noise alone, and count its kinds."""
     if len(removed) * len(added) > MOST_PAIRS:
@@ -145,7 +142,7 @@ def _without_noise(
     rest, unpaired = [], list(added)
     for line in removed:
         for partner in unpaired:
-            if kinds := _noise(line, partner):
+            if kinds := {"learnt"} if is_noise(line.text, partner.text) else _noise(line, partner):
                 noise.update(kinds)
                 unpaired.remove(partner)
                 break
@@ -171,13 +168,9 @@ def _kinds_of_differing_words(before: list[str], after: list[str]) -> Iterator[s
     for place, (was, now) in enumerate(zip(before, after, strict=True)):
         if was != now:
             value = " ".join(after[place : place + 2])
-            context = " ".join(after[max(0, place - CONTEXT_WORDS) : place + 2])
             # In "took=12ms" the value follows a label.
             match = _MACHINE_MADE.match(value) or _MACHINE_MADE.match(re.split("[=:]", value)[-1])
-            if about := _ABOUT_THE_REQUEST.search(context):
-                yield about[0].lower()
-            else:
-                yield (match and match.lastgroup) or ""
+            yield (match and match.lastgroup) or ""
 
 
 def _shape(url: str) -> str:

@@ -48,6 +48,7 @@ class Fingerprint(NamedTuple):
     words: set[int]
     values: set[int]  # numbers and addresses
     whole: int  # the same for the same words and values in any order
+    verbatim: int  # the same, with nothing but noise taken out
 
 
 def source_of(response: Response) -> bytes:
@@ -110,9 +111,9 @@ def without_noise(line: Line, noise: Container[int]) -> bytes:
 
 
 def fingerprint(lines: Sequence[Line], url: str, noise: set[int]) -> Fingerprint:
+    quiet = [without_noise(line, noise) if noise else line.text for line in lines]
     texts, addresses = [], []
-    for line in lines:
-        text = without_noise(line, noise) if noise else line.text
+    for line, text in zip(lines, quiet, strict=True):
         if line.is_address:
             address, _, text = text.partition(b"?")
             addresses.append(_YEAR.sub(b"", address))
@@ -124,7 +125,8 @@ def fingerprint(lines: Sequence[Line], url: str, noise: set[int]) -> Fingerprint
     values = set(kept).difference(words).union(addresses)
     salt = crc32(url.split("/", 3)[2].encode())
     whole = crc32(b" ".join(kept + sorted(addresses)), salt)
-    return Fingerprint({crc32(x, salt) for x in words}, {crc32(x, salt) for x in values}, whole)
+    hashes = [{crc32(each, salt) for each in part} for part in (words, values)]
+    return Fingerprint(hashes[0], hashes[1], whole, crc32(b"\0".join(sorted(quiet)), ~salt))
 
 
 def gist(text: bytes, url: str) -> int:

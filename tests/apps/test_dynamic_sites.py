@@ -17,7 +17,7 @@ def crawled(app, processes, most_requests):
 
 @each_mode
 def test_a_folder_listing(listing, processes):
-    pages = crawled(listing, processes, 100)
+    pages = crawled(listing, processes, 300)
     assert set(map(listing.url, [*listing.folders, *listing.readmes])) <= set(pages)
 
 
@@ -30,6 +30,6 @@ def test_a_wiki(dokuwiki, processes):
 
 @each_mode
 def test_a_repository_browser(cgit, processes):
-    pages = crawled(cgit, processes, 1000)
+    pages = crawled(cgit, processes, 2300)
     assert set(map(cgit.commit_url, cgit.commits)) <= set(pages)
     assert set(map(cgit.file_url, cgit.files)) <= set(pages)

@@ -177,7 +177,7 @@ def test_shared_scripts_are_fetched_once_and_images_and_prefetches_never(site):
     head += " src: url(/f.woff)} p {font-family: f}</style><video src=/v.mp4></video>"
     data(site, "/app.js", "", content_type="text/javascript")
     paths = [f"/{number}" for number in range(6)]
-    seeds = [site.serve(path, head + scripted("")) for path in paths]
+    seeds = [site.serve(path, head + scripted("") + path[1:]) for path in paths]
     assert rendered(*seeds, "--processes", 4)[0]["rendered"] == 6
     assert sorted(site.requested()) == [*paths, "/app.js"]
 
@@ -201,7 +201,8 @@ def test_with_assets_styles_that_only_a_script_made_are_written_out(site):
 
 def test_the_hosts_pace_holds(make_site):
     site = make_site(latency=0.02)
-    seeds = [app(site, f"/{name}", "for (const n of 'abc') get('/api/' + n)") for name in "123"]
+    script = "for (const n of 'abc') get('/api/' + n)"
+    seeds = [app(site, f"/{name}", script, body=name) for name in "123"]
     rendered(*seeds, "--processes", 4, "--per-host", 2)
     assert len(site.requested()) == 12 and max(hit.at_once for hit in site.log) <= 2
     site.log.clear()

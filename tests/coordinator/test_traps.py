@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 import pytest
 
 from pagecrawl.coordinator.holds import news
-from pagecrawl.coordinator.holds.traps import ENDLESS_GROWTH, MAX_GROWTH_A_PAGE
+from pagecrawl.coordinator.holds.traps import ENDLESS_GROWTH, GROWTH
 from pagecrawl.demo import DemoSite
 from pagecrawl.parse.fingerprint import fingerprint
 from tests.coordinator.simulation import A, Simulation, text
@@ -371,7 +371,7 @@ def test_no_page_of_a_finite_site_is_lost(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_page_is_lost_only_beyond_the_stated_run_and_then_the_run_says_so(seed):
     random = Random(seed)
-    width, stated = random.choice([1, 2, 7]), ENDLESS_GROWTH // MAX_GROWTH_A_PAGE
+    width, stated = random.choice([1, 2, 7]), ENDLESS_GROWTH // sum(GROWTH["none"])
     length = random.choice([stated, random.randrange(stated), ENDLESS_GROWTH + 500])
 
     def body(path):

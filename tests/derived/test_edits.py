@@ -39,12 +39,15 @@ def shop(site):
 
 
 random, hosts = Random(0), itertools.cycle(["tango", "oscar"])
+visitors = itertools.count()
 NOISE = {
     "token": lambda: f'<input type=hidden name=csrf value="{random.getrandbits(99):x}">',
     "comment": lambda: f"<!-- {random.random()} --><script>var n = {random.random()}</script>",
     "time": lambda: f"<p>Page generated in {random.random():.4f} seconds</p>",
     "bare time": lambda: f"<div>{random.randrange(9999)}ms</div>",
     "host": lambda: f"<p>Served by {next(hosts)}</p>",
+    "counter": lambda: f"<p>Sie sind Besucher Nr. {next(visitors)}</p>",
+    "quote": lambda: f"<p>{' '.join(random.sample(NAMES, 5))}, as they say</p>",
     "bare host": lambda: f"<p>web-{random.randrange(999)} ({random.random():.3f}s)</p>",
     "clock": lambda: f"<p>It is 12:{random.randrange(10, 60)}:{random.randrange(10, 60)}</p>",
     "link token": lambda: f'<a href="/login?t=1{random.getrandbits(60):x}">Log in</a>',
@@ -63,6 +66,14 @@ def test_what_differs_with_every_request_is_no_edit(shop, kind):
     shop.texts["plum"] += " Sold out."
     assert shop.edited() == ["plum"]
     assert pagecrawl("changes", DB, "--text").out.split() == ["changed", shop.site.url("/plum")]
+
+
+def test_noise_hides_no_other_value_of_its_line(shop):
+    prices = dict.fromkeys(NAMES, 4)
+    shop.extra = lambda name: f"<p>Costs {prices[name]} and was seen {next(visitors)} times</p>"
+    shop.crawl()
+    prices["lime"] = 5
+    assert shop.edited() == ["lime"]
 
 
 def test_a_changed_menu_is_one_change_of_the_site(shop):

@@ -10,9 +10,10 @@ from pagecrawl.records import TAG_SEPARATOR, Response, Result, Target, Visit
 from pagecrawl.urls import host_of, redirect_target
 
 MANY = 3  # different paths
-VARIANTS_A_PATH = 4  # URLs that differ only in their query are often copies, so they count less
+VARIANTS_A_PATH = 12  # URLs that differ only in their query are often copies, so they count less
 MAX_TEXT_SIZE = 2048  # of a plain-text answer that may be no page
 REMEMBERED_BODIES, REMEMBERED_LOOKS = 128, 20_000
+READINGS_IN_VAIN = 16  # of bodies with one look, after which a closer likeness is needed
 _DETOURS = (302, 303, 307)
 
 # The number of tags and the gist of the text; or 0 and where a temporary redirect leads.
@@ -28,7 +29,7 @@ def _read(url: str, result: Result | None) -> tuple[Signature | None, int]:
     """With a hash of the details that a signature leaves out."""
     if isinstance(result, Response) and result.status in _DETOURS:
         location = redirect_target(url, result.header("location") or "") or url
-        return (0, location.partition("?")[0]), 0
+        return None if location == url else (0, location.partition("?")[0]), 0
     if not isinstance(result, Response) or result.packed is None or result.size > MAX_SIZE:
         return None, 0
     source = source_of(result)
@@ -65,26 +66,32 @@ class Answers:
     def __init__(self) -> None:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
         self._first_bodies = OrderedDict[int, tuple[Target, Response]]()
-        self._looks = OrderedDict[int, None]()
+        self._looks = OrderedDict[int, int]()  # with the readings in vain
+        self.faulty_hosts: set[str] = set()  # all their bodies are read
         self._answers = OrderedDict[tuple[str, Signature], Answer]()
         self._unrecorded: dict[str, Answer] = {}
+        self._redirects: dict[str, Answer] = {}
 
     def hear(self, target: Target, response: Response, sent_at: float) -> Answer | None:
         """None for an answer that looks like no other, as nearly all do."""
+        if target.kind == "probe":
+            return self.of(target.url, response)
+        if self.faulty_hosts and host_of(target.url) in self.faulty_hosts:
+            return self.add(target, response, sent_at)
         if (look := _look_of(target.url, response)) is None:
             return None
+        for likeness in (response.size, response.sha256):
+            if self._looks.get(look, 0) >= READINGS_IN_VAIN:
+                look = hash((look, likeness))
         if look not in self._looks:
-            _remember(self._looks, look, None, REMEMBERED_LOOKS)
+            _remember(self._looks, look, 0, REMEMBERED_LOOKS)
             _remember(self._first_bodies, look, (target, response), REMEMBERED_BODIES)
             return None
-        self._looks.move_to_end(look)
-        if (first := self._first_bodies.pop(look, None)) and first[0].kind != "probe":
+        if first := self._first_bodies.pop(look, None):
             self.add(*first, -inf)
-        return (
-            self.of(target.url, response)
-            if target.kind == "probe"
-            else self.add(target, response, sent_at)
-        )
+        answer = self.add(target, response, sent_at)
+        self._looks[look] = 0 if answer and answer.is_repeated else self._looks[look] + 1
+        return answer
 
     def add(self, target: Target, response: Response, sent_at: float) -> Answer | None:
         signature, details = _read(target.url, response)
@@ -107,13 +114,16 @@ class Answers:
         """Returns the answer that the URL gave, if it looks like another."""
         if answer := self._unrecorded.pop(visit.url, None):
             answer.add(visit.url, visit)
+            if visit.location:
+                self._redirects[visit.url] = answer
         if visit.response and visit.response.size <= MAX_SIZE:
             _remember(self.recent, visit.url, visit, REMEMBERED_BODIES)
         return answer
 
-    def strike_out(self, url: str, answer: Answer) -> None:
-        """The URL is not recorded with this answer, or is so no longer."""
-        answer.add(url)
+    def strike_out(self, url: str, answer: Answer | None = None) -> None:
+        """The URL is not recorded with its answer, or is so no longer."""
+        if answer := self._redirects.pop(url, answer):
+            answer.add(url)
         self._unrecorded.pop(url, None)
         self.recent.pop(url, None)
 

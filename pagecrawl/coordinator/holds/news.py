@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Literal
 from zlib import crc32
 
 from pagecrawl.bodies import unpack
@@ -24,6 +25,9 @@ MAX_DEPTH_OF_VALUES = 2500
 _SEEN_NOTE = "seen "
 # Parameters and segments. Numbers in a row are one part: /2024/03/05.
 _URL_PART = re.compile(r"(?i)\d+(?:/\d+)+|(?:(?!%2[cf]|%7c)[^/?&;,|+])+")
+
+# A "copy" shows what another page did, word for word, and has no new part in its URL either.
+Novelty = Literal["news", "none", "copy"]
 
 
 class Seen:
@@ -66,18 +70,18 @@ class News:
     def count_new_url(self, page: Visit) -> None:
         self._hosts[host_of(page.url)].due -= 1
 
-    def is_in(self, page: Visit, must_look: bool) -> bool:
+    def novelty_of(self, page: Visit, must_look: bool) -> Novelty:
         url, response = page.url, page.response
         if response is None or response.size > MAX_SIZE:
-            return True
+            return "news"
         _, _, host, rest = url.split("/", 3)
         watched, salt = self._hosts[host], crc32(host.encode())
         new_parts = self._seen.add(crc32(part.encode(), ~salt) for part in _URL_PART.findall(rest))
         if new_parts and watched.due > 0 and not (must_look or "?" in rest):
-            return True
+            return "news"
         lines = _lines_seen(response)
-        words, values, whole = fingerprint(lines, url, self._noise.by_host[host])
-        new = [self._seen.add(hashes) for hashes in (words, values, [whole])]
+        words, values, whole, verbatim = fingerprint(lines, url, self._noise.by_host[host])
+        new = [self._seen.add(hashes) for hashes in (words, values, [whole], [verbatim])]
         learnt = array("I", new_parts.union(*new)).tobytes()
         if learnt:
             self._recorder.note(f"{_SEEN_NOTE}{next(self._numbers):09}", learnt)
@@ -85,7 +89,7 @@ class News:
         has_new_value = new[1] or (new[2] and new_parts)
         has_news = bool(new[0] or (has_new_value and page.depth <= MAX_DEPTH_OF_VALUES))
         self._plan_next_look(watched, page, lines, has_news)
-        return has_news
+        return "news" if has_news else "none" if new_parts or new[3] else "copy"
 
     def _plan_next_look(
         self, watched: _Watched, page: Visit, lines: list[Line], has_news: bool

@@ -13,7 +13,7 @@ from pagecrawl.urls import host_of
 
 COMPARED_PAGES = 20  # of a host, with the run before
 SHARE_CHANGED = 0.25  # of those, for noise to be the likely cause
-PAGES_LOADED_TWICE = 2
+PAGES_LOADED_TWICE = 3
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Noise(Hold):
         """Only now, so that a clock on the page has had time to move on."""
         self._compares = False
         for each in self._comparisons.values() if may_ask else ():
-            if len(each.changed) >= max(PAGES_LOADED_TWICE, SHARE_CHANGED * each.pages):
+            if len(each.changed) >= max(2, SHARE_CHANGED * each.pages):
                 self._to_ask += each.changed[:PAGES_LOADED_TWICE]
         return self._ask()
 

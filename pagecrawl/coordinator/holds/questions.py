@@ -37,10 +37,13 @@ class Question:
         self._good = good
         location = answer.signature[1]
         self._is_redirect = isinstance(location, str)
-        self._suspects = [url, *list(answer.urls)[-MANY:-1]]
         self._control = location if isinstance(location, str) else _impossible_beside(url)
+        # One shell may stand for every page of a site, and is in doubt only beside other pages.
+        is_shell = response.trimmed and response.trimmed.is_shell
+        self._suspects = [url, *list(answer.urls)[-MANY:-1]] if good or not is_shell else []
         self.urls = {*good, *self._suspects}
-        if origin_of(self._control) == origin_of(url) and may_load(Target(self._control)):
+        is_at_hand = origin_of(self._control) == origin_of(url)
+        if is_at_hand and not is_shell and may_load(Target(self._control)):
             self.urls.add(self._control)
 
     def verdict(self, renders: bool) -> Verdict:
@@ -61,11 +64,9 @@ class Question:
     def _is_not_found(self, missing: Result | None, renders: bool) -> bool:
         if self._is_redirect or not (isinstance(missing, Response) and missing.trimmed):
             return False
-        # One shell may stand for every page of a site that scripts build.
+        # A shell may have some text too, such as a menu.
         is_front_page = origin_of(self.url) + "/" in self.answer.paths
-        if missing.trimmed.is_shell or (
-            (renders or is_front_page) and SCRIPT.search(source_of(missing))
-        ):
+        if (renders or is_front_page) and SCRIPT.search(source_of(missing)):
             return False
         # With no page that loads, this may as well be a wall before the whole site.
         has_page = is_front_page or any(signature_of(url, self.results[url]) for url in self._good)

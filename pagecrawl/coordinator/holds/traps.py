@@ -21,7 +21,8 @@ from pagecrawl.records import Target, Visit
 from pagecrawl.summary import RunWarning
 
 ENDLESS_GROWTH = 2000  # new URLs with no news in between
-MAX_GROWTH_A_PAGE = 5  # so a family has at least 400 pages to show news
+# What a page's first new URLs count for: a family has 400 pages to show news, or 80 copies.
+GROWTH = {"none": [1] * 5, "copy": [5] * 5}
 AT_ONCE = 20
 FARTHEST_EVERY = 4  # else a wide tree could use up the patience before its first leaf
 FAMILIES_NAMED = 3
@@ -83,12 +84,12 @@ class Traps(Hold):
         # The page whose links are being followed. It is judged only if that matters.
         self._page: Visit | None = None
         self._is_judged = False
-        self._growth_left = 0
+        self._growth_left: list[int] = []  # what its next new URLs count for
 
     def settled(self, target: Target, outcome: Outcome) -> Release | None:
         visit, lineage = outcome.visit, self._out.pop(target.url, None)
         self._page = visit if visit and visit.state == "page" else None
-        self._is_judged, self._growth_left = False, 0
+        self._is_judged, self._growth_left = False, []
         if lineage and outcome.found and visit and visit.location:
             self._out[visit.location] = lineage
         links = outcome.links.urls if outcome.links and self._waiting else ()
@@ -119,8 +120,7 @@ class Traps(Hold):
         family = self._family(dull.family)
         family.add(url, referrer, dull.distance)
         if self._growth_left and self._page and referrer == self._page.url:
-            self._growth_left -= 1
-            self._set_growth(dull.family, family.growth + 1)
+            self._set_growth(dull.family, family.growth + self._growth_left.pop())
         return KEPT
 
     def is_waiting(self) -> bool:
@@ -155,15 +155,16 @@ class Traps(Hold):
     def _judge(self, page: Visit, lineage: _Lineage | None) -> None:
         self._is_judged = True
         name = lineage.family if lineage else _family_of(page.url)
-        if self._news.is_in(page, must_look=lineage is not None):
+        novelty = self._news.novelty_of(page, must_look=lineage is not None)
+        if novelty == "news":
             self._dull.pop(page.url, None)
             if name in self._families and self._families[name].growth:
                 self._set_growth(name, 0)
         else:
             dull = self._dull[page.url] = _Lineage(name, lineage.distance + 1 if lineage else 1)
             self._recorder.note(_DULL_NOTE + page.url, json.dumps(dull).encode())
-            # What pages with news name is finite, so it says nothing of growth without end.
-            self._growth_left = MAX_GROWTH_A_PAGE if lineage else 0
+            if lineage:  # what pages with news name is finite, however it grows
+                self._growth_left = list(GROWTH[novelty])
 
     def _cut_the_rest(self) -> Iterator[tuple[Target, Outcome]]:
         for name, family in self._families.items():

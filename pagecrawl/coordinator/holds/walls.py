@@ -84,7 +84,7 @@ class Walls(Hold):
             return self._decide(question) if question.results.keys() == question.urls else KEPT
         if isinstance(result, Failure) or target.answer or not KINDS[target.kind].has_links:
             return None
-        if target.url.startswith(self._folder):
+        if target.url.startswith(self._folder) or "#" in target.url:  # a route is no request
             return None
         if (answer := self._answers.hear(target, result, job.sent_at if job else inf)) is None:
             return None
@@ -98,9 +98,12 @@ class Walls(Hold):
 
     def settled(self, target: Target, outcome: Outcome) -> Release | None:
         visit = outcome.visit
-        if visit is None or visit.response is None or visit.state == "failed":
+        is_answer = visit and visit.response and visit.state != "failed"
+        answer = self._answers.record(visit) if visit and is_answer else None
+        for retracted in outcome.retracted:  # also by `redirects`, which may ask the URL again
+            self._answers.strike_out(retracted.url)
+        if not (visit and is_answer) or target in outcome.again:
             return None
-        answer = self._answers.record(visit)
         if answer and answer.verdict not in (None, "page"):  # it came before the verdict
             return Release(ended=list(self._retract(answer, visit)))
         if (wall := self._logged_in_at) and wall.lifted_at < inf and visit.url in wall.urls:
@@ -130,7 +133,7 @@ class Walls(Hold):
         is_odd = ending.is_dead_end and ending.linked_pages >= LINKED_PAGES
         is_repeated = answer is not None and answer.is_repeated and unjudged >= MANY
         has_cause = is_odd or is_repeated or self._recorder.has_earlier_runs
-        if not (has_cause and unjudged) or url.startswith(self._folder):
+        if not (has_cause and unjudged) or url.startswith(self._folder) or "#" in url:
             return None
         visit = self._answers.recent.get(url) or self._recorder.stored(url)
         if not (visit and visit.state in ("page", "redirect") and (last := visit.response)):
@@ -192,6 +195,7 @@ class Walls(Hold):
         )
         if answer.verdict == "page":
             return Release(arrivals=question.held)
+        self._answers.faulty_hosts.add(host_of(question.url))
         recorded = self._recorded(question) if is_new else ()
         earlier = [each for visit in recorded for each in self._retract(answer, visit)]
         if verdict == "wall":
@@ -243,7 +247,7 @@ class Walls(Hold):
         """The page to which a wall redirects is the wall too."""
         if visit.state != "page" or visit.url.partition("?")[0] not in self._detours:
             return []
-        self._answers.recent.pop(visit.url, None)
+        self._answers.strike_out(visit.url)
         target = Target(visit.url, *visit[2:5])
         return [(target, Outcome(retracted=[visit])), skip(target, "wall", WALL.message)]
 
