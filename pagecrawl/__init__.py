@@ -4,22 +4,22 @@ import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.errors import (
+from pagecrawl.model.errors import (
     CrawlFileError,
     ForbiddenByRobots,
     LoadError,
     PagecrawlError,
     UsageError,
 )
-from pagecrawl.version import DEFAULT_AGENTNAME, VERSION
+from pagecrawl.model.version import DEFAULT_AGENTNAME, VERSION
 
 if TYPE_CHECKING:
     from pagecrawl.api.crawlfile import open_crawl
     from pagecrawl.api.documents import Downloader, Throttle, UserAgent, load_page
-    from pagecrawl.api.importing import import_warc
     from pagecrawl.api.iterate import crawl, link_crawler
     from pagecrawl.api.links import get_links
     from pagecrawl.api.stepwise import Crawler
+    from pagecrawl.archive.importing import import_warc
     from pagecrawl.cache.disk import DiskCache
     from pagecrawl.cache.mongo import MongoCache
     from pagecrawl.content.page import Page
@@ -52,7 +52,7 @@ _HOMES = {
     **dict.fromkeys(("Downloader", "Throttle", "UserAgent", "load_page"), "api.documents"),
     **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
     "get_links": "api.links",
-    "import_warc": "api.importing",
+    "import_warc": "archive.importing",
     "open_crawl": "api.crawlfile",
     "Crawler": "api.stepwise",
     "DiskCache": "cache.disk",

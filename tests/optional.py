@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.browser.finding import find_browser
+from pagecrawl.model.errors import PagecrawlError
 
 IS_BARE = bool(os.environ.get("PAGECRAWL_BARE"))
 

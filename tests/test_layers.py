@@ -13,17 +13,15 @@ LAYERS = [
     {"cli"},
     {"gui", "demo"},
     {"api"},
-    {"cluster", "reports"},
-    {"search", "export"},
-    {"derived"},
+    {"reports", "export"},
+    {"linkcheck", "archive", "search"},
+    {"run", "selection"},
+    {"cluster", "derived"},
     {"coordinator", "fetch", "store"},
     {"cache", "pools", "content"},
     {"parse", "words"},
-    {"recorder"},
-    {"summary", "kinds"},
-    {"filetypes", "spool", "backoff"},
-    {"records", "config", "urls", "bodies", "output", "terminal"},
-    {"errors", "patterns", "version"},
+    {"html"},
+    {"model"},
 ]
 LEVELS = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pagecrawl import urls
-from pagecrawl.errors import UsageError
+from pagecrawl.model import urls
+from pagecrawl.model.errors import UsageError
 from pagecrawl.parse.resolver import Resolver
 
 BASE = "http://site.test/a/b?old"

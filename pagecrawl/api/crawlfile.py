@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pagecrawl.records import State, Visit
+from pagecrawl.model.records import State, Visit
+from pagecrawl.model.summary import Summary
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.summary import Summary
 
 if TYPE_CHECKING:
     from pagecrawl.search.engine import Hit

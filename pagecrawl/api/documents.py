@@ -9,13 +9,13 @@ from dataclasses import replace
 from email.message import Message
 from typing import Any, Self
 
-from pagecrawl.api.run import Run, problem_of
-from pagecrawl.config import Config, parse_duration
 from pagecrawl.content.page import Page
-from pagecrawl.errors import ForbiddenByRobots, LoadError, UsageError
-from pagecrawl.records import Kind, Target, Visit
-from pagecrawl.urls import canonical, origin_of, page_url, seed_url, server_of
-from pagecrawl.version import DEFAULT_AGENTNAME
+from pagecrawl.model.config import Config, parse_duration
+from pagecrawl.model.errors import ForbiddenByRobots, LoadError, UsageError
+from pagecrawl.model.records import Kind, Target, Visit
+from pagecrawl.model.urls import canonical, origin_of, page_url, seed_url, server_of
+from pagecrawl.model.version import DEFAULT_AGENTNAME
+from pagecrawl.run.run import Run, problem_of
 
 MAX_REMEMBERED_SITES = 64
 MAX_BROWSERS = 4  # when rendering, each remembered site has one

@@ -8,15 +8,15 @@ from contextlib import suppress
 from typing import Any
 
 from pagecrawl.api.documents import classic_options
-from pagecrawl.api.run import Run, is_seed_problem, problem_of
-from pagecrawl.api.seeds import Seed, resolve_seeds
 from pagecrawl.cache import is_shareable
-from pagecrawl.config import Config
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.hooks import Hooks
-from pagecrawl.errors import UsageError
-from pagecrawl.records import Visit
-from pagecrawl.urls import origin_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Visit
+from pagecrawl.model.urls import origin_of
+from pagecrawl.run.run import Run, is_seed_problem, problem_of
+from pagecrawl.run.seeds import Seed, resolve_seeds
 
 ScrapeCallback = Callable[[str, str], Iterable[str] | None]
 

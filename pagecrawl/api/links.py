@@ -1,11 +1,11 @@
 """The links of a page that the caller already has."""
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.scope import Scope
-from pagecrawl.errors import UsageError
+from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Response
+from pagecrawl.model.urls import canonical, seed_url
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.records import Response
-from pagecrawl.urls import canonical, seed_url
 
 _HTML = Response(200, content_type="text/html", encoding="utf-8")
 

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Self
 
-from pagecrawl.api.run import Run, is_seed_problem, problem_of
-from pagecrawl.config import Config
 from pagecrawl.content.page import Page
-from pagecrawl.records import Visit
-from pagecrawl.summary import Summary, Tally
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Visit
+from pagecrawl.model.summary import Summary, Tally
+from pagecrawl.run.run import Run, is_seed_problem, problem_of
 
 Step = tuple[str | None, str | None, str | None]
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import MutableMapping
 from typing import Any
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
 
 MONGO_SCHEMES = ("mongodb://", "mongodb+srv://")
 

@@ -8,8 +8,8 @@ import re
 import zlib
 from typing import Any, NamedTuple
 
-from pagecrawl import bodies
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model import bodies
+from pagecrawl.model.errors import PagecrawlError
 
 VERSION = 1
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 from pagecrawl.cache import codec
 from pagecrawl.cache.base import DEFAULT_EXPIRES, Cache, Duration
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.terminal import printable
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.terminal import printable
 
 _SHARD = re.compile(r"[0-9a-f]{2}")
 _ENTRY = re.compile(r"[0-9a-f]{64}\.entry")

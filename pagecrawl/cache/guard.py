@@ -10,10 +10,10 @@ from typing import Any
 from pagecrawl.cache import is_named, open_cache
 from pagecrawl.cache.base import Cache
 from pagecrawl.cache.keys import Keys
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Request
-from pagecrawl.terminal import printable
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Request
+from pagecrawl.model.terminal import printable
 
 log = logging.getLogger(__name__)
 

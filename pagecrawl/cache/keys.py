@@ -6,9 +6,9 @@ import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Request
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Request
 
 
 @dataclass(frozen=True, kw_only=True)

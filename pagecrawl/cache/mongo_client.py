@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.terminal import printable
+from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.terminal import printable
 
 if TYPE_CHECKING:
     from pymongo import MongoClient

@@ -4,14 +4,14 @@ import time
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from pagecrawl import bodies
 from pagecrawl.cache.guard import GuardedCache
 from pagecrawl.cache.variants import Variant, digest, suits, variant_of
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.kinds import KINDS, size_limit, wants_body
-from pagecrawl.parse.charset import detect_encoding
-from pagecrawl.records import REDIRECT_STATUSES, Failure, Request, Response, Result
+from pagecrawl.html.charset import detect_encoding
+from pagecrawl.model import bodies
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.kinds import KINDS, size_limit, wants_body
+from pagecrawl.model.records import REDIRECT_STATUSES, Failure, Request, Response, Result
 
 VERSION = 1  # of the stored value; see docs/caches.rst
 ROBOTS_SECONDS = 24 * 3600  # RFC 9309, section 2.4

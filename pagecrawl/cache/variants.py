@@ -3,9 +3,9 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from pagecrawl.config import Config
-from pagecrawl.records import NEGOTIATING_HEADERS, Request, Response
-from pagecrawl.version import DEFAULT_AGENTNAME
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import NEGOTIATING_HEADERS, Request, Response
+from pagecrawl.model.version import DEFAULT_AGENTNAME
 
 # The one is in the key. The other has a rule of its own, since a hit sets no cookie.
 _JUDGED_ELSEWHERE = frozenset({"authorization", "cookie"})

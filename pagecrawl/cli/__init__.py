@@ -12,9 +12,9 @@ from typing import NoReturn
 
 from pagecrawl.cli.mistakes import catch_file_as_seed, catch_misspelt_command
 from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
-from pagecrawl.errors import PagecrawlError, UsageError, shortage_behind
-from pagecrawl.terminal import is_closed_pipe, prepare_streams, printable
-from pagecrawl.version import VERSION
+from pagecrawl.model.errors import PagecrawlError, UsageError, shortage_behind
+from pagecrawl.model.terminal import is_closed_pipe, prepare_streams, printable
+from pagecrawl.model.version import VERSION
 
 COMMANDS = {
     "crawl": "crawl from the seeds (the default command)",

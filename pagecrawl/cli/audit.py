@@ -13,12 +13,12 @@ from pagecrawl.cli.options import option
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.derived.update import current_tables
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.errors import UsageError
 from pagecrawl.export.rows import write_rows
-from pagecrawl.output import open_output
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import open_output
+from pagecrawl.model.terminal import printable
 from pagecrawl.reports.audit import RULES, AuditedSite, Finding, audit
 from pagecrawl.reports.junit import Case, write_junit
-from pagecrawl.terminal import printable
 
 _ADVICE = {rule.name: rule.advice for rule in RULES}
 

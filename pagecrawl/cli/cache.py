@@ -6,8 +6,8 @@ import json
 from pagecrawl.cache import open_cache
 from pagecrawl.cache.base import Cache
 from pagecrawl.cache.mongo import MongoCache
-from pagecrawl.config import Config
-from pagecrawl.terminal import printable
+from pagecrawl.model.config import Config
+from pagecrawl.model.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,10 +11,10 @@ from pagecrawl.content.selectors import css_to_xpath
 from pagecrawl.derived.changes import Changes, Comparison, compare
 from pagecrawl.derived.edits import describe
 from pagecrawl.derived.presence import count_unanswered
+from pagecrawl.model.terminal import printable
 from pagecrawl.reports.diffs import diff_page
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,18 +10,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pagecrawl.api.seeds import resolve_seeds
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_to_end
-from pagecrawl.config import Config
-from pagecrawl.coordinator.hosts import OTHER_HOST_CONCURRENCY
-from pagecrawl.errors import UsageError
+from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.summary import Summary
+from pagecrawl.model.terminal import printable
+from pagecrawl.model.urls import canonical, host_of
+from pagecrawl.run.seeds import resolve_seeds
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.summary import Summary
-from pagecrawl.terminal import printable
-from pagecrawl.urls import canonical, host_of
 
 BAR_WIDTH = 30
 

@@ -7,15 +7,15 @@ import re
 import time
 from dataclasses import replace
 
-from pagecrawl.api.seeds import is_local, resolve_seeds
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
-from pagecrawl.config import Config, parse_duration
-from pagecrawl.errors import UsageError
-from pagecrawl.urls import canonical, hostname_of, seed_url
+from pagecrawl.model.config import Config, parse_duration
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.urls import canonical, hostname_of, seed_url
+from pagecrawl.run.seeds import is_local, resolve_seeds
 
 _MOST_USED = (
     "seed",

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pagecrawl.cli.compare import add_comparison_options, compare
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.config import parse_duration
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.errors import UsageError
+from pagecrawl.model.config import parse_duration
+from pagecrawl.model.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

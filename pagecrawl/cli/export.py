@@ -7,10 +7,10 @@ from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.selecting import add_pass_options, add_text_options, format_of, saying_warnings
 from pagecrawl.export import FORMATS, Export, ExportOptions
-from pagecrawl.export.fields import EXTRA_FIELDS
-from pagecrawl.export.options import DEFAULT_CHUNK_SIZE
 from pagecrawl.export.rows import ROW_EXTENSIONS
-from pagecrawl.export.selection import Selection
+from pagecrawl.selection.fields import EXTRA_FIELDS
+from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE
+from pagecrawl.selection.selection import Selection
 
 _EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
 

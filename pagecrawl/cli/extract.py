@@ -8,8 +8,8 @@ from pagecrawl.cli.options import option
 from pagecrawl.cli.selecting import add_pass_options, format_of, saying_warnings
 from pagecrawl.export.extract import Extraction
 from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
-from pagecrawl.export.selection import Selection
-from pagecrawl.output import open_output
+from pagecrawl.model.output import open_output
+from pagecrawl.selection.selection import Selection
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 

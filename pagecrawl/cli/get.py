@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from pagecrawl.api.documents import Fetcher
-from pagecrawl.api.run import problem_of
 from pagecrawl.cli import options
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.running import exit_status_of
@@ -12,8 +11,9 @@ from pagecrawl.cli.selecting import add_text_options
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.content.text import Cleaner
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.terminal import printable
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.terminal import printable
+from pagecrawl.run.run import problem_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

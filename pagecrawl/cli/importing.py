@@ -6,7 +6,7 @@ import os
 
 from tqdm import tqdm
 
-from pagecrawl.api.importing import import_warc
+from pagecrawl.archive.importing import import_warc
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.summaries import format_summary
 

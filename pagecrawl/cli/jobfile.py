@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 from pagecrawl.parse.textfile import read_lines, require_utf8
 
 Parser = argparse.ArgumentParser

@@ -9,9 +9,9 @@ from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import LinkIndex
-from pagecrawl.errors import UsageError
 from pagecrawl.export.rows import ROW_EXTENSIONS
-from pagecrawl.reports.links import Survey
+from pagecrawl.linkcheck import Survey
+from pagecrawl.model.errors import UsageError
 from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
@@ -79,8 +79,8 @@ class LinkCheck:
     def _check(
         self, reader: CrawlReader, index: LinkIndex, checks: Checks, only_folder: bool
     ) -> None:
-        from pagecrawl.api.checking import CheckRun, inherited_options, plan_checks
         from pagecrawl.cli.running import run_in_foreground
+        from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_checks
 
         args, inherited = self._args, inherited_options(reader.run, self._args.external)
         given = {

@@ -10,10 +10,10 @@ from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
 from pagecrawl.derived.links import open_links
 from pagecrawl.export.rows import write_rows
-from pagecrawl.output import open_output
+from pagecrawl.linkcheck import Problem, Survey
+from pagecrawl.model.output import open_output
+from pagecrawl.model.terminal import printable
 from pagecrawl.reports.junit import Case, write_junit
-from pagecrawl.reports.links import Problem, Survey
-from pagecrawl.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 
 def say(message: str) -> None:

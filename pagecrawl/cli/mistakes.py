@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterable, Sequence
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 _PRIVATE_DOMAINS = {"localhost", "local", "internal", "lan", "test", "example", "invalid"}
 _DOMAINS_THAT_ARE_EXTENSIONS = (".md", ".mov", ".py", ".sh", ".zip")

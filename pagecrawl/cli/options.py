@@ -8,9 +8,9 @@ from dataclasses import fields
 from typing import Any
 
 from pagecrawl.cli.messages import say
-from pagecrawl.config import ORDERS, RENDER_MODES, SCOPES, START_METHODS, Config
-from pagecrawl.errors import UsageError
-from pagecrawl.version import DEFAULT_AGENTNAME
+from pagecrawl.model.config import ORDERS, RENDER_MODES, SCOPES, START_METHODS, Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.version import DEFAULT_AGENTNAME
 
 BROKER_VARIABLE = "PAGECRAWL_BROKER"
 Group = argparse.ArgumentParser | argparse._ArgumentGroup

@@ -5,9 +5,9 @@ import sys
 import time
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.api.run import Run, problem_of
-from pagecrawl.records import Visit
-from pagecrawl.terminal import printable
+from pagecrawl.model.records import Visit
+from pagecrawl.model.terminal import printable
+from pagecrawl.run.run import Run, problem_of
 
 if TYPE_CHECKING:
     from tqdm import tqdm

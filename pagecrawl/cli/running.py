@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from pagecrawl.api.run import IncompleteCrawl, Run, problem_of
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.progress import Progress
 from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
-from pagecrawl.config import Config
-from pagecrawl.records import Visit
-from pagecrawl.summary import Summary
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Visit
+from pagecrawl.model.summary import Summary
+from pagecrawl.run.run import IncompleteCrawl, Run, problem_of
 
 _NO_CONNECTION = ("dns", "connect", "tls", "proxy", "timeout", "reset", "host-given-up")
 _EXIT_STATUSES = {

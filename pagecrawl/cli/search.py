@@ -10,11 +10,11 @@ from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.derived.metadata import unread_documents
+from pagecrawl.model.terminal import printable
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.index import count_entries
 from pagecrawl.search.query import parse_query
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.terminal import printable
 
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _EXCLUSION = re.compile(r"-(?!-|h$)")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 # Names that promise a format. Under any other name, a command writes its default one.
 _FORMAT_EXTENSIONS = frozenset(

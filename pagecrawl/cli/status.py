@@ -9,12 +9,12 @@ from pagecrawl.cli.crawlfile import add_crawl_file
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.progress import describe
 from pagecrawl.cli.summaries import format_summary
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Visit
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Visit
+from pagecrawl.model.terminal import printable
+from pagecrawl.model.urls import canonical, page_url, seed_url
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.terminal import printable
-from pagecrawl.urls import canonical, page_url, seed_url
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

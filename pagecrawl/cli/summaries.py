@@ -1,7 +1,7 @@
 """A run's summary, for a person."""
 
-from pagecrawl.summary import Summary
-from pagecrawl.terminal import printable
+from pagecrawl.model.summary import Summary
+from pagecrawl.model.terminal import printable
 
 MAX_REASONS = 12
 _HEADINGS = {

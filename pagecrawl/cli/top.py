@@ -9,10 +9,10 @@ from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.derived.metadata import highest_ranked, most_linked
+from pagecrawl.model.terminal import printable
 from pagecrawl.search.engine import checked_limit
 from pagecrawl.search.top import most_frequent_words
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.terminal import printable
 
 
 class _Listing(NamedTuple):

@@ -6,11 +6,11 @@ import os
 
 from pagecrawl.cli.options import BROKER_VARIABLE, option, switch
 from pagecrawl.cluster import require_extra
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.loader import check_settings
-from pagecrawl.terminal import printable
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.terminal import printable
 
 
 class _PrintableLines(logging.Formatter):

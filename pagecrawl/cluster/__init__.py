@@ -2,8 +2,8 @@
 
 from importlib.util import find_spec
 
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
 
 
 def require_extra() -> None:

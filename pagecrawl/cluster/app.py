@@ -11,7 +11,7 @@ from celery.loaders.base import BaseLoader
 from kombu.entity import Queue
 
 from pagecrawl.cluster.broker import ANSWER_SECONDS, Broker
-from pagecrawl.version import VERSION
+from pagecrawl.model.version import VERSION
 
 TASK = "pagecrawl.load_page"
 QUEUE = f"pagecrawl:jobs:{VERSION}"  # so that no job reaches a worker of another version

@@ -14,7 +14,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.model.errors import PagecrawlError, UsageError
 
 DEFAULT_PORT = 6379
 ANSWER_SECONDS = 4.0

@@ -3,7 +3,7 @@
 import logging
 
 from pagecrawl.cluster.roster import BROWSER_MARK, Report
-from pagecrawl.version import VERSION
+from pagecrawl.model.version import VERSION
 
 CLOCK_MARGIN = 0.25
 TABS_A_NODE = 4

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 import msgpack  # type: ignore[import-untyped]
 
-from pagecrawl.errors import PagecrawlError, UsageError
-from pagecrawl.records import (
+from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.records import (
     Browsing,
     Cookie,
     Failure,

@@ -18,8 +18,8 @@ from pagecrawl.cluster import roster
 from pagecrawl.cluster.app import QUEUE, RENDER_QUEUE, TASK, make_app
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 from pagecrawl.cluster.runner import JobRunner
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.version import VERSION
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.version import VERSION
 
 UPLOAD_SECONDS = 30.0
 

@@ -20,9 +20,9 @@ from pagecrawl.cluster.grace import GracePeriod
 from pagecrawl.cluster.messages import pack_requests, unpack_reply
 from pagecrawl.cluster.roster import SILENT_SECONDS
 from pagecrawl.cluster.settings import pack_settings
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Result
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Result
 
 FIRST_WORKER_SECONDS = 4.0
 PATIENCE_SECONDS = 60.0  # how long a crawl waits for a failed cluster to come back

@@ -9,9 +9,9 @@ from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 from pagecrawl.cluster.messages import pack_reply, unpack_requests
 from pagecrawl.cluster.roster import REPORT_SECONDS
 from pagecrawl.cluster.settings import unpack_settings
-from pagecrawl.errors import PagecrawlError, UsageError
 from pagecrawl.fetch.loader import Loader
-from pagecrawl.records import Result
+from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.records import Result
 
 MAX_LOADERS = 8
 # By then the coordinator has seen from the reports that the job did not start.

@@ -10,9 +10,9 @@ from pagecrawl.cache import MONGO_SCHEMES
 from pagecrawl.cache.keys import DelegatedConfig, crawl_fingerprint
 from pagecrawl.cache.mongo_client import public_uri
 from pagecrawl.cluster.messages import are_texts, pack, unpack
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
-from pagecrawl.parse.charset import check_label
+from pagecrawl.html.charset import check_label
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
 
 MAX_BODY_BYTES = 500 * 2**20  # a value in Redis holds 512 MiB at most
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pagecrawl.parse import markup
+from pagecrawl.html import markup
 
 MAX_ATTRIBUTES = 1000
 _STRETCH = 32 * 1024

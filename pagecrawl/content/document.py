@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from pagecrawl.content.lines import Line, TextOptions, text_of
-from pagecrawl.records import Link
+from pagecrawl.model.records import Link
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

@@ -13,7 +13,7 @@ from lxml.html import HtmlElement
 
 from pagecrawl.content.document import Metadata
 from pagecrawl.content.tree import base_url, by_tag
-from pagecrawl.urls import is_web, resolve
+from pagecrawl.model.urls import is_web, resolve
 
 # For each field: its schema.org properties, and its <meta> names, the most trusted first.
 _SOURCES = {

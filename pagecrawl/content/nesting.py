@@ -7,7 +7,7 @@ the depth.
 import re
 from collections import Counter
 
-from pagecrawl.parse import markup
+from pagecrawl.html import markup
 
 MAX_DEPTH = 2048
 _FLATTENED_DEPTH = 256

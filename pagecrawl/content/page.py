@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.bodies import unpack
 from pagecrawl.content.document import Document, Metadata
 from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.readers import format_of, open_document
-from pagecrawl.parse.charset import decode
-from pagecrawl.records import HTML_TYPES, Link, Response, Visit
-from pagecrawl.spool import MAX_HELD_SIZE
-from pagecrawl.urls import is_web
+from pagecrawl.html.charset import decode
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.records import HTML_TYPES, Link, Response, Visit
+from pagecrawl.model.spool import MAX_HELD_SIZE
+from pagecrawl.model.urls import is_web
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

@@ -13,9 +13,9 @@ from pagecrawl.content.resources import (
     resources_of,
 )
 from pagecrawl.content.tree import base_url
-from pagecrawl.parse import linkrules
-from pagecrawl.records import Link, Response
-from pagecrawl.urls import canonical, redirect_target, resolve
+from pagecrawl.html import linkrules
+from pagecrawl.model.records import Link, Response
+from pagecrawl.model.urls import canonical, redirect_target, resolve
 
 MAX_TEXT_LENGTH = 300
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from lxml import etree
 from lxml.html import HtmlElement
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 _LITERAL = re.compile(r"'[^']*'|\"[^\"]*\"")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from html import unescape
 from typing import Any
 
-from pagecrawl.urls import resolve
+from pagecrawl.model.urls import resolve
 
 Node = dict[str, Any]
 

@@ -9,7 +9,7 @@ from pagecrawl.content.boilerplate import Boilerplate, Sample, sample_of
 from pagecrawl.content.lines import Line, TextOptions, text_of
 from pagecrawl.content.page import Page
 from pagecrawl.content.selectors import css_to_xpath
-from pagecrawl.urls import origin_of
+from pagecrawl.model.urls import origin_of
 
 
 class PageText(NamedTuple):

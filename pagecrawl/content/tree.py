@@ -6,9 +6,9 @@ from lxml.html import HtmlElement, HTMLParser
 
 from pagecrawl.content.attributes import without_excess_attributes
 from pagecrawl.content.nesting import flatten, without_document_end
-from pagecrawl.parse.charset import to_utf8
-from pagecrawl.parse.linkrules import effective_base
-from pagecrawl.parse.respelling import for_lxml
+from pagecrawl.html.charset import to_utf8
+from pagecrawl.html.linkrules import effective_base
+from pagecrawl.html.respelling import for_lxml
 
 
 def _element_classes() -> etree.ElementClassLookup:

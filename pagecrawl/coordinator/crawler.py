@@ -8,16 +8,16 @@ with another pool. Whatever has to wait, as for robots.txt or a browser, waits i
 
 from collections.abc import Callable, Iterable, Sequence
 
-from pagecrawl.coordinator.intake import Intake
-from pagecrawl.coordinator.ledger import Ledger
+from pagecrawl.coordinator.entry.intake import Intake
+from pagecrawl.coordinator.frontier.toload import Job, ToLoad
 from pagecrawl.coordinator.limits import Limits
-from pagecrawl.coordinator.outcome import Arrival, Outcome
+from pagecrawl.coordinator.outcomes.ledger import Ledger
+from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
 from pagecrawl.coordinator.rules import Rules
-from pagecrawl.coordinator.toload import Job, ToLoad
+from pagecrawl.model.records import Request, Response, Result, Target, Visit
 from pagecrawl.parse.links import PageLinks
 from pagecrawl.pools import JobPool
 from pagecrawl.pools.inflight import START_SECONDS, InFlight, Submitted
-from pagecrawl.records import Request, Response, Result, Target, Visit
 
 LoadPage = Callable[[Sequence[Request], float], list[Result]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from pagecrawl.records import Visit
+from pagecrawl.model.records import Visit
 
 
 class FoundLink(NamedTuple):

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.ledger import Ledger
-from pagecrawl.kinds import KINDS
+from pagecrawl.coordinator.outcomes.ledger import Ledger
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import Target
 from pagecrawl.pools.inflight import InFlight
-from pagecrawl.records import Target
 
 if TYPE_CHECKING:
     from pagecrawl.coordinator.holds.rendering import RenderPolicy

@@ -3,15 +3,15 @@
 from operator import eq
 from typing import Protocol
 
-from pagecrawl.config import Config
+from pagecrawl.coordinator.frontier.toload import Job
 from pagecrawl.coordinator.holds import Hold
-from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.coordinator.toload import Job
+from pagecrawl.coordinator.outcomes.outcome import Arrival
 from pagecrawl.coordinator.validators import Validators
-from pagecrawl.kinds import KINDS
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Grant, Headers, RenderOrder, Request, Response, Target
-from pagecrawl.urls import origin_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Grant, Headers, RenderOrder, Request, Response, Target
+from pagecrawl.model.urls import origin_of
 
 
 class Session(Protocol):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.admission import Admission
+from pagecrawl.coordinator.entry.admission import Admission
+from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.coordinator.frontier.hosts import Hosts
 from pagecrawl.coordinator.holds import Hold, Holds
 from pagecrawl.coordinator.holds.actions import BarredActions
 from pagecrawl.coordinator.holds.news import News
@@ -19,16 +20,15 @@ from pagecrawl.coordinator.holds.traps import Traps
 from pagecrawl.coordinator.holds.unlinked import UnlinkedPages
 from pagecrawl.coordinator.holds.walls import Walls
 from pagecrawl.coordinator.hooks import Hooks
-from pagecrawl.coordinator.hosts import Hosts
-from pagecrawl.coordinator.outcomes import Outcomes
-from pagecrawl.coordinator.redirects import Redirects
+from pagecrawl.coordinator.outcomes.deciding import Outcomes
+from pagecrawl.coordinator.outcomes.redirects import Redirects
 from pagecrawl.coordinator.requests import Requests, Session
-from pagecrawl.coordinator.scope import Scope
+from pagecrawl.model.config import Config
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Target
+from pagecrawl.model.urls import host_of, parameter_stripper
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.parse.robots import product_token
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Target
-from pagecrawl.urls import host_of, parameter_stripper
 
 if TYPE_CHECKING:
     from pagecrawl.coordinator.holds.rendering import RenderPolicy

@@ -7,10 +7,10 @@ only if that was asked for in the same way (RFC 9111, 4.1).
 import json
 from collections.abc import Callable
 
-from pagecrawl.config import Config
-from pagecrawl.kinds import wants_body
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import NEGOTIATING_HEADERS, Request
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import wants_body
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import NEGOTIATING_HEADERS, Request
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _ASKER_NOTE = "asker"

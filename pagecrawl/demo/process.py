@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from pagecrawl.demo.server import Hit, Listener, Site
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.model.errors import PagecrawlError, UsageError
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as this; this._run_server()"
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pagecrawl.demo import prose
 from pagecrawl.demo.server import HTML, Answer
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 MENU_LINKS = 5
 

@@ -13,11 +13,11 @@ from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import version_of, version_without
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.records import Visit
+from pagecrawl.model.records import Visit
+from pagecrawl.model.urls import host_of, origin_of
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.urls import host_of, origin_of
 
 
 class Changes(NamedTuple):

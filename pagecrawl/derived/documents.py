@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from pagecrawl.bodies import unpack
 from pagecrawl.content.lines import Line
 from pagecrawl.derived.readables import Readable, readables_of
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.records import Visit
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.records import Visit
 
 if TYPE_CHECKING:
     from pagecrawl.derived.parsing import Parsed

@@ -7,9 +7,9 @@ from functools import cache
 from html import unescape
 
 from pagecrawl.derived.edits import IsNoise
-from pagecrawl.parse.fingerprint import lines_of, source_of, without_noise
-from pagecrawl.recorder import NOISE_NOTE
-from pagecrawl.records import Visit
+from pagecrawl.html.fingerprint import lines_of, source_of, without_noise
+from pagecrawl.model.recorder import NOISE_NOTE
+from pagecrawl.model.records import Visit
 from pagecrawl.store.reader import CrawlReader
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from pagecrawl.bodies import pack
 from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
@@ -22,8 +21,16 @@ from pagecrawl.content.references import (
 from pagecrawl.content.tree import base_url
 from pagecrawl.derived.anchors import anchor_of, spellings
 from pagecrawl.derived.readables import LinkRules
-from pagecrawl.records import Link, Visit
-from pagecrawl.urls import canonical, is_web, page_url, parameter_stripper, redirect_target, resolve
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.records import Link, Visit
+from pagecrawl.model.urls import (
+    canonical,
+    is_web,
+    page_url,
+    parameter_stripper,
+    redirect_target,
+    resolve,
+)
 
 MAX_SHOWN_HREF = 200
 _SELF_CONTAINED = ("data:", "javascript:", "about:", "blob:")

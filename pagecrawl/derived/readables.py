@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagecrawl.content.readers import is_readable
-from pagecrawl.records import Visit
+from pagecrawl.model.records import Visit
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow

@@ -11,10 +11,10 @@ from operator import itemgetter
 from pagecrawl.content.boilerplate import MIN_PAGES, Sample, learn
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
+from pagecrawl.model.urls import origin_of
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.store.listings import html_bodies
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.urls import origin_of
 
 MOST_PAGES_A_SITE = 40
 FEWEST_PAGES_A_SITE = 8

@@ -9,14 +9,14 @@ from itertools import chain
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.selectors import select
-from pagecrawl.errors import UsageError
 from pagecrawl.export import markdown, sitemap
-from pagecrawl.export.fields import COLUMNS, row_of
-from pagecrawl.export.options import DEFAULT_CHUNK_SIZE, ExportOptions
-from pagecrawl.export.pages import ExportedPages, is_loaded
 from pagecrawl.export.rows import row_format_of, write_rows
-from pagecrawl.export.selection import Selection
-from pagecrawl.output import open_output
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import open_output
+from pagecrawl.selection.fields import COLUMNS, row_of
+from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE, ExportOptions
+from pagecrawl.selection.pages import ExportedPages, is_loaded
+from pagecrawl.selection.selection import Selection
 
 __all__ = ["COLUMNS", "FORMATS", "Export", "ExportOptions"]
 
@@ -72,13 +72,13 @@ def _write_sitemap(pages: ExportedPages) -> None:
 
 
 def _write_warc(pages: ExportedPages) -> None:
-    from pagecrawl.export.warc import write_warc
+    from pagecrawl.archive.warc import write_warc
 
     write_warc(pages)
 
 
 def _write_mirror(pages: ExportedPages) -> None:
-    from pagecrawl.export.mirror import write_mirror
+    from pagecrawl.archive.mirror import write_mirror
 
     write_mirror(pages)
 

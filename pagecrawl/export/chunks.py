@@ -11,8 +11,8 @@ from pagecrawl.content.markdown.escaping import escape, escape_line_starts
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import format_of
 from pagecrawl.content.text import Cleaner
-from pagecrawl.export.fields import row_of
 from pagecrawl.export.rows import Row
+from pagecrawl.selection.fields import row_of
 
 CHUNK_COLUMNS = ("url", "title", "headings", "text", "index")
 

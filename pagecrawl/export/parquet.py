@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, BinaryIO
 
 from pagecrawl.content.document import Metadata
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.model.errors import PagecrawlError, UsageError
 
 GROUP_SIZE = 32 << 20  # characters in memory at a time
 

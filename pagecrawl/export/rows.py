@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 Row = Mapping[str, object]
 

@@ -12,10 +12,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pagecrawl.errors import UsageError
-from pagecrawl.output import open_output
-from pagecrawl.records import Visit
-from pagecrawl.urls import canonical, origin_of, seed_url
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import open_output
+from pagecrawl.model.records import Visit
+from pagecrawl.model.urls import canonical, origin_of, seed_url
 
 MAX_URLS = 50_000
 MAX_SIZE = 50_000_000  # of a file's entries; the limit of the whole file is 52,428,800

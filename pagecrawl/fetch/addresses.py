@@ -10,7 +10,7 @@ from time import monotonic
 
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
-from pagecrawl.urls import hostname_of
+from pagecrawl.model.urls import hostname_of
 
 MAX_CACHED_NAMES = 4096
 CACHE_SECONDS = 300.0

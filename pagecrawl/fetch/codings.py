@@ -10,10 +10,10 @@ from typing import Any
 
 import brotli  # type: ignore[import-untyped]
 
-from pagecrawl.bodies import zstd  # type: ignore[attr-defined]
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.sniffing import looks_binary
+from pagecrawl.model.bodies import zstd  # type: ignore[attr-defined]
 
 Pieces = Iterator[bytes]
 

@@ -11,13 +11,13 @@ from typing import Any, cast
 from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import Url
 
-from pagecrawl.config import Config
 from pagecrawl.fetch.addresses import DnsCache, evident_addresses, only_public
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError, cause_of
 from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.routes import Proxy, Route
 from pagecrawl.fetch.tls import TlsSocket, advice_on, make_context
+from pagecrawl.model.config import Config
 
 
 class Connection(HTTPConnection):

@@ -4,12 +4,12 @@ import re
 from math import inf
 from pathlib import Path
 
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.cookies import CONTROL
 from pagecrawl.fetch.failures import cause_of
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Cookie
+from pagecrawl.model.urls import hostname_of, resolve
 from pagecrawl.parse.textfile import read_lines, require_utf8
-from pagecrawl.records import Cookie
-from pagecrawl.urls import hostname_of, resolve
 
 _LINE = re.compile(
     r"(?P<domain>[^\s/@?#]+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+"

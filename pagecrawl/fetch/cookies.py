@@ -11,8 +11,8 @@ from email.utils import mktime_tz, parsedate_tz
 from math import inf
 
 from pagecrawl.fetch.addresses import literal_address
-from pagecrawl.records import Cookie
-from pagecrawl.urls import hostname_of, is_public_suffix, path_of
+from pagecrawl.model.records import Cookie
+from pagecrawl.model.urls import hostname_of, is_public_suffix, path_of
 
 MAX_COOKIE_SIZE = 4096
 MAX_COOKIES_PER_DOMAIN = 180

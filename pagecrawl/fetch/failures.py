@@ -2,7 +2,7 @@
 
 import re
 
-from pagecrawl.records import Failure, FailureKind
+from pagecrawl.model.records import Failure, FailureKind
 
 
 class FetchError(Exception):

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from pagecrawl.config import Config
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.incoming import PIECE_SIZE
 from pagecrawl.fetch.reading import Body, response_with_body
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, sniffed_type
 from pagecrawl.fetch.transport import Transport
-from pagecrawl.kinds import KINDS
-from pagecrawl.records import HTML_TYPES, Failure, Request, Response, Result
-from pagecrawl.urls import path_of, site_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import HTML_TYPES, Failure, Request, Response, Result
+from pagecrawl.model.urls import path_of, site_of
 
 INDEX_FILES = ("index.html", "index.htm")
 _TYPES = mimetypes.MimeTypes().types_map[True] | {

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pagecrawl.fetch.failures import FetchError
-from pagecrawl.records import Headers
+from pagecrawl.model.records import Headers
 
 MAX_HEAD_SIZE = 256 * 1024  # with any interim answers
 

@@ -12,7 +12,7 @@ from pagecrawl.fetch.codings import decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.heads import read_head
-from pagecrawl.records import Headers
+from pagecrawl.model.records import Headers
 
 PIECE_SIZE = 256 * 1024
 BUFFER_SIZE = 64 * 1024

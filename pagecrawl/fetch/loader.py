@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Protocol
 
-from pagecrawl.config import Config
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 from pagecrawl.pools import Preload
 from pagecrawl.pools.slots import leave_slot
-from pagecrawl.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer

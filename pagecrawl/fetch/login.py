@@ -5,15 +5,22 @@ from urllib.parse import urlencode
 
 import webencodings
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
 from pagecrawl.content.tree import base_url, parse_html
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.forms import Fields, Form, forms_in
 from pagecrawl.fetch.session import Session, login_url
-from pagecrawl.records import MAX_REDIRECTS, REDIRECT_STATUSES, Failure, Headers, Request, Response
-from pagecrawl.terminal import printable
-from pagecrawl.urls import (
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import (
+    MAX_REDIRECTS,
+    REDIRECT_STATUSES,
+    Failure,
+    Headers,
+    Request,
+    Response,
+)
+from pagecrawl.model.terminal import printable
+from pagecrawl.model.urls import (
     canonical,
     host_of,
     is_web,

@@ -1,14 +1,14 @@
 """A worker's last step with a page, wherever it came from: making it light work for the parent."""
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
-from pagecrawl.kinds import KINDS
-from pagecrawl.parse.charset import to_utf8
-from pagecrawl.parse.fingerprint import gist_of_title
-from pagecrawl.parse.prose import SHELL_CHARACTERS, is_shell, texts_and_tags
-from pagecrawl.parse.trimming import trim
-from pagecrawl.patterns import late_pattern
-from pagecrawl.records import (
+from pagecrawl.html.charset import to_utf8
+from pagecrawl.html.fingerprint import gist_of_title
+from pagecrawl.html.prose import SHELL_CHARACTERS, is_shell, texts_and_tags
+from pagecrawl.html.trimming import trim
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.patterns import late_pattern
+from pagecrawl.model.records import (
     HTML_TYPES,
     PAGE_TYPES,
     TAG_SEPARATOR,
@@ -17,7 +17,7 @@ from pagecrawl.records import (
     Response,
     Trimmed,
 )
-from pagecrawl.urls import canonical
+from pagecrawl.model.urls import canonical
 
 MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
 _UNSEEN = (b"title", b"noscript", b"svg")
@@ -70,7 +70,7 @@ def _trim(source: bytes, is_html: bool, request: Request, config: Config) -> Tri
 
 
 def _with_outline(trimmed: Trimmed, source: bytes, config: Config) -> Trimmed:
-    from pagecrawl.parse.outline import matches, outline_of
+    from pagecrawl.html.outline import matches, outline_of
 
     outline = outline_of(source)
     if (outline or _ON_LOAD.search(source)) and _shows_little(source):

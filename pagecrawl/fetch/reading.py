@@ -6,17 +6,17 @@ from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple
 
-from pagecrawl.bodies import pack
-from pagecrawl.config import Config
 from pagecrawl.fetch.codings import Pieces, decode
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.room import is_file, room_for, spooled
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type
-from pagecrawl.kinds import KINDS, wants_body
-from pagecrawl.parse.charset import detect_encoding
-from pagecrawl.records import MAX_ROBOTS_SIZE, Request, Response
+from pagecrawl.html.charset import detect_encoding
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS, wants_body
+from pagecrawl.model.records import MAX_ROBOTS_SIZE, Request, Response
 
 
 class Body(NamedTuple):

@@ -5,13 +5,13 @@ import shutil
 from hashlib import sha256
 from typing import NamedTuple
 
-from pagecrawl import spool
-from pagecrawl.config import Config
 from pagecrawl.fetch.codings import Pieces
 from pagecrawl.fetch.failures import FetchError, cause_of
-from pagecrawl.filetypes import wanted_files
-from pagecrawl.kinds import size_limit
-from pagecrawl.records import HTML_TYPES, TYPES_WITH_ASSETS, Request, Response
+from pagecrawl.model import spool
+from pagecrawl.model.config import Config
+from pagecrawl.model.filetypes import wanted_files
+from pagecrawl.model.kinds import size_limit
+from pagecrawl.model.records import HTML_TYPES, TYPES_WITH_ASSETS, Request, Response
 
 MAX_PAGE_SIZE = 900 * 2**20  # it is one value in SQLite, which holds none over 10**9 bytes
 COPIES_ON_DISK = 3  # for a moment: in the spool, in the crawl file's log, and in the crawl file

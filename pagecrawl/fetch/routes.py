@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.failures import FetchError
-from pagecrawl.patterns import late_pattern
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.patterns import late_pattern
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = DEFAULT_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)
@@ -108,7 +108,7 @@ def split_url(url: str) -> tuple[Origin, str]:
     """A URL's origin, and its request target exactly as written."""
     match = _READY_TO_SEND.fullmatch(url)
     if not match:
-        from pagecrawl.urls import canonical, resolve
+        from pagecrawl.model.urls import canonical, resolve
 
         match = _WEB_URL.fullmatch(canonical(resolve(None, url) or ""))
     if not match:

@@ -4,11 +4,18 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.routes import basic_credentials
-from pagecrawl.records import NEGOTIATING_HEADERS, Grant, Headers, Response
-from pagecrawl.urls import canonical, hostname_of, origin_of, registrable_domain, seed_url, site_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import NEGOTIATING_HEADERS, Grant, Headers, Response
+from pagecrawl.model.urls import (
+    canonical,
+    hostname_of,
+    origin_of,
+    registrable_domain,
+    seed_url,
+    site_of,
+)
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.cookies import CookieJar

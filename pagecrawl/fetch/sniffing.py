@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from pagecrawl.patterns import late_pattern
+from pagecrawl.model.patterns import late_pattern
 
 SNIFF_SIZE = 1445
 

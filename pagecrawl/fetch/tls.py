@@ -3,10 +3,10 @@
 import os
 import ssl
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.deadline import Deadline
 from pagecrawl.fetch.failures import cause_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
 
 # Python's own choice, then the older suites that browsers still offer. All of them are AES or
 # ChaCha20, and the order prefers those with forward secrecy.

@@ -1,6 +1,5 @@
 """One request over the network, on a kept-alive connection where there is one."""
 
-from pagecrawl.config import Config
 from pagecrawl.fetch.codings import ACCEPT_ENCODING
 from pagecrawl.fetch.connections import Connection, Connector
 from pagecrawl.fetch.deadline import Deadline
@@ -10,8 +9,9 @@ from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
-from pagecrawl.kinds import KINDS
-from pagecrawl.records import (
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import (
     MAX_IDLE_TO_A_SERVER,
     SLOW_DOWN_STATUSES,
     Failure,

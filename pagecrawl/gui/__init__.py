@@ -4,8 +4,8 @@ import gc
 import sys
 from collections.abc import Callable
 
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.gui.crawlers import Stepwise, adapter_for
+from pagecrawl.model.errors import PagecrawlError
 
 # The window gives up the GIL at every call into Tk, and waits this long for a busy crawl.
 SWITCH_SECONDS = 0.0005

@@ -4,9 +4,9 @@ import shlex
 import tkinter as tk
 from tkinter import ttk
 
-from pagecrawl.config import RENDER_MODES, Config
-from pagecrawl.errors import UsageError
 from pagecrawl.gui.crawlers import Plan
+from pagecrawl.model.config import RENDER_MODES, Config
+from pagecrawl.model.errors import UsageError
 
 
 class Controls(ttk.Frame):

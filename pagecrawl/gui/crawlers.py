@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
-from pagecrawl.api.run import problem_of
 from pagecrawl.api.stepwise import Crawler
 from pagecrawl.gui.loaded_pages import LoadedPages, PagesInCrawlFile, PagesInTemporaryFile
-from pagecrawl.records import Visit
+from pagecrawl.model.records import Visit
+from pagecrawl.model.urls import canonical, page_url, seed_url
+from pagecrawl.run.run import problem_of
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-from pagecrawl.urls import canonical, page_url, seed_url
 
 MOST_SKIPS = 100_000
 

@@ -8,11 +8,11 @@ import weakref
 from typing import NamedTuple, Protocol
 
 from pagecrawl.api.crawlfile import CrawlFile
-from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
-from pagecrawl.coordinator.ledger import COMMIT_SECONDS
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Response, Visit
+from pagecrawl.coordinator.outcomes.ledger import COMMIT_SECONDS
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Response, Visit
 
 MOST_HITS = 200
 COMMITS_TO_WAIT = 20

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from tkinter import filedialog, ttk
 
-from pagecrawl.errors import UsageError
 from pagecrawl.export import Export, ExportOptions
-from pagecrawl.export.selection import Selection
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import explain
-from pagecrawl.output import open_output
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import open_output
 from pagecrawl.reports.html import render_report
+from pagecrawl.selection.selection import Selection
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 

@@ -3,7 +3,7 @@
 import tkinter as tk
 from tkinter import ttk
 
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 MOST_CHARACTERS = 1200
 

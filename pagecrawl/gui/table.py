@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pagecrawl.gui import theme
 from pagecrawl.gui.crawlers import Row, Skip
 from pagecrawl.gui.loaded_pages import Found
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 CELL_CHARACTERS = 300
 WHEEL_ROWS = 3

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, Row
+from pagecrawl.model.errors import PagecrawlError
 
 IDLE_SECONDS = 0.005
 SECONDS_BETWEEN_WARNINGS = 1.0

@@ -3,7 +3,7 @@
 import tkinter as tk
 
 from pagecrawl.gui import theme
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 MOST_LINES = 5
 

@@ -6,7 +6,6 @@ import tkinter as tk
 from tkinter import ttk
 from types import TracebackType
 
-from pagecrawl.errors import UsageError
 from pagecrawl.gui import theme
 from pagecrawl.gui.browser import Browser
 from pagecrawl.gui.controls import Controls
@@ -16,6 +15,7 @@ from pagecrawl.gui.saving import Saving
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import Driver, Notices, explain
 from pagecrawl.gui.warnings import Warnings
+from pagecrawl.model.errors import UsageError
 
 POLL_MILLISECONDS = 100
 CLOSING_SECONDS = 5.0  # past this a crawler is stuck, and its file is safe in any case

@@ -7,9 +7,9 @@ from html import unescape
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from pagecrawl.parse import markup
+from pagecrawl.html import markup
+from pagecrawl.model.urls import canonical, is_web, path_of, resolve
 from pagecrawl.parse.action_words import WORDS
-from pagecrawl.urls import canonical, is_web, path_of, resolve
 
 MIN_TOKEN_LENGTH = 8
 MAX_LABEL_LENGTH = 200

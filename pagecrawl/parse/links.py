@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pagecrawl.parse import linkrules
-from pagecrawl.parse.charset import to_utf8
+from pagecrawl.html import linkrules
+from pagecrawl.html.charset import to_utf8
+from pagecrawl.model.records import Response, Trimmed
+from pagecrawl.model.urls import redirect_target
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.tags import SpecialTag, TagReader
-from pagecrawl.records import Response, Trimmed
-from pagecrawl.urls import redirect_target
 
 MAX_LINKS = 100_000  # distinct hrefs on one page
 MAX_SHOWN_HREF = 200
@@ -49,7 +49,7 @@ class LinkFinder:
 
     def find(self, url: str, body: bytes, response: Response) -> PageLinks:
         """Trim and parse in one, for a page that has not come from a worker."""
-        from pagecrawl.parse.trimming import trim
+        from pagecrawl.html.trimming import trim
 
         is_html = response.content_type != "text/plain"
         source = to_utf8(body, response.encoding)

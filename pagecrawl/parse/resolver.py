@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pagecrawl.urls import canonical, directory_of, is_web, origin_of, page_url, resolve
+from pagecrawl.model.urls import canonical, directory_of, is_web, origin_of, page_url, resolve
 
 MAX_REMEMBERED = 30_000
 MAX_REMEMBERED_LENGTH = 300

@@ -7,9 +7,9 @@ from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
-from pagecrawl.parse.charset import bom_encoding, decode
-from pagecrawl.patterns import late_pattern
-from pagecrawl.records import MAX_ROBOTS_SIZE
+from pagecrawl.html.charset import bom_encoding, decode
+from pagecrawl.model.patterns import late_pattern
+from pagecrawl.model.records import MAX_ROBOTS_SIZE
 
 _TOKEN = r"[A-Za-z0-9_-]+"
 _AGENT = re.compile(rf"user[- ]?agent[\s:]+(\*(?!\S)|{_TOKEN})?", re.I)

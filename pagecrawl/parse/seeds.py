@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.urls import seed_url
 from pagecrawl.parse.textfile import read_lines, require_utf8
-from pagecrawl.urls import seed_url
 
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“"}
 _BLANKS = " \t\xa0\u200b\u3000"

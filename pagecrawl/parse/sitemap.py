@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from pagecrawl.kinds import MAX_SITEMAP_SIZE
-from pagecrawl.parse.charset import detect_encoding, to_utf8
-from pagecrawl.patterns import late_pattern
-from pagecrawl.urls import canonical, path_of, resolve, site_of
+from pagecrawl.html.charset import detect_encoding, to_utf8
+from pagecrawl.model.kinds import MAX_SITEMAP_SIZE
+from pagecrawl.model.patterns import late_pattern
+from pagecrawl.model.urls import canonical, path_of, resolve, site_of
 
 # The protocol allows 50,000 entries, but each may name its translations, and sites exceed it.
 MAX_SITEMAP_URLS = 1_000_000

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from pagecrawl.parse import linkrules
-from pagecrawl.parse.linkrules import TELLING_ATTRIBUTES
-from pagecrawl.parse.respelling import for_lxml
-from pagecrawl.patterns import late_pattern
-from pagecrawl.records import TAG_SEPARATOR
+from pagecrawl.html import linkrules
+from pagecrawl.html.linkrules import TELLING_ATTRIBUTES
+from pagecrawl.html.respelling import for_lxml
+from pagecrawl.model.patterns import late_pattern
+from pagecrawl.model.records import TAG_SEPARATOR
 
 MAX_REMEMBERED = 30_000
 MAX_REMEMBERED_LENGTH = 300

@@ -4,7 +4,7 @@ import re
 
 import webencodings
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 
 def read_lines(data: bytes) -> list[str]:

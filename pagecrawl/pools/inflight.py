@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple, TypeVar
 
+from pagecrawl.model.records import Failure, Request
 from pagecrawl.pools import AsyncResult, JobPool
-from pagecrawl.records import Failure, Request
 
 # A worker hands back what it could not start this soon, so a host's 429 stops every job in time.
 START_SECONDS = 0.25

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from pagecrawl.errors import shortage_behind
+from pagecrawl.model.errors import shortage_behind
 from pagecrawl.pools import Preload
 from pagecrawl.pools.sharing import SharedJobs, SharedResults
 from pagecrawl.pools.slots import Slot

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Rendering, Response
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Rendering, Response
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

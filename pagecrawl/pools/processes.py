@@ -10,7 +10,7 @@ from multiprocessing.pool import AsyncResult
 from multiprocessing.util import Finalize
 from typing import Any
 
-from pagecrawl.errors import PagecrawlError, shortage_behind
+from pagecrawl.model.errors import PagecrawlError, shortage_behind
 from pagecrawl.pools import Preload
 from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers

@@ -9,7 +9,7 @@ from multiprocessing.pool import AsyncResult
 from tempfile import mkdtemp
 from typing import Any
 
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
 from pagecrawl.pools.processes import ProcessPool
 
 TABS_A_BROWSER = 4

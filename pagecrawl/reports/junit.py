@@ -5,7 +5,7 @@ from typing import BinaryIO, Literal, NamedTuple
 
 from lxml import etree
 
-from pagecrawl.terminal import printable
+from pagecrawl.model.terminal import printable
 
 _NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pagecrawl.output import open_output
+from pagecrawl.model.output import open_output
 from pagecrawl.reports.charts import Line, line_chart, standalone
 
 

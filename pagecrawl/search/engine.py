@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 from pagecrawl.search.candidates import Matches
 from pagecrawl.search.index import current_index
 from pagecrawl.search.lookup import Lookup

@@ -9,11 +9,11 @@ from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.documents import packed_lines, unpack_lines
 from pagecrawl.derived.templates import sampled_urls, with_templates
 from pagecrawl.derived.workspace import Workspace
+from pagecrawl.model.urls import origin_of
 from pagecrawl.pools.passes import map_on_pool
 from pagecrawl.search.analysis import Analysis, Unindexed, analyse
 from pagecrawl.search.entries import remove_entries
 from pagecrawl.search.tables import BYTES_A_WORD
-from pagecrawl.urls import origin_of
 
 # Among fewer pages, as early in a crawl, a site's repeating blocks are not yet known well.
 PAGES_TO_KNOW_A_SITE = 200

@@ -14,7 +14,7 @@ from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-from pagecrawl.bodies import pack, unpack
+from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.words.languages import stems_of
 
 # The part of a rare stem is a list of these, a page's place in the segment and its impact. That of

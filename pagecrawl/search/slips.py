@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 
-from pagecrawl.bodies import pack, unpack
+from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.store.database import transaction
 from pagecrawl.words.tokens import is_unspaced
 

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from pagecrawl.bodies import pack, unpack
+from pagecrawl.model.bodies import pack, unpack
 
 
 def write_in_parts(db: sqlite3.Connection, sha256: bytes, packed_parts: Iterable[bytes]) -> None:

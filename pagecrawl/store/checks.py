@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from pagecrawl.records import Response, Visit
+from pagecrawl.model.records import Response, Visit
 from pagecrawl.store.database import explained, open_existing, transaction
 from pagecrawl.store.reader import CrawlReader
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
-from pagecrawl.errors import CrawlFileError, PagecrawlError
+from pagecrawl.model.errors import CrawlFileError, PagecrawlError
 from pagecrawl.store import schema
 
 OLDEST_SQLITE = (3, 34)

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pagecrawl.records import may_pass
+from pagecrawl.model.records import may_pass
 from pagecrawl.store.runs import StoredRun, list_runs
 
 NEARLY_ALL = 0.9  # of the pages of the fullest run

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagecrawl.records import HTML_TYPES, Response
+from pagecrawl.model.records import HTML_TYPES, Response
 from pagecrawl.store.reader import CrawlReader
 
 _JOINED = """

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from pagecrawl.errors import CrawlFileError
+from pagecrawl.model.errors import CrawlFileError
 
 # Looking at a free lock takes it for a moment, so both a crawl and a look wait a little.
 CRAWL_WAIT_SECONDS = 0.5

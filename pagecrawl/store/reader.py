@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, Literal, Self
 
 from pagecrawl.content.page import LargeFile, Page, is_too_large_to_read
-from pagecrawl.errors import CrawlFileError
-from pagecrawl.records import State, Visit
+from pagecrawl.model.errors import CrawlFileError
+from pagecrawl.model.records import State, Visit
+from pagecrawl.model.summary import RunWarning, Summary, Tally
 from pagecrawl.store import bodies
 from pagecrawl.store.database import explained
 from pagecrawl.store.history import History
@@ -16,7 +17,6 @@ from pagecrawl.store.lock import is_locked
 from pagecrawl.store.runs import StoredRun, list_runs
 from pagecrawl.store.schema import SELECT_VISITS, visit_from_row
 from pagecrawl.store.snapshot import Snapshot
-from pagecrawl.summary import RunWarning, Summary, Tally
 
 ROWS_AT_ONCE = 500
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pagecrawl.records import MAX_REDIRECTS, Visit
+from pagecrawl.model.records import MAX_REDIRECTS, Visit
 
 
 def follow(visit: Visit, look_up: Callable[[str], Visit | None]) -> list[Visit]:

@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
 from pagecrawl.store.schema import TABLES_WITH_RUN
 
 # The settings that decide which URLs belong to a run.

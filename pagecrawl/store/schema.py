@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
-from pagecrawl.records import Rendering, Response, Visit
+from pagecrawl.model.records import Rendering, Response, Visit
 
 APPLICATION_ID = int.from_bytes(b"PgCr", "big")
 VERSION = 2

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any
 
-from pagecrawl import spool
-from pagecrawl.config import Config
-from pagecrawl.errors import CrawlFileError
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
+from pagecrawl.model import spool
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import CrawlFileError
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
+from pagecrawl.model.summary import RunWarning, Tally
+from pagecrawl.model.urls import host_of
 from pagecrawl.store import schema
 from pagecrawl.store.bodies import write_in_parts
 from pagecrawl.store.committer import Committer
@@ -20,8 +22,6 @@ from pagecrawl.store.history import History
 from pagecrawl.store.lock import crawl_lock
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import begin_run, drop_runs, list_runs
-from pagecrawl.summary import RunWarning, Tally
-from pagecrawl.urls import host_of
 
 LATEST_PAGES = 20
 SIZE_TOLERANCE = 256  # bytes, and a twentieth: a page may name its own URL

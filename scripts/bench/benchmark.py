@@ -17,7 +17,7 @@ from bench.contenders import PEERS
 from bench.harness import DEFAULT_RUNS, SECONDS_A_CONTENDER, Bench
 from bench.report import Figure, print_figures, print_note
 from bench.workloads import WORKLOADS
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _LEGEND = """Cells give the median (least-most) of the runs. Seconds are of the whole process. CPU
 and peak memory are of its whole tree, with shared memory counted once; "main" is its first

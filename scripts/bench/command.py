@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pagecrawl
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 
 def positive(text: str) -> int:

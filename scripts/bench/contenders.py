@@ -12,8 +12,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from bench.processes import PAGECRAWL
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.version import VERSION
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.version import VERSION
 
 CRAWL_FILE = "site.crawl"
 

@@ -17,7 +17,7 @@ from typing import NamedTuple, Self
 from lxml import etree
 
 from bench.sites import FolderSite
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 
 class Cranfield(NamedTuple):

@@ -15,7 +15,7 @@ from bench.race import Race, Run
 from bench.report import Figure, print_note
 from bench.sites import Coverage, FolderSite, Page
 from pagecrawl.demo import DemoSite, Server, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 DEFAULT_RUNS = 5
 SECONDS_A_CONTENDER = 40

@@ -20,7 +20,7 @@ from bench.processes import PAGECRAWL, Group
 from bench.sites import page_hits
 from pagecrawl import open_crawl
 from pagecrawl.demo import DemoSite, Server
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 ORPHAN_SECONDS = 2.0
 _HANG_SECONDS = 30.0  # with no request and no exit

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from pagecrawl.demo import Answer, DemoSite, Hit
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 Page = tuple[int, str]  # a host's index and a path
 

@@ -16,7 +16,7 @@ from bench.kills import ORPHAN_SECONDS, Damage, Ordeal, Strike
 from bench.mishaps import FickleSite, Mishaps
 from bench.report import print_figures
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _MOST_REPEATS = 150
 

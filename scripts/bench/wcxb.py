@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from publicsuffixlist import PublicSuffixList
 
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 HELD_OUT_SHARE = 0.3  # of the domains: never trained or tuned on
 

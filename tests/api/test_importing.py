@@ -10,7 +10,7 @@ import brotli
 import pytest
 
 from pagecrawl import import_warc, open_crawl
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
 from pagecrawl.store.writer import CrawlWriter
 from tests.commands import fate_of, pagecrawl, summary_of
 from tests.rawserver import answer, head

@@ -6,8 +6,8 @@ The whole admin has over 1,000 pages. This keeps to its lists, where the dangero
 from pathlib import Path
 
 from pagecrawl import open_crawl
-from pagecrawl.api.run import Run
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
+from pagecrawl.run.run import Run
 from tests.apps.apache import SharedApache
 from tests.commands import pagecrawl, summary_of
 

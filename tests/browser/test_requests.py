@@ -12,10 +12,10 @@ import trustme
 from werkzeug import Response
 
 from pagecrawl import open_crawl
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
 from pagecrawl.fetch.loader import Loader
-from pagecrawl.records import RenderOrder, Request
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import RenderOrder, Request
 from tests import optional
 from tests.browser.pages import PROSE, app, data, rendered, scripted, shown
 from tests.commands import fate_of

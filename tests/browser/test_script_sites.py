@@ -8,7 +8,7 @@ import pytest
 from bench.script_sites import ScriptSite
 
 from pagecrawl import crawl
-from pagecrawl.coordinator.toload import ToLoad
+from pagecrawl.coordinator.frontier.toload import ToLoad
 from tests.optional import named_folder
 
 

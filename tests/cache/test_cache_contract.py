@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from pagecrawl import bodies
+from pagecrawl.model import bodies
 
 URL = "http://site.test/"
 OTHER = "http://site.test/other"

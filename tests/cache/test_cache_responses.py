@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from pagecrawl import bodies
 from pagecrawl.cache.responses import ResponseCache
-from pagecrawl.config import Config
 from pagecrawl.fetch.loader import Loader
-from pagecrawl.records import Failure, Request, Response
+from pagecrawl.model import bodies
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Failure, Request, Response
 from tests.mongod import Mongod
 
 URL = "http://site.test/"

@@ -13,8 +13,8 @@ from pagecrawl.cache import check_cache, is_shareable, open_cache
 from pagecrawl.cache.disk import DiskCache
 from pagecrawl.cache.mongo import MongoCache
 from pagecrawl.cache.mongo_client import public_uri
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError, UsageError
 from tests.mongod import Mongod
 
 URL = "http://site.test/"

@@ -1,7 +1,7 @@
 """A site for the cluster's tests, and a way to crawl it while things happen."""
 
-from pagecrawl.api.run import Run
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
+from pagecrawl.run.run import Run
 
 
 def fill(site, pages):

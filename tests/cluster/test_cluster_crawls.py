@@ -12,9 +12,9 @@ import trustme
 from werkzeug import Response
 
 from pagecrawl.cli import main
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Request
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Request
 from tests.cluster.crawling import crawl, fill, pages_of
 from tests.cluster.machines import Cluster, free_port
 from tests.mongod import Mongod
@@ -47,7 +47,7 @@ def test_the_cluster_and_the_pool_reach_the_same_pages(two_nodes, site):
 def test_the_command_takes_the_broker_from_its_variable(two_nodes, site, monkeypatch, capsys):
     fill(site, 10)
     monkeypatch.setenv("PAGECRAWL_BROKER", two_nodes.url)
-    monkeypatch.setattr("pagecrawl.api.run.ProcessPool", None)
+    monkeypatch.setattr("pagecrawl.run.run.ProcessPool", None)
     assert main([site.url(), "--json", "--db", "site.crawl"]) == 0
     assert json.loads(capsys.readouterr().out)["pages"] == 10
 

@@ -9,10 +9,10 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl.cli import main
-from pagecrawl.coordinator import retries
+from pagecrawl.coordinator.frontier import retries
 from pagecrawl.coordinator.holds import retrying
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.version import VERSION
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.version import VERSION
 from tests.cluster.crawling import crawl, fill, pages_of
 from tests.cluster.machines import free_port
 
@@ -161,7 +161,9 @@ def test_a_wrong_password(cluster, site, capsys):
 def test_no_worker_and_then_one_of_another_version(cluster, site, capsys, impatient):
     assert "no worker at" in complaint(capsys, site.url(), "--broker", cluster.url)
     assert cluster.keys() == []
-    cluster.add_nodes(1, prelude="import pagecrawl.version; pagecrawl.version.VERSION = '0.0.1'")
+    cluster.add_nodes(
+        1, prelude="import pagecrawl.model.version; pagecrawl.model.version.VERSION = '0.0.1'"
+    )
     line = complaint(capsys, site.url(), "--broker", cluster.url)
     assert "version mismatch" in line and VERSION in line and "0.0.1" in line
     assert not site.log

@@ -4,9 +4,9 @@ import pytest
 
 from pagecrawl.cache.keys import Keys
 from pagecrawl.cli import main
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
-from pagecrawl.records import Request
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Request
 from tests.cluster.machines import free_port
 
 pytest.importorskip("celery")

@@ -3,9 +3,9 @@
 import lxml.html
 from markdown_it import MarkdownIt
 
-from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
-from pagecrawl.records import Response, Visit
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.records import Response, Visit
 
 ORIGIN = "http://site.test"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
-from pagecrawl.errors import UsageError
-from pagecrawl.records import Rendering, Response, Visit
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Rendering, Response, Visit
 from tests.content.pages import ORIGIN, page_of
 from tests.properties import seeded
 

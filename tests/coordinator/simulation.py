@@ -5,16 +5,16 @@ from hashlib import sha256
 from random import Random
 from typing import NamedTuple
 
-from pagecrawl.bodies import pack
-from pagecrawl.config import Config
 from pagecrawl.coordinator.crawler import Coordinator
 from pagecrawl.coordinator.hooks import Hooks
-from pagecrawl.coordinator.ledger import Ledger
+from pagecrawl.coordinator.outcomes.ledger import Ledger
 from pagecrawl.coordinator.rules import Rules
 from pagecrawl.fetch.loader import Loader
 from pagecrawl.fetch.session import Session
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Failure, Response, Target
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.config import Config
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Failure, Response, Target
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.writer import CrawlWriter
 from tests.sites import html

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pagecrawl.coordinator.holds.outages import PATIENCE_SECONDS
-from pagecrawl.records import Failure
+from pagecrawl.model.records import Failure
 from tests.coordinator.simulation import REFUSED, A, B, Simulation, hub, page, status
 
 FAULTS = [REFUSED, Failure("reset", "..."), Failure("dns", "..."), *map(status, (500, 502, 503))]

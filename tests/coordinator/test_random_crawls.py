@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
-from pagecrawl.records import Failure
-from pagecrawl.urls import host_of
+from pagecrawl.model.records import Failure
+from pagecrawl.model.urls import host_of
 from tests.coordinator.simulation import KILLS_WORKER, REFUSED, A, B, Simulation, page, status, text
 
 SEEDS = [A + "/0"]

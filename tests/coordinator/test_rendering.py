@@ -4,10 +4,10 @@ from hashlib import sha256
 
 import pytest
 
-from pagecrawl.bodies import pack, unpack
 from pagecrawl.coordinator.holds.rendering import MAX_WAITING
 from pagecrawl.fetch.browser.renderer import Renderer
-from pagecrawl.records import Browsing, Rendering
+from pagecrawl.model.bodies import pack, unpack
+from pagecrawl.model.records import Browsing, Rendering
 from tests.coordinator.simulation import A, Simulation, text
 from tests.sites import html
 

@@ -3,10 +3,10 @@
 import pytest
 from werkzeug import Response
 
-from pagecrawl.api.run import Run
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.tags import TagReader
+from pagecrawl.run.run import Run
 from tests.commands import summary_of
 from tests.coordinator.simulation import Simulation, hub
 from tests.sites import html

@@ -2,9 +2,9 @@ from itertools import pairwise
 
 import pytest
 
-from pagecrawl.backoff import MAX_RETRY_AFTER, retry_after
-from pagecrawl.coordinator.hosts import MAX_STRIKES
-from pagecrawl.records import Failure
+from pagecrawl.coordinator.frontier.hosts import MAX_STRIKES
+from pagecrawl.model.backoff import MAX_RETRY_AFTER, retry_after
+from pagecrawl.model.records import Failure
 from tests.coordinator.simulation import REFUSED, A, B, Simulation, hub, in_turn, page, status, text
 
 PASSING = [*map(status, (408, 500, 502, 503, 504))]

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from pagecrawl.records import Failure
+from pagecrawl.model.records import Failure
 from tests.coordinator.simulation import KILLS_WORKER, A, B, Simulation, hub, in_turn, page, status
 
 MODES = [{"processes": 0}, {"processes": 10}, {"processes": 3, "threads": 4, "per_host": 12}]

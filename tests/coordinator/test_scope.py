@@ -1,7 +1,7 @@
 import pytest
 
-from pagecrawl.config import Config
-from pagecrawl.coordinator.scope import Scope
+from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.model.config import Config
 
 SITE = "http://site.test"
 

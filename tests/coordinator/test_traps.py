@@ -14,7 +14,7 @@ import pytest
 from pagecrawl.coordinator.holds import news
 from pagecrawl.coordinator.holds.traps import ENDLESS_GROWTH, GROWTH
 from pagecrawl.demo import DemoSite
-from pagecrawl.parse.fingerprint import fingerprint
+from pagecrawl.html.fingerprint import fingerprint
 from tests.coordinator.simulation import A, Simulation, text
 
 MODES = [{"processes": 0}, {"processes": 10}]

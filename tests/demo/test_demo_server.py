@@ -12,7 +12,7 @@ import pytest
 import trustme
 
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 
 def address_of(url):

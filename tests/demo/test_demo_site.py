@@ -4,7 +4,7 @@ import pytest
 
 from pagecrawl.demo import DemoSite
 from pagecrawl.demo.site import MENU_LINKS
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 
 def walk(site):

@@ -7,13 +7,13 @@ from hashlib import sha256
 import pytest
 
 from pagecrawl import open_crawl
-from pagecrawl.bodies import pack
-from pagecrawl.config import Config
 from pagecrawl.content.readers import html as html_reader
 from pagecrawl.derived import schema, workspace
 from pagecrawl.derived.canonicals import canonical_urls
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Rendering, Response, Visit
 from pagecrawl.pools import passes
-from pagecrawl.records import Rendering, Response, Visit
 from pagecrawl.store.writer import CrawlWriter
 from tests.commands import pagecrawl, summary_of
 from tests.content.pdfs import SCAN, pdf, printed

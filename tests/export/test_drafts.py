@@ -8,7 +8,7 @@ from tests.commands import pagecrawl, started, summary_of
 
 WRITER = """
 import sys, time
-from pagecrawl.output import replacing
+from pagecrawl.model.output import replacing
 with replacing(sys.argv[1], "it"):
     print(flush=True)
     time.sleep(600)

@@ -16,8 +16,8 @@ from werkzeug import Response
 from pagecrawl.cli import main
 from pagecrawl.export import COLUMNS, sitemap
 from pagecrawl.export.markdown import file_name
+from pagecrawl.model.records import Visit
 from pagecrawl.pools import passes
-from pagecrawl.records import Visit
 
 
 def crawl(*seeds):

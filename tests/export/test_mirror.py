@@ -9,7 +9,7 @@ import lxml.html
 import pytest
 from werkzeug import Response
 
-from pagecrawl.export.mirror.names import Entry, assign_names
+from pagecrawl.archive.mirror.names import Entry, assign_names
 from tests.commands import pagecrawl, summary_of
 
 

@@ -4,9 +4,9 @@ import ssl
 import pytest
 import trustme
 
-from pagecrawl.config import Config
 from pagecrawl.fetch import addresses
 from pagecrawl.fetch.loader import Loader
+from pagecrawl.model.config import Config
 from tests.rawserver import RawServer
 
 

@@ -2,12 +2,12 @@ import threading
 
 import pytest
 
-from pagecrawl.api.seeds import with_private_seeds
-from pagecrawl.config import Config
 from pagecrawl.fetch import addresses
 from pagecrawl.fetch.addresses import DnsCache, is_public, private_among
 from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.records import Request
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Request
+from pagecrawl.run.seeds import with_private_seeds
 from tests.commands import summary_of
 
 PUBLIC = "1.2.3.4"  # only ever judged, never connected to

@@ -3,10 +3,10 @@
 import pytest
 
 from pagecrawl import Downloader, LoadError, load_page
-from pagecrawl.api.seeds import resolve_seeds
-from pagecrawl.config import Config
 from pagecrawl.fetch.session import Session
-from pagecrawl.records import Response
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Response
+from pagecrawl.run.seeds import resolve_seeds
 from tests.commands import pagecrawl, summary_of
 
 COOKIES = ".site.test\tTRUE\t/\tFALSE\t0\tuser\tsecret\n"

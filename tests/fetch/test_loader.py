@@ -10,12 +10,12 @@ from hashlib import sha256
 
 import pytest
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
 from pagecrawl.fetch import keepalive, transport
 from pagecrawl.fetch import loader as loader_module
-from pagecrawl.records import Request
-from pagecrawl.version import DEFAULT_AGENTNAME
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Request
+from pagecrawl.model.version import DEFAULT_AGENTNAME
 from tests.rawserver import CLOSE, RawServer, answer, head
 
 

@@ -1,10 +1,10 @@
 import pytest
 from werkzeug import Response
 
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.login import log_in
 from pagecrawl.fetch.session import Session
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
 from tests.rawserver import answer
 
 FIELDS = "<input name=user><input type=password name=pass>"

@@ -9,8 +9,8 @@ import zlib
 import brotli
 import pytest
 
-from pagecrawl.bodies import unpack, zstd
-from pagecrawl.records import MAX_ROBOTS_SIZE, Request
+from pagecrawl.model.bodies import unpack, zstd
+from pagecrawl.model.records import MAX_ROBOTS_SIZE, Request
 from tests.rawserver import CLOSE, answer, drip, head
 
 PAGE = b"<html>" + random.Random(1).randbytes(300_000).hex().encode() + b" " * 900_000

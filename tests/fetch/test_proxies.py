@@ -2,13 +2,13 @@ import math
 
 import pytest
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch import routes
 from pagecrawl.fetch.loader import check_settings
 from pagecrawl.fetch.routes import Router, split_url
-from pagecrawl.records import Request
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Request
 from tests.fetch.proxyservers import PASSWORD, USER, microsocks, tinyproxy, tls_front
 from tests.rawserver import RawServer, answer
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.cookies import MAX_COOKIES_PER_DOMAIN
 from pagecrawl.fetch.session import Session
-from pagecrawl.records import Response
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Response
 from tests.properties import seeded
 
 SITE = "http://www.site.test/"

@@ -8,12 +8,12 @@ from datetime import datetime
 import pytest
 import trustme
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch import connections
 from pagecrawl.fetch.loader import check_settings
-from pagecrawl.records import Request
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Request
 from tests.optional import program
 from tests.rawserver import CLOSE, RawServer, answer, drip
 

@@ -5,12 +5,12 @@ import zlib
 
 import pytest
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
 from pagecrawl.fetch import transport
 from pagecrawl.fetch.codings import decode
 from pagecrawl.fetch.loader import Loader
-from pagecrawl.records import Request
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Request
 from tests.commands import pagecrawl
 from tests.rawserver import CLOSE, answer, head
 

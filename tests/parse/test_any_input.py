@@ -7,20 +7,20 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from webencodings import LABELS
 
-from pagecrawl.config import Config
 from pagecrawl.content.references import find_anchors, find_references
 from pagecrawl.content.tree import parse_html
-from pagecrawl.coordinator.scope import Scope
-from pagecrawl.errors import UsageError
-from pagecrawl.parse.charset import decode, detect_encoding, to_utf8
-from pagecrawl.parse.fingerprint import fingerprint, lines_of
+from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.html.charset import decode, detect_encoding, to_utf8
+from pagecrawl.html.fingerprint import fingerprint, lines_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Response
+from pagecrawl.model.urls import canonical, is_web, resolve, seed_url
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.parse.resolver import Resolver
 from pagecrawl.parse.robots import Robots
 from pagecrawl.parse.seeds import parse_seeds
 from pagecrawl.parse.sitemap import parse_sitemap
-from pagecrawl.records import Response
-from pagecrawl.urls import canonical, is_web, resolve, seed_url
 from tests.properties import seeded
 
 URL = "http://site.test/a/b?c"

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from pagecrawl.errors import UsageError
-from pagecrawl.parse.charset import check_label, decode, detect_encoding, to_utf8
+from pagecrawl.html.charset import check_label, decode, detect_encoding, to_utf8
+from pagecrawl.model.errors import UsageError
 
 RUSSIAN = "Сегодня в городе хорошая погода, и мы решили пойти гулять в парк вместе с детьми. "
 CHINESE = "今天天气很好，我们决定带着孩子们一起去公园散步，然后回家吃晚饭。"

@@ -4,9 +4,9 @@ import pytest
 
 from pagecrawl.content.references import find_anchors, find_references
 from pagecrawl.content.tree import base_url, parse_html
+from pagecrawl.model.records import Response
 from pagecrawl.parse import links, resolver, tags
 from pagecrawl.parse.links import LinkFinder, PageLinks
-from pagecrawl.records import Response
 
 SITE = "http://site.test"
 URL = SITE + "/a/b/"

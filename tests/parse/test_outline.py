@@ -1,6 +1,6 @@
 import pytest
 
-from pagecrawl.parse.outline import matches, outline_of
+from pagecrawl.html.outline import matches, outline_of
 
 SCRIPT = b"<script src='/static/app.1f3a.js'></script>"
 

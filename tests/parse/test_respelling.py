@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from pagecrawl.content.tree import parse_html
-from pagecrawl.parse import respelling
+from pagecrawl.html import respelling
+from pagecrawl.model.records import Response
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.records import Response
 from tests.parse.test_trimming import PIECES
 
 

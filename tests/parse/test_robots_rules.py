@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from pagecrawl.model.records import MAX_ROBOTS_SIZE
+from pagecrawl.model.urls import resolve
 from pagecrawl.parse.robots import Robots, product_token
-from pagecrawl.records import MAX_ROBOTS_SIZE
-from pagecrawl.urls import resolve
 
 FIELD = re.compile(rb'(\w+):\s*((?:"(?:[^"\\]|\\.)*"\s*)+|[A-Z_]+)|\}')
 

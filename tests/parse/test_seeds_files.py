@@ -1,9 +1,9 @@
 import pytest
 
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.urls import seed_url
 from pagecrawl.parse import seeds
 from pagecrawl.parse.textfile import read_lines
-from pagecrawl.urls import seed_url
 
 SEEDS = ["http://a.test/", "http://b.test/x,y;z"]
 

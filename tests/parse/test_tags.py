@@ -4,9 +4,9 @@ from random import Random
 
 import pytest
 
+from pagecrawl.model.records import Response
 from pagecrawl.parse import tags
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.records import Response
 
 BEFORE = ["", "", ' class="x"', ' class="#a"', ' rel="nofollow"', ' href="first#a"', " class=x"]
 IN_HREF = [

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 from lxml import etree
 
-from pagecrawl.parse import markup, trimming
+from pagecrawl.html import markup, trimming
+from pagecrawl.html.respelling import for_lxml, respell
+from pagecrawl.html.trimming import link_tags, trim
+from pagecrawl.model.records import Response
 from pagecrawl.parse.links import LinkFinder
-from pagecrawl.parse.respelling import for_lxml, respell
-from pagecrawl.parse.trimming import link_tags, trim
-from pagecrawl.records import Response
 from tests.optional import documentation
 
 NAMES = {"a", "area", "frame", "iframe", "base", "meta", "link"}

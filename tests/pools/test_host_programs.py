@@ -14,9 +14,9 @@ import pytest
 import werkzeug
 
 from pagecrawl import PagecrawlError, crawl
+from pagecrawl.model.records import Response, Visit
 from pagecrawl.pools import passes
 from pagecrawl.pools.processes import ProcessPool
-from pagecrawl.records import Response, Visit
 from tests.commands import pagecrawl, started, wait_until
 from tests.pools.test_processes import SIGNING_IN, each_start_method, is_alive, signed_in
 
@@ -186,7 +186,7 @@ def test_a_closed_terminal_leaves_no_half_written_file():
     stalled_export = """
         import os, sys, time
         import pagecrawl.cli.cache
-        from pagecrawl.output import open_output
+        from pagecrawl.model.output import open_output
         from pagecrawl.pools.processes import ProcessPool
 
         def run(args):

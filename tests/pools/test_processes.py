@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 
 from pagecrawl import PagecrawlError
-from pagecrawl.api.run import Run
-from pagecrawl.config import START_METHODS, Config
+from pagecrawl.model.config import START_METHODS, Config
 from pagecrawl.pools import passes
 from pagecrawl.pools.processes import ProcessPool
 from pagecrawl.pools.slots import leave_slot
+from pagecrawl.run.run import Run
 from tests.commands import started, wait_until
 
 each_start_method = pytest.mark.parametrize("start_method", START_METHODS)

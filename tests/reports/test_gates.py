@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import werkzeug
 
-from pagecrawl.config import Config
-from pagecrawl.records import Response, Visit
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Response, Visit
 from pagecrawl.store.writer import CrawlWriter
 from tests.commands import pagecrawl, summary_of
 from tests.fetch.test_folder import build

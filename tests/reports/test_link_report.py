@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pagecrawl.cli import main
-from pagecrawl.reports.links import find_problems
+from pagecrawl.linkcheck import find_problems
 from pagecrawl.store.reader import CrawlReader
 
 

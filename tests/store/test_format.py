@@ -9,10 +9,11 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from pagecrawl import CrawlFileError, open_crawl, spool
-from pagecrawl.bodies import pack, unpack
-from pagecrawl.config import Config
-from pagecrawl.records import Rendering, Response, Visit
+from pagecrawl import CrawlFileError, open_crawl
+from pagecrawl.model import spool
+from pagecrawl.model.bodies import pack, unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Rendering, Response, Visit
 from pagecrawl.store.database import file_uri
 from pagecrawl.store.lock import builder_lock, crawl_lock, is_locked
 from pagecrawl.store.writer import CrawlWriter

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pagecrawl import crawl, open_crawl
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
 from pagecrawl.store import reader
 from pagecrawl.store.writer import CrawlWriter
 from tests.commands import pagecrawl

@@ -14,7 +14,7 @@ from pagecrawl.content.assets.places import (
 )
 from pagecrawl.content.assets.scripts import inline_script_places
 from pagecrawl.content.assets.tags import Attribute, Tag, attributes_of
-from pagecrawl.parse.linkrules import effective_base
+from pagecrawl.html.linkrules import effective_base
 
 _asset, _link, _address = (partial(whole_value, role) for role in ("asset", "link", "address"))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import AnyStr, Literal, NamedTuple
 
 from pagecrawl.content.images import SRCSET_CANDIDATE
-from pagecrawl.parse.linkrules import refresh_target
+from pagecrawl.html.linkrules import refresh_target
 
 Role = Literal[
     "asset",  # needed in order to show the document

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from pagecrawl.content.assets.places import Place
-from pagecrawl.urls import is_web
+from pagecrawl.model.urls import is_web
 
 _GAP = r"(?:\s++|/\*[^*]{0,200}+\*/|)++"
 _SPECIFIER = r"(?:\.{0,2}/|https?://)[^\s\"'`\\]++"  # any other is a name for the import map

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pagecrawl.parse import markup
-from pagecrawl.parse.charset import decode
-from pagecrawl.parse.respelling import unescape_attribute
+from pagecrawl.html import markup
+from pagecrawl.html.charset import decode
+from pagecrawl.html.respelling import unescape_attribute
 
 _ALWAYS_NOTABLE = b"|".join([*markup.RAW_NAMES, b"meta"])
 # Only shortcuts, for the tags of which most pages are made.

@@ -11,7 +11,7 @@ from pagecrawl.content.editing import FORMULA, LINE_BREAK, SIGN
 from pagecrawl.content.images import image_source
 from pagecrawl.content.markdown.escaping import destination, escape, formula
 from pagecrawl.content.visible.inline import STRUCK_TAGS
-from pagecrawl.urls import resolve
+from pagecrawl.model.urls import resolve
 
 MAX_WRAPPERS = 4
 

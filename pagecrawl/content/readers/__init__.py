@@ -5,7 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from pagecrawl.content.document import Document
-from pagecrawl.records import HTML_TYPES
+from pagecrawl.model.records import HTML_TYPES
 
 Format = Literal["html", "pdf", "markdown", "json", "plain"]
 

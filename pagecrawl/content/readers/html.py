@@ -19,7 +19,7 @@ from pagecrawl.content.metadata import read_metadata
 from pagecrawl.content.references import find_references
 from pagecrawl.content.tree import base_url, parse_html
 from pagecrawl.content.visible import kept_elements, make_visible
-from pagecrawl.records import Link
+from pagecrawl.model.records import Link
 
 # A page that shows little prose, and hides this many times as much, waits for a script to show it.
 HIDDEN_STORY_RATIO = 3

@@ -9,8 +9,8 @@ from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.metadata import iso_date
 from pagecrawl.content.readers.html import HtmlDocument
-from pagecrawl.parse.charset import decode
-from pagecrawl.records import Link
+from pagecrawl.html.charset import decode
+from pagecrawl.model.records import Link
 
 # YAML between dashes, or TOML between plus signs. Only simple values are read from it.
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w-]+ *[:=])(.*?\n)\1[ \t]*(?:\n|\Z)", re.S)

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.markdown.escaping import escape, escape_line_starts
-from pagecrawl.records import Link
-from pagecrawl.urls import canonical, resolve
+from pagecrawl.model.records import Link
+from pagecrawl.model.urls import canonical, resolve
 
 MAX_SECONDS = 30
 MAX_MEMORY = 2 << 30

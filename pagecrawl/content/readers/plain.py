@@ -5,7 +5,7 @@ import re
 from pagecrawl.content.document import Document, LineFilter
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.markdown.escaping import fenced
-from pagecrawl.parse.charset import decode
+from pagecrawl.html.charset import decode
 
 _ESCAPE = re.compile(r"\\\\|((?:\\u(?!00[0-9])[0-9a-fA-F]{4})+)")
 

@@ -8,8 +8,8 @@ from lxml.html import HtmlElement
 from pagecrawl.content.blocks import BLOCK_TAGS
 from pagecrawl.content.page import Page
 from pagecrawl.content.tree import base_url
+from pagecrawl.model.records import Visit
 from pagecrawl.parse.resolver import Resolver
-from pagecrawl.records import Visit
 
 MAX_AROUND = 400  # characters; a longer block says little of any one link in it
 

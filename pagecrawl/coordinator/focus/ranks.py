@@ -11,11 +11,11 @@ from typing import Protocol
 from pagecrawl.coordinator.focus.anchors import Referrer, read_referrer
 from pagecrawl.coordinator.holds import Hold
 from pagecrawl.coordinator.hooks import FoundLink, Priority
-from pagecrawl.coordinator.outcome import Outcome
-from pagecrawl.errors import UsageError
+from pagecrawl.coordinator.outcomes.outcome import Outcome
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Target, Visit
 from pagecrawl.parse.resolver import Resolver
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Target, Visit
 
 
 class Rater(Protocol):

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from pagecrawl.coordinator.focus.anchors import Referrer
-from pagecrawl.records import Target
+from pagecrawl.model.records import Target
 from pagecrawl.words.languages import function_words, language_of, stems_of
 from pagecrawl.words.tokens import fold, is_unspaced, tokens_of, unspaced_pairs, words_of
 

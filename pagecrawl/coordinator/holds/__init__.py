@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pagecrawl.coordinator.hosts import Host
-from pagecrawl.coordinator.outcome import Arrival, Outcome
-from pagecrawl.coordinator.retries import Retry
-from pagecrawl.records import Target
-from pagecrawl.summary import RunWarning
+from pagecrawl.coordinator.frontier.hosts import Host
+from pagecrawl.coordinator.frontier.retries import Retry
+from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
+from pagecrawl.model.records import Target
+from pagecrawl.model.summary import RunWarning
 
 
 class Release(NamedTuple):

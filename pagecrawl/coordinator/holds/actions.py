@@ -1,8 +1,8 @@
 """Links that turn out to act after an unmarked link to the same URL has queued it."""
 
+from pagecrawl.coordinator.frontier.hosts import Host
 from pagecrawl.coordinator.holds import Hold, Release, skip
-from pagecrawl.coordinator.hosts import Host
-from pagecrawl.records import Target
+from pagecrawl.model.records import Target
 
 
 class BarredActions(Hold):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any, Literal
 
-from pagecrawl.parse.fingerprint import MAX_SIZE, gists_of_page, source_of
-from pagecrawl.records import TAG_SEPARATOR, Response, Result, Target, Visit
-from pagecrawl.urls import host_of, redirect_target
+from pagecrawl.html.fingerprint import MAX_SIZE, gists_of_page, source_of
+from pagecrawl.model.records import TAG_SEPARATOR, Response, Result, Target, Visit
+from pagecrawl.model.urls import host_of, redirect_target
 
 MANY = 3  # different paths
 VARIANTS_A_PATH = 12  # URLs that differ only in their query are often copies, so they count less

@@ -9,12 +9,12 @@ from itertools import count
 from typing import Literal
 from zlib import crc32
 
-from pagecrawl.bodies import unpack
 from pagecrawl.coordinator.holds.noise import Noise
-from pagecrawl.parse.fingerprint import MAX_SIZE, Line, fingerprint, lines_of, source_of
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Response, Visit
-from pagecrawl.urls import host_of
+from pagecrawl.html.fingerprint import MAX_SIZE, Line, fingerprint, lines_of, source_of
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Response, Visit
+from pagecrawl.model.urls import host_of
 
 MAX_REMEMBERED = 400_000  # hashes; then the older half is forgotten
 # While a host gives no cause for doubt, one page is looked into for so many new URLs.

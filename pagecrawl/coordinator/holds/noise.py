@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe
-from pagecrawl.coordinator.outcome import Arrival, Outcome
-from pagecrawl.parse.fingerprint import MAX_SIZE, lines_of, noise_between, source_of
-from pagecrawl.recorder import NOISE_NOTE, Recorder
-from pagecrawl.records import Response, Target, Visit
-from pagecrawl.urls import host_of
+from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
+from pagecrawl.html.fingerprint import MAX_SIZE, lines_of, noise_between, source_of
+from pagecrawl.model.recorder import NOISE_NOTE, Recorder
+from pagecrawl.model.records import Response, Target, Visit
+from pagecrawl.model.urls import host_of
 
 COMPARED_PAGES = 20  # of a host, with the run before
 SHARE_CHANGED = 0.25  # of those, for noise to be the likely cause

@@ -7,15 +7,15 @@ first is waited for, and the second is not.
 import logging
 from collections.abc import Callable
 
-from pagecrawl.config import Config
+from pagecrawl.coordinator.frontier.hosts import Host, Hosts
+from pagecrawl.coordinator.frontier.retries import Retry, failure_of
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe
 from pagecrawl.coordinator.holds.robots import RobotsGate
-from pagecrawl.coordinator.hosts import Host, Hosts
-from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.coordinator.retries import Retry, failure_of
-from pagecrawl.kinds import KINDS
-from pagecrawl.records import Failure, Result, Target, may_pass
-from pagecrawl.urls import origin_of
+from pagecrawl.coordinator.outcomes.outcome import Arrival
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import Failure, Result, Target, may_pass
+from pagecrawl.model.urls import origin_of
 
 PATIENCE_SECONDS = 90.0  # from a host's first fault
 MIN_PROBE_DELAY, MAX_PROBE_DELAY = 1.0, 10.0

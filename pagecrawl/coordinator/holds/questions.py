@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from secrets import token_hex
 
 from pagecrawl.coordinator.holds.answers import MANY, Answer, Verdict, signature_of
-from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.parse.fingerprint import fingerprint, lines_of, noise_between, source_of
-from pagecrawl.parse.prose import SCRIPT
-from pagecrawl.records import REDIRECT_STATUSES, Response, Result, Target
-from pagecrawl.urls import origin_of, path_of
+from pagecrawl.coordinator.outcomes.outcome import Arrival
+from pagecrawl.html.fingerprint import fingerprint, lines_of, noise_between, source_of
+from pagecrawl.html.prose import SCRIPT
+from pagecrawl.model.records import REDIRECT_STATUSES, Response, Result, Target
+from pagecrawl.model.urls import origin_of, path_of
 
 _LAST_NAME = re.compile(r"[^/]*?(/|\.[a-z]{2,5}|)$")
 

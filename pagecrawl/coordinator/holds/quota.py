@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable
 
+from pagecrawl.coordinator.frontier.hosts import Host
+from pagecrawl.coordinator.frontier.retries import Retry
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, skip
-from pagecrawl.coordinator.hosts import Host
-from pagecrawl.coordinator.outcome import Outcome
-from pagecrawl.coordinator.retries import Retry
-from pagecrawl.kinds import KINDS
-from pagecrawl.records import Target
+from pagecrawl.coordinator.outcomes.outcome import Outcome
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import Target
 
 
 class Quota(Hold):

@@ -11,17 +11,25 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from zlib import crc32
 
-from pagecrawl.config import Config
+from pagecrawl.coordinator.frontier.retries import Retry
 from pagecrawl.coordinator.holds import KEPT, Hold, Release
 from pagecrawl.coordinator.holds.samples import Gain, Part, Samples
-from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.coordinator.retries import Retry
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.coordinator.outcomes.outcome import Arrival
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import (
+    HTML_TYPES,
+    Browsing,
+    Failure,
+    Outline,
+    Response,
+    Target,
+    Trimmed,
+)
+from pagecrawl.model.summary import RunWarning
+from pagecrawl.model.urls import host_of, is_web, path_of
 from pagecrawl.parse.links import PageLinks
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import HTML_TYPES, Browsing, Failure, Outline, Response, Target, Trimmed
-from pagecrawl.summary import RunWarning
-from pagecrawl.urls import host_of, is_web, path_of
 
 MAX_WAITING = 200  # pages in memory between their two loads; then plain loading waits too
 _PART_NOTE = "needs-browser "

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from random import Random
 
-from pagecrawl.config import Config
+from pagecrawl.coordinator.frontier.hosts import Host, Hosts
+from pagecrawl.coordinator.frontier.retries import Retry, retry_after_fault, retry_after_loss
+from pagecrawl.coordinator.frontier.toload import Job
 from pagecrawl.coordinator.holds import Hold, Release
-from pagecrawl.coordinator.hosts import Host, Hosts
-from pagecrawl.coordinator.outcome import Arrival
-from pagecrawl.coordinator.retries import Retry, retry_after_fault, retry_after_loss
-from pagecrawl.coordinator.toload import Job
-from pagecrawl.records import Failure, Request, Result, Target
+from pagecrawl.coordinator.outcomes.outcome import Arrival
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Failure, Request, Result, Target
 
 
 class Retrying(Hold):

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from pagecrawl.bodies import unpack
-from pagecrawl.config import Config
+from pagecrawl.coordinator.frontier.hosts import Host, Hosts
+from pagecrawl.coordinator.frontier.retries import Retry, failure_of
 from pagecrawl.coordinator.holds import Hold, Release, skip
-from pagecrawl.coordinator.hosts import Host, Hosts
-from pagecrawl.coordinator.outcome import Arrival, Outcome
-from pagecrawl.coordinator.retries import Retry, failure_of
-from pagecrawl.kinds import KINDS
+from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.records import Failure, Request, Response, Result, Target
+from pagecrawl.model.urls import origin_of
 from pagecrawl.parse.robots import Robots
-from pagecrawl.records import Failure, Request, Response, Result, Target
-from pagecrawl.urls import origin_of
 
 LIFETIME_SECONDS = 24 * 3600  # RFC 9309, 2.4
 # What is true of robots.txt here is true of every URL of its origin.

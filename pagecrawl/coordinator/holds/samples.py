@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pagecrawl.records import Outline
+from pagecrawl.model.records import Outline
 
 # What a host on which rendering adds nothing may cost: so many samples, or one in so many pages.
 FIRST_SAMPLES = 5

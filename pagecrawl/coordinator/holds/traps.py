@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
+from pagecrawl.coordinator.frontier.retries import Retry
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, skip
 from pagecrawl.coordinator.holds.news import News
-from pagecrawl.coordinator.outcome import Outcome
-from pagecrawl.coordinator.retries import Retry
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Target, Visit
-from pagecrawl.summary import RunWarning
+from pagecrawl.coordinator.outcomes.outcome import Outcome
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Target, Visit
+from pagecrawl.model.summary import RunWarning
 
 ENDLESS_GROWTH = 2000  # new URLs with no news in between
 # What a page's first new URLs count for: a family has 400 pages to show news, or 80 copies.

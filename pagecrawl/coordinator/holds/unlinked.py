@@ -6,9 +6,9 @@ They enter when the links have run out. Before that, nobody knows whether a file
 
 from pagecrawl.coordinator.holds import KEPT, Hold, Release
 from pagecrawl.coordinator.hooks import PagesBesides
-from pagecrawl.coordinator.outcome import Outcome
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import Target
+from pagecrawl.coordinator.outcomes.outcome import Outcome
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Target
 
 
 class UnlinkedPages(Hold):

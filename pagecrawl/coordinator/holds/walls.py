@@ -12,16 +12,16 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from math import inf
 
-from pagecrawl.config import Config
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe, skip
 from pagecrawl.coordinator.holds.answers import MANY, Answer, Answers, signature_of, without_body
 from pagecrawl.coordinator.holds.questions import Question
-from pagecrawl.coordinator.outcome import Arrival, Outcome
-from pagecrawl.kinds import KINDS
-from pagecrawl.parse.fingerprint import gist_of_title, is_blank, source_of
-from pagecrawl.recorder import Recorder
-from pagecrawl.records import HTML_TYPES, Failure, Response, Target, Visit
-from pagecrawl.urls import host_of, origin_of, path_of
+from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
+from pagecrawl.html.fingerprint import gist_of_title, is_blank, source_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.kinds import KINDS
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import HTML_TYPES, Failure, Response, Target, Visit
+from pagecrawl.model.urls import host_of, origin_of, path_of
 
 ASK_AGAIN_FACTOR = 4  # a login form may be some pages' true answer, and become a wall later
 LINKED_PAGES = 10  # after so many pages with links, and no other, a last one without is odd

@@ -16,12 +16,12 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.readers import format_of
 from pagecrawl.content.subjects import Node, subjects_of
 from pagecrawl.content.tree import base_url
-from pagecrawl.errors import UsageError
 from pagecrawl.export.extract.elements import Query, evaluate, parse_query, table_rows
 from pagecrawl.export.extract.jsonpath import JsonPath, parse_path
 from pagecrawl.export.rows import Row
-from pagecrawl.export.selection import Selection
-from pagecrawl.records import Visit
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.records import Visit
+from pagecrawl.selection.selection import Selection
 
 _FIELD = re.compile(r"(?P<name>\w[\w .-]*)(?P<is_list>\[\])?=\s*(?P<selector>\S.*)", re.S)
 _JSON_PREFIX = re.compile(r"json(?:-?ld)?:")

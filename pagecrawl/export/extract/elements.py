@@ -13,8 +13,8 @@ from pagecrawl.content.blocks import whole_text
 from pagecrawl.content.images import SRCSET_CANDIDATE
 from pagecrawl.content.selectors import checked_xpath, compiled, css_to_xpath
 from pagecrawl.content.tables import Slot, grid_of
-from pagecrawl.errors import UsageError
-from pagecrawl.urls import resolve
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.urls import resolve
 
 _ATTRIBUTE = re.compile(r"(.*)@([\w:.-]+)\s*", re.S)
 # Scrapy's pseudo-elements, at the end of a selector or of each one in a list.

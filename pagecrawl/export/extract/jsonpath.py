@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pagecrawl.content.subjects import Node, flat, nodes_in, of_type, types_of
-from pagecrawl.errors import UsageError
+from pagecrawl.model.errors import UsageError
 
 _STEP = re.compile(r"""\[(-?\d{1,9})\]|\[\*?\]|\[["']([^"']+)["']\]|(?:^|\.)([^.\[\]]+)""")
 

@@ -2,12 +2,12 @@
 
 import threading
 
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed, DevTools, Message
 from pagecrawl.fetch.browser.process import BrowserProcess
 from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.fetch.browser.traffic import refuse
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
 
 START_SECONDS = 20.0
 PAGES_A_TAB = 30  # then it is replaced, since its process grows by about a megabyte a page

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from pagecrawl.fetch.browser.devtools import Message
-from pagecrawl.records import Cookie
+from pagecrawl.model.records import Cookie
 
 
 def to_browser(cookie: Cookie) -> Message:

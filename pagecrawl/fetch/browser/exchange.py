@@ -5,10 +5,10 @@ import re
 from base64 import b64decode, b64encode
 from typing import Any
 
-from pagecrawl.bodies import pack, unpack
 from pagecrawl.fetch.browser.devtools import Message
+from pagecrawl.model.bodies import pack, unpack
+from pagecrawl.model.records import Headers, Request, Response
 from pagecrawl.parse.actions import looks_like_an_action
-from pagecrawl.records import Headers, Request, Response
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 

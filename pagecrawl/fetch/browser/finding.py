@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 
-from pagecrawl.errors import PagecrawlError, UsageError
+from pagecrawl.model.errors import PagecrawlError, UsageError
 
 # The headless shells come first: they need about half the time and memory of a full browser.
 PROGRAMS = (

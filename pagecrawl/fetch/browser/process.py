@@ -10,7 +10,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import IO, cast
 
-from pagecrawl.config import Config
+from pagecrawl.model.config import Config
 
 MAX_HEAP_MB = 1024
 

@@ -8,9 +8,6 @@ from hashlib import sha256
 from html import unescape
 from time import monotonic
 
-from pagecrawl.bodies import pack, unpack
-from pagecrawl.config import Config
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.browser import cookies
 from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
@@ -21,11 +18,14 @@ from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.shared import SharedFiles
 from pagecrawl.fetch.browser.tab import MAX_DIALOGS, Tab
 from pagecrawl.fetch.browser.traffic import Traffic
-from pagecrawl.parse.charset import to_utf8
-from pagecrawl.parse.prose import runs_of_text
-from pagecrawl.records import Browsing, Failure, Rendering, RenderOrder, Response, Result
-from pagecrawl.terminal import printable
-from pagecrawl.urls import host_of, is_web
+from pagecrawl.html.charset import to_utf8
+from pagecrawl.html.prose import runs_of_text
+from pagecrawl.model.bodies import pack, unpack
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Browsing, Failure, Rendering, RenderOrder, Response, Result
+from pagecrawl.model.terminal import printable
+from pagecrawl.model.urls import host_of, is_web
 
 IDLE_SECONDS = 30.0  # then the browser is closed, until another page needs it
 SNAPSHOT_SECONDS = 10.0

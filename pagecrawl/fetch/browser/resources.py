@@ -5,12 +5,12 @@ from functools import partial
 from itertools import count
 from random import Random
 
-from pagecrawl.backoff import back_off, is_transient, retries_for, retry_after
-from pagecrawl.config import Config
 from pagecrawl.fetch.browser.exchange import READING_METHODS, may_change_something
 from pagecrawl.fetch.browser.pace import Pace
 from pagecrawl.fetch.browser.shared import SharedFiles
-from pagecrawl.records import (
+from pagecrawl.model.backoff import back_off, is_transient, retries_for, retry_after
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import (
     HOST_FAILURES,
     PASSING_STATUSES,
     Failure,
@@ -19,7 +19,7 @@ from pagecrawl.records import (
     Response,
     Result,
 )
-from pagecrawl.urls import origin_of, server_of
+from pagecrawl.model.urls import origin_of, server_of
 
 DATA_TYPES = frozenset({"XHR", "Fetch", "EventSource", "Other"})  # in the browser's terms
 _JITTER = Random()

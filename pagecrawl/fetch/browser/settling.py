@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from time import monotonic
 
-from pagecrawl.config import Config
-from pagecrawl.errors import UsageError
 from pagecrawl.fetch.browser.devtools import CommandFailed
 from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS
 from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Traffic
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
 
 MAX_SCROLLS = 50  # to the end of the page, each of which made it longer
 MAX_IDLE_CLICKS = 2  # in a row, that brought nothing

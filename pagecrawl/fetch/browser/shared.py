@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from pagecrawl.records import PASSING_STATUSES, Request, Response, Result
+from pagecrawl.model.records import PASSING_STATUSES, Request, Response, Result
 
 MAX_BYTES = 32 * 2**20  # compressed
 OVERHEAD_BYTES = 2048  # of an entry, about

@@ -9,7 +9,7 @@ from typing import Any
 from pagecrawl.fetch.browser.cookies import from_browser, to_browser
 from pagecrawl.fetch.browser.devtools import CommandFailed, DevTools, Message
 from pagecrawl.fetch.browser.traffic import Traffic
-from pagecrawl.records import Cookie
+from pagecrawl.model.records import Cookie
 
 COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up
 MAX_DIALOGS = 20  # of a page; then each further one ends the script that opened it

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from math import inf
 from time import monotonic
 
-from pagecrawl.config import Config
 from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
 from pagecrawl.fetch.browser.pace import PageIsDone
 from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
-from pagecrawl.records import RenderOrder, Request, Response, Result
-from pagecrawl.urls import is_web, origin_of, site_of
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import RenderOrder, Request, Response, Result
+from pagecrawl.model.urls import is_web, origin_of, site_of
 
 MAX_REQUESTS = 2000
 MAX_RELOADS = 2

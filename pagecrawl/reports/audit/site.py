@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from functools import cached_property
 
-from pagecrawl.bodies import unpack
 from pagecrawl.derived import inventory
 from pagecrawl.derived.inventory import PageFacts
+from pagecrawl.linkcheck import Problem, Survey
+from pagecrawl.linkcheck.chains import Chain
+from pagecrawl.model.bodies import unpack
+from pagecrawl.model.records import Response
 from pagecrawl.parse.sitemap import parse_sitemap
-from pagecrawl.records import Response
-from pagecrawl.reports.links import Problem, Survey
-from pagecrawl.reports.links.chains import Chain
 from pagecrawl.store.reader import CrawlReader
 
 

@@ -1,11 +1,11 @@
 """The HTML report of a crawl: one file, with no script, that loads nothing."""
 
+from pagecrawl.model.urls import host_of
+from pagecrawl.model.version import VERSION
 from pagecrawl.reports.html import faults, overview, pages, structure
 from pagecrawl.reports.html.markup import Html, Section, join, tag
 from pagecrawl.reports.html.style import STYLE
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.urls import host_of
-from pagecrawl.version import VERSION
 
 _HEAD = Html("""
 <meta charset="utf-8">

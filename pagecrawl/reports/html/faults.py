@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from pagecrawl.derived.links import open_links
+from pagecrawl.linkcheck import KINDS, Problem, Survey
 from pagecrawl.reports.html.markup import (
     MOST_ROWS,
     Home,
@@ -14,7 +15,6 @@ from pagecrawl.reports.html.markup import (
     table,
     tag,
 )
-from pagecrawl.reports.links import KINDS, Problem, Survey
 from pagecrawl.reports.reasons import in_words
 from pagecrawl.store import statistics
 from pagecrawl.store.checks import Checks

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from pagecrawl.terminal import printable
-from pagecrawl.urls import is_web
+from pagecrawl.model.terminal import printable
+from pagecrawl.model.urls import is_web
 
 MOST_ROWS = 100
 MOST_CHARACTERS = 300

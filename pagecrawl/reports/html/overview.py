@@ -5,13 +5,13 @@ from collections import Counter
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from pagecrawl.model.summary import Summary
+from pagecrawl.model.urls import host_of, origin_of
 from pagecrawl.reports.charts import Bar, Line, bar_chart, line_chart
 from pagecrawl.reports.html.markup import Home, Html, link, note, tag
 from pagecrawl.store import statistics
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.summary import Summary
-from pagecrawl.urls import host_of, origin_of
 
 MOST_BARS = 9
 MOST_POINTS = 30

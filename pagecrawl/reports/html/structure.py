@@ -1,10 +1,10 @@
 """The picture of the site's sections and the links between them."""
 
 from pagecrawl.derived.sections import OTHERS, Sections, site_sections
+from pagecrawl.model.terminal import printable
 from pagecrawl.reports.html.markup import Home, Html, Section, aside, join, note, table, tag
 from pagecrawl.reports.network import Arrow, Node, network_chart
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.terminal import printable
 
 TITLE = "Sections of the site"
 MOST_ARROWS = 30

@@ -14,7 +14,7 @@ from bench.processes import PAGECRAWL, Group
 from bench.report import print_note, print_table
 from bench.sites import Coverage, generated_pages
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _PROCESSES = 4  # of each node
 _LEAST_GAINS = {2: 1.8, 4: 3.2}

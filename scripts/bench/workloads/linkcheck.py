@@ -10,7 +10,7 @@ from bench.contenders import CRAWL_FILE
 from bench.harness import Bench
 from bench.processes import Group
 from bench.report import print_note
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _EVERY = 25  # of the files, one is taken away
 _LYCHEE_FOUND_ERRORS = 2

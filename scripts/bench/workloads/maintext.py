@@ -13,10 +13,10 @@ from typing import NamedTuple
 from bench import wcxb
 from bench.harness import Bench
 from bench.report import print_note
-from pagecrawl.bodies import pack
 from pagecrawl.content.page import Page
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.records import Response, Visit
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.records import Response, Visit
 
 TRAFILATURA = "trafilatura~=2.4.0"
 

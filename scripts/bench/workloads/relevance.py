@@ -17,8 +17,8 @@ from bench.report import print_note
 from pagecrawl import open_crawl
 from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import serve
-from pagecrawl.errors import PagecrawlError
-from pagecrawl.urls import canonical, resolve
+from pagecrawl.model.errors import PagecrawlError
+from pagecrawl.model.urls import canonical, resolve
 
 # What version 0.1 scores.
 LEAST_MRR = {"python3.11-doc": 0.998, "postgresql-doc-15": 1.0}

@@ -16,8 +16,8 @@ from bench.processes import PAGECRAWL, Group
 from bench.report import print_note, print_table
 from bench.script_sites import ScriptSite
 from pagecrawl import open_crawl
-from pagecrawl.errors import PagecrawlError
 from pagecrawl.fetch.browser.finding import find_browser
+from pagecrawl.model.errors import PagecrawlError
 
 TABS = 4
 PAGES = 100

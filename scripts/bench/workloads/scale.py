@@ -12,7 +12,7 @@ from bench.report import print_note
 from bench.sites import Coverage, generated_pages, page_hits
 from pagecrawl import open_crawl
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _KILL_AT = 0.9  # of the pages: late, when there is most to read back
 _TIMEOUT = 3600

@@ -11,7 +11,7 @@ from statistics import median
 from time import monotonic
 
 from bench.harness import Bench
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 VISIT_SECONDS = 0.05  # between the other visitor's requests
 

@@ -15,7 +15,7 @@ from bench.report import print_note
 from bench.sites import Coverage, generated_pages, page_hits
 from bench.workloads.generated import HOST_THREADS, hosts_site
 from pagecrawl.demo import DemoSite, Hit, Server, serve
-from pagecrawl.errors import PagecrawlError
+from pagecrawl.model.errors import PagecrawlError
 
 _METHOD = """A fast page can be held up twice, and its wait is the sum. Before its request: the time
 in which a link to it had been served, slow answers were pending, and fast ones filled under a

@@ -1,0 +1,1 @@
+"""Keeping a site: WARC in and out, and the mirror."""

@@ -1,0 +1,1 @@
+"""How a URL enters a crawl, or why it does not."""

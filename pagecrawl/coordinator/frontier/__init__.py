@@ -1,0 +1,1 @@
+"""What is yet to be loaded, and which host may be asked next."""

@@ -1,0 +1,1 @@
+"""What a result means, and the account of a run."""

@@ -1,0 +1,121 @@
+"""Where a link ends, by what the crawl and earlier checks have learnt."""
+
+from collections.abc import Collection
+from itertools import chain
+from typing import Literal, NamedTuple
+
+from pagecrawl.linkcheck import walls
+from pagecrawl.model.records import Visit, may_pass
+from pagecrawl.model.urls import is_web, origin_of, site_of
+from pagecrawl.store.checks import Checks, status_of
+from pagecrawl.store.reader import CrawlReader
+from pagecrawl.store.redirects import follow
+
+Verdict = Literal["fine", "broken", "loop", "unchecked"]
+
+OUTAGE = "outage"
+# These failures and statuses are about us or our way to the site, and not about the link.
+_NO_ANSWER = ("proxy", "not-cached", "internal", "worker-lost", "wall")
+_NO_CONNECTION = ("dns", "connect")
+_HOST_NOT_ASKED = ("robots-unreachable", "host-given-up")
+_REFUSALS = {401: "needs-login", 407: "proxy", 429: "rate-limited"}
+
+
+class Chain(NamedTuple):
+    """A URL's visit, and that of each URL to which it redirects in turn."""
+
+    visits: list[Visit]
+    verdict: Verdict
+
+    @property
+    def end(self) -> Visit:
+        return self.visits[-1]
+
+    @property
+    def route(self) -> str:
+        urls = [visit.url for visit in self.visits]
+        return " -> ".join([*urls, self.end.location] if self.end.location else urls)
+
+    @property
+    def why_unchecked(self) -> str:
+        if walls.is_wall(self.end):
+            return walls.REASON
+        return _REFUSALS.get(status_of(self.end) or 0) or self.end.reason or self.end.state
+
+
+class Chains:
+    def __init__(
+        self, reader: CrawlReader, checks: Checks | None, accept: Collection[int] = ()
+    ) -> None:
+        self._accept = accept
+        self._reader = reader
+        self._checks = checks
+        self._own_hosts = {site_of(seed) for seed in reader.run.seeds}
+        loaded = reader.rows("SELECT url FROM urls WHERE run = ? AND state = 'page'", reader.run.id)
+        # Not their www and https twins: a link to one that nobody serves is simply broken.
+        self._own_origins = {origin_of(url) for (url,) in chain(loaded, zip(reader.run.seeds))}
+        failed = [each for each in reader.visits("failed") if self._is_own_failure(each)]
+        self._in_outage = _in_outage(failed)
+        # The site's URLs that the crawl could not read, whatever a check has heard of them since.
+        self.unread = [
+            each.url for each in failed if each.url in self._in_outage or self.is_unanswered(each)
+        ]
+
+    def follow(self, url: str) -> Chain:
+        visits = follow(self._visit(url), self._visit)
+        if status_of(visits[-1]) in self._accept:
+            return Chain(visits, "fine")
+        return Chain(visits, "loop" if visits[-1].location else _verdict(visits[-1]))
+
+    def is_unanswered(self, visit: Visit) -> bool:
+        """Whether the site was asked for a URL of its own, and might answer another time."""
+        is_open = _verdict(visit) == "unchecked" and status_of(visit) != 401
+        return is_open and self._is_own_failure(visit)
+
+    def _is_own_failure(self, visit: Visit) -> bool:
+        is_failure = visit.state == "failed" and status_of(visit) not in self._accept
+        return is_failure and origin_of(visit.url) in self._own_origins
+
+    def _visit(self, url: str) -> Visit:
+        """The crawl's answer comes first, since only it has the page."""
+        if walls.is_hidden_address(url):
+            return Visit(url, "skipped", reason="email-protection")
+        crawled = self._reader.visit(url)
+        if crawled and url in self._in_outage:
+            crawled = crawled._replace(reason=OUTAGE)
+        if crawled and _verdict(crawled) != "unchecked":
+            return crawled
+        checked = self._checks.get(url) if self._checks else None
+        if checked and self._is_own_failure(checked) and checked.reason in _NO_CONNECTION:
+            checked = checked._replace(reason=OUTAGE)
+        return checked or crawled or Visit(url, "skipped", reason=self._why_unknown(url))
+
+    def _why_unknown(self, url: str) -> str:
+        if not is_web(url):
+            return url.partition(":")[0][:32] + ":"
+        return "not-a-page" if site_of(url) in self._own_hosts else "off-site"
+
+
+def _in_outage(failed: list[Visit]) -> set[str]:
+    """The URLs that failed because their site was away. One that fails alone is broken."""
+    transient = [each for each in failed if may_pass(each.reason, status_of(each))]
+    signs = [
+        each
+        for each in transient
+        if each.reason not in ("reset", "truncated") and status_of(each) != 500
+    ]
+    if len(signs) > 1 or any(each.reason in _NO_CONNECTION for each in signs):
+        return {each.url for each in transient if _verdict(each) == "broken"}
+    return set()
+
+
+def _verdict(visit: Visit) -> Verdict:
+    if visit.state != "failed" and visit.reason != "no-sitemap":
+        return "fine" if visit.response else "unchecked"
+    if walls.is_wall(visit):
+        return "unchecked"
+    if visit.reason in ("redirect-loop", "too-many-redirects"):
+        return "loop"
+    if visit.reason in (*_NO_ANSWER, *_HOST_NOT_ASKED, OUTAGE) or status_of(visit) in _REFUSALS:
+        return "unchecked"
+    return "fine" if visit.reason == "too-large" else "broken"

@@ -1,0 +1,1 @@
+"""A crawl, put together from a coordinator, a pool and a crawl file."""

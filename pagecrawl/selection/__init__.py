@@ -1,0 +1,1 @@
+"""Which pages of a run an output holds, and with what options."""

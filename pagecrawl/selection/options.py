@@ -1,0 +1,56 @@
+"""What an export is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pagecrawl.content.text import Cleaner
+from pagecrawl.model.errors import UsageError
+from pagecrawl.selection.fields import COLUMNS, EXTRA_FIELDS
+
+DEFAULT_CHUNK_SIZE = 2000
+MIN_CHUNK_SIZE = 20
+
+# The options that only some formats take.
+_FORMATS_TAKING = {
+    "base_url": ("sitemap",),
+    "chunk_size": ("chunks",),
+    "fields": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
+    "prune": ("markdown", "mirror"),
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: str = "jsonl"
+    path: str | None = None  # None is standard output; for Markdown and a mirror, a folder
+    keep: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    full_text: bool = False
+    dedupe: bool = False
+    base_url: str | None = None  # where the parts of a split sitemap will be served
+    comments: bool = False
+    fields: Sequence[str] = ()  # beside those that the format always has
+    chunk_size: int | None = None  # in characters
+    changed: bool = False
+    prune: bool = False
+
+    def __post_init__(self) -> None:
+        Cleaner(self.keep, self.drop)  # names a bad selector before any work starts
+        if self.format == "markdown" and self.path is None:
+            raise UsageError("Markdown is a file for each page: name their folder with -o")
+        if self.format == "mirror" and self.path is None:
+            raise UsageError("a mirror is a folder: name it with -o")
+        if self.format == "mirror" and (self.dedupe or self.keep or self.drop):
+            raise UsageError("a mirror keeps pages whole: leave out --dedupe, --keep and --drop")
+        for name, formats in _FORMATS_TAKING.items():
+            if getattr(self, name) and self.format not in formats:
+                option = "--" + name.replace("_", "-")
+                raise UsageError(f"{option} is only for --format {', '.join(formats)}")
+        for name in self.fields:
+            if name not in (*COLUMNS, *EXTRA_FIELDS):
+                raise UsageError(f"{name!r} is not a field; choose from {', '.join(EXTRA_FIELDS)}")
+        if self.chunk_size is not None and self.chunk_size < MIN_CHUNK_SIZE:
+            raise UsageError(f"--chunk-size must be at least {MIN_CHUNK_SIZE}")
+
+    def columns(self, usual: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys((*usual, *self.fields)))

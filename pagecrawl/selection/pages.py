@@ -1,0 +1,160 @@
+"""The pages of one export, as every format gets them: chosen, without duplicates, and counted."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, TypeVar
+
+from pagecrawl.content.page import Page
+from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.templates import site_cleaner
+from pagecrawl.model.records import Visit
+from pagecrawl.selection.duplicates import first_of_each, text_digest
+from pagecrawl.selection.options import ExportOptions
+from pagecrawl.selection.selection import Selection
+
+if TYPE_CHECKING:
+    from pagecrawl.derived.changes import Changes
+
+Value = TypeVar("Value")
+Wanted = Callable[[Visit], bool]
+
+log = logging.getLogger(__name__)
+
+
+class ExportedPages:
+    """A format asks for `visits`, `map` or `map_text`, whichever is the least that it needs."""
+
+    def __init__(self, selection: Selection, options: ExportOptions) -> None:
+        self.selection = selection
+        self.options = options
+        self.count = 0
+        self.files = 0  # the downloads and assets of a mirror or a WARC, which `count` leaves out
+        self.unchanged = 0  # files of a mirror that were there already
+        self.pruned = 0  # files that were removed
+        self.without_text = 0  # of those that `map_text` has read
+
+    def visits(self, wanted: Wanted | None = None) -> Iterator[Visit]:
+        """Without bodies, which are read only if duplicates are to be found."""
+        if self.options.dedupe:
+            urls = self.map(attrgetter("url"), wanted)
+            return filter(None, map(self.selection.reader.visit, urls))
+        return self._counted(self.candidates(wanted))
+
+    def archived(self) -> Iterator[Visit]:
+        """The pages, and with them the files, assets and redirects. Without bodies."""
+        options, selection = self.options, self.selection
+        chosen = {each.url for each in self.visits()} if options.dedupe or options.changed else None
+        self.count = 0
+        for visit in selection.archived():
+            if chosen is not None and visit.state != "redirect" and selection.wants(visit):
+                if visit.url not in chosen:
+                    continue
+            elif options.changed and self._is_as_before(visit):
+                continue
+            self.files += visit.state == "file"
+            self.count += visit.state == "page" or (selection.by_status and visit.state != "file")
+            yield visit
+
+    def map(self, render: Callable[[Page], Value], wanted: Wanted | None = None) -> Iterator[Value]:
+        """`render` of each page, in order, computed on the Pool."""
+        visits = self.candidates(wanted)
+        if not self.options.dedupe:
+            return self._counted(self.selection.map(render, "export", visits))
+        pairs = self.selection.map(partial(_with_digest, self.cleaner, render), "export", visits)
+        return self._counted(first_of_each(pairs))
+
+    def map_text(
+        self, render: Callable[[Cleaner, Page], Value], wanted: Wanted | None = None
+    ) -> Iterator[Value]:
+        """As `map`, and reports the documents that could not be read."""
+        for value, is_empty, problem in self.map(partial(_checked, self.cleaner, render), wanted):
+            self.without_text += is_empty
+            if problem:
+                log.warning("%s", problem)
+            yield value
+
+    def candidates(self, wanted: Wanted | None = None) -> Iterator[Visit]:
+        """The pages before those with an earlier one's text are left out."""
+        visits: Iterator[Visit] = filter(wanted, self.selection.visits())
+        if self.options.changed and (fresh := self._fresh_urls()) is not None:
+            visits = (visit for visit in visits if visit.url in fresh)
+        if self.options.dedupe:
+            visits = (visit for visit in visits if not self.is_copy(visit))
+        return visits
+
+    def is_copy(self, visit: Visit) -> bool:
+        """Whether the export has the same page under its canonical URL."""
+        url = self._canonical_urls.get(visit.url)
+        original = self.selection.reader.visit(url) if url else None
+        return original is not None and self.selection.wants(original)
+
+    @cached_property
+    def cleaner(self) -> Cleaner:
+        options = self.options
+        learnt = site_cleaner(
+            self.selection.reader,
+            keep=options.keep,
+            drop=options.drop,
+            full_text=options.full_text,
+            processes=self.selection.processes,
+        )
+        return replace(learnt, comments=options.comments)
+
+    @cached_property
+    def changes(self) -> "Changes | None":
+        """Since the run before; None if there is none."""
+        from pagecrawl.derived.changes import compare
+
+        found = compare(self.selection.reader, self.options.drop, self.selection.processes, True)
+        return found.changes if found.baseline else None
+
+    @cached_property
+    def _canonical_urls(self) -> dict[str, str]:
+        from pagecrawl.derived.canonicals import canonical_urls
+
+        return canonical_urls(self.selection.reader, self.selection.processes, progress=True)
+
+    @cached_property
+    def _run_before(self) -> int | None:
+        reader = self.selection.reader
+        baseline = reader.history.baseline(reader.run)
+        return baseline.id if baseline else None
+
+    def _is_as_before(self, visit: Visit) -> bool:
+        old = self.selection.reader.visit(visit.url, self._run_before) if self._run_before else None
+        if not (old and old.response and visit.response):
+            return False
+        return (old.location, old.response.sha256) == (visit.location, visit.response.sha256)
+
+    def _fresh_urls(self) -> set[str] | None:
+        if (changes := self.changes) is None:
+            return None
+        # `edited` knows only the main text, so an export of any other text takes every change.
+        options = self.options
+        is_main_text = not (options.keep or options.full_text or options.comments)
+        return {*changes.added, *(changes.edited if is_main_text else changes.changed)}
+
+    def _counted(self, values: Iterator[Value]) -> Iterator[Value]:
+        for value in values:
+            self.count += 1
+            yield value
+
+
+def is_loaded(visit: Visit) -> bool:
+    return visit.state in ("page", "file")
+
+
+def _with_digest(
+    cleaner: Cleaner, render: Callable[[Page], Value], page: Page
+) -> tuple[bytes, Value]:
+    return text_digest(page, cleaner), render(page)
+
+
+def _checked(
+    cleaner: Cleaner, render: Callable[[Cleaner, Page], Value], page: Page
+) -> tuple[Value, bool, str | None]:
+    is_empty = page.status < 300 and not cleaner.read(page).text.strip()
+    return render(cleaner, page), is_empty, page.problem and f"{page.url}: {page.problem}"

@@ -1,0 +1,105 @@
+"""Which of a crawl's URLs a pass is about."""
+
+import heapq
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import TypeVar
+
+from pagecrawl.content.page import Page
+from pagecrawl.content.readers import is_readable
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.filetypes import is_asset_type
+from pagecrawl.model.records import Visit
+from pagecrawl.pools.passes import map_on_pool
+from pagecrawl.store.reader import CrawlReader
+
+Value = TypeVar("Value")
+
+
+class Selection:
+    """The loaded pages and documents; or the answers with `statuses` such as "404" and "3xx"."""
+
+    def __init__(
+        self,
+        reader: CrawlReader,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        statuses: Sequence[str] = (),
+        processes: int | None = None,
+    ) -> None:
+        if processes is not None and processes < 0:
+            raise UsageError("--processes must be 0 or more")
+        self.reader = reader
+        self.processes = processes
+        self._include = [_pattern("--include", each) for each in include]
+        self._exclude = [_pattern("--exclude", each) for each in exclude]
+        self._statuses = [_status(each) for listed in statuses for each in listed.split(",")]
+        self.by_status = bool(self._statuses)
+
+    def visits(self) -> Iterator[Visit]:
+        """In URL order, without bodies."""
+        if self._statuses:
+            return filter(self.wants, self.reader.visits())
+        loaded = self.reader.visits("page"), self.reader.visits("file")
+        return filter(self.wants, heapq.merge(*loaded, key=attrgetter("url")))
+
+    def archived(self) -> Iterator[Visit]:
+        """As `visits`, with the files, assets and redirects too, and the seeds first."""
+        seeds = dict.fromkeys(self.reader.run.seeds)
+        others = (visit for visit in self.reader.visits() if visit.url not in seeds)
+        return filter(self._archives, chain(filter(None, map(self.reader.visit, seeds)), others))
+
+    def map(
+        self, function: Callable[[Page], Value], label: str, visits: Iterable[Visit]
+    ) -> Iterator[Value]:
+        """`function` of the page of each of `visits`, in order, computed on the Pool."""
+        pages = (Page(self.reader.with_body(visit)) for visit in visits)
+        is_filtered = self._include or self._exclude or self._statuses or self.reader.count("file")
+        total = sum(1 for _ in self.visits()) if is_filtered else self.reader.count("page")
+        return map_on_pool(function, pages, processes=self.processes, progress=label, total=total)
+
+    def wants(self, visit: Visit) -> bool:
+        if (response := visit.response) is None or visit.state == "skipped":
+            return False
+        is_document = visit.kind != "asset" and is_readable(visit.url, response.content_type)
+        if visit.state == "file" and not is_document:
+            return False
+        return _passes(self._statuses, str(response.status)) and self.wants_url(visit.url)
+
+    def wants_url(self, url: str) -> bool:
+        return _passes(self._include, url) and not self._excludes(url)
+
+    def _excludes(self, url: str) -> bool:
+        return any(each.search(url) for each in self._exclude)
+
+    def _archives(self, visit: Visit) -> bool:
+        if (response := visit.response) is None or visit.state == "skipped":
+            return False
+        if not _passes(self._statuses, str(response.status)):
+            return False
+        if visit.state == "failed" and not self._statuses:
+            return False
+        # --include chooses pages, and their assets may lie anywhere.
+        is_asset = visit.kind == "asset" or is_asset_type(response.content_type)
+        return not self._excludes(visit.url) if is_asset else self.wants_url(visit.url)
+
+
+def _passes(patterns: Sequence[re.Pattern[str]], text: str) -> bool:
+    """No patterns let everything through."""
+    return not patterns or any(pattern.search(text) for pattern in patterns)
+
+
+def _pattern(option: str, text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise UsageError(f"{option}: {text!r} is not a regular expression: {error}") from None
+
+
+def _status(text: str) -> re.Pattern[str]:
+    status = text.strip().lower()
+    if not re.fullmatch("[1-9][0-9x]{2}", status):
+        raise UsageError(f"--status: {text!r} is not a status such as 200, or a class such as 4xx")
+    return re.compile(status.replace("x", "."))
