@@ -10,7 +10,7 @@ from typing import Any
 from pagecrawl.api.documents import classic_options
 from pagecrawl.cache import is_shareable
 from pagecrawl.content.page import Page
-from pagecrawl.coordinator.hooks import Hooks
+from pagecrawl.coordinator.hooks import Hooks, Priority
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Visit
@@ -31,16 +31,21 @@ def crawl(
     on_error: Callable[[str, str], object] | None = None,
     on_redirect: Callable[[str, str], object] | None = None,
     scrape_callback: ScrapeCallback | None = None,
+    priority: Priority | None = None,
     **options: Any,
 ) -> Generator[Page, None, None]:
     """The pages of a crawl as they load. Nothing starts until the first one is asked for.
 
     The hooks run in the caller's thread: `should_visit(referrer, url)` filters links,
     `visit(page)` sees each page, `on_error(url, message)` and `on_redirect(url, target)` hear of
-    the rest, and `scrape_callback(url, html)` may return more links to follow.
+    the rest, `scrape_callback(url, html)` may return more links to follow, and the link for which
+    `priority(link)` is highest goes first.
     """
     seeds, config = resolve_seeds(seed, Config.from_options(**options))
-    hooks = Hooks(should_visit, _more_links(scrape_callback) if scrape_callback else None)
+    if priority and (config.about or config.order != "random"):
+        raise UsageError("priority excludes about and order")
+    more_links = _more_links(scrape_callback) if scrape_callback else None
+    hooks = Hooks(should_visit, more_links, priority=priority)
 
     def pages() -> Generator[Page, None, None]:
         with Run(seeds, config, hooks) as run:

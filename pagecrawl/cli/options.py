@@ -78,6 +78,7 @@ def add_scope_options(parser: argparse.ArgumentParser) -> None:
         group, "--no-trap", "RE", "the same for the URLs that match; may repeat", action="append"
     )
     group.add_argument("--order", choices=ORDERS, help="which URL goes next (default: random)")
+    option(group, "--about", "WORDS", "load first what is most likely about these words")
     option(group, "--random-seed", "N", "makes the order of a sequential crawl repeatable")
     option(group, "--max-pages", "N", "stop when this many pages are loaded")
     option(group, "--max-depth", "N", "links to follow from a seed, by the shortest path")

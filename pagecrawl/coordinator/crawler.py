@@ -30,7 +30,7 @@ class Coordinator:
         self.holds = rules.holds
         self.ledger = ledger
         self.all_links: set[str] = set()
-        self.toload = ToLoad(rules.config, rules.hosts, rules.clock, rules.random)
+        self.toload = ToLoad(rules.config, rules.hosts, rules.clock, rules.random, rules.ranks)
         self.intake = Intake(self.all_links, self.toload, rules, ledger)
         self.in_flight = InFlight[Job, Arrival](pool, rules.config.timeout, rules.clock)
         self.limits = Limits(rules.config, ledger, rules.rendering)

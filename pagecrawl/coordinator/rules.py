@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pagecrawl.coordinator.entry.admission import Admission
 from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.coordinator.focus import ranks_for
 from pagecrawl.coordinator.frontier.hosts import Hosts
 from pagecrawl.coordinator.holds import Hold, Holds
 from pagecrawl.coordinator.holds.actions import BarredActions
@@ -71,6 +72,12 @@ class Rules:
             from pagecrawl.coordinator.holds import rendering
 
             self.rendering = rendering.RenderPolicy(config, recorder, self.link_finder.parse)
+        self.ranks = ranks_for(
+            config,
+            hooks.priority,
+            recorder,
+            lambda url: None if scope.refusal(url := strip(url) if strip else url) else url,
+        )
         self.holds = Holds(list(self._holds(hooks)))
 
     def _holds(self, hooks: Hooks) -> Iterator[Hold]:
@@ -96,6 +103,8 @@ class Rules:
             yield Quota(config.max_pages, loaded, lambda url: "all", None)
         if self.rendering:
             yield self.rendering
+        if self.ranks:
+            yield self.ranks
         yield LastRound(config, self.hosts, self.robots, self.clock)
 
     def _is_no_trap(self, target: Target) -> bool:

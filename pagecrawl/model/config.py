@@ -35,6 +35,7 @@ class Config:
     broker: str | None = field(default=None, repr=False)
 
     order: str = "random"
+    about: str | None = None
     random_seed: int | None = None
     scope: str = "site"
     include: tuple[str, ...] = ()
@@ -159,6 +160,8 @@ class Config:
                 raise UsageError("--header: a name holds a character that HTTP does not allow")
             if _CONTROL.search(value):
                 raise UsageError(f"the {name} header holds a line break or control character")
+        if self.about and not any(map(str.isalnum, self.about)):
+            raise UsageError(f"--about has no word to look for: {self.about!r}")
         if self.auth is not None and ":" not in self.auth:
             raise UsageError("--auth must be USER:PASSWORD")
 
@@ -169,6 +172,8 @@ class Config:
         for name, needed in _NEEDS:
             if getattr(self, name) and getattr(self, needed) is None:
                 raise UsageError(f"{_flag(name)} needs {_flag(needed)}")
+        if self.about and self.order != "random":
+            raise UsageError("--about and --order exclude each other")
         for name in ("wait_for", "click"):
             if getattr(self, name) and not self.renders:
                 raise UsageError(f"{_flag(name)} needs --render auto or --render always")
@@ -242,6 +247,7 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
     **dict.fromkeys(("include", "exclude", "strip_param", "no_trap", "private_hosts"), _texts),
     "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
+    "about": lambda value: value if isinstance(value, str) else " ".join(value),
     "max_size": parse_size,
     "files": _file_types,
     "header": lambda value: tuple((name, text.strip()) for name, text in _pairs(value, ":")),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import count
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pagecrawl.coordinator.frontier.hosts import Host, Hosts
 from pagecrawl.coordinator.frontier.order import WaitingList
@@ -13,6 +13,9 @@ from pagecrawl.coordinator.frontier.retries import LOSSES_TO_SUSPECT, QueuePlace
 from pagecrawl.coordinator.frontier.turns import Turns
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Target
+
+if TYPE_CHECKING:
+    from pagecrawl.coordinator.focus.ranks import Ranks
 
 CACHE_JOB_SIZE = 16
 OVERDUE_SECONDS = 0.01
@@ -33,24 +36,31 @@ class Job(NamedTuple):
 
 class ToLoad:
     def __init__(
-        self, config: Config, hosts: Hosts, clock: Callable[[], float], random: Random
+        self,
+        config: Config,
+        hosts: Hosts,
+        clock: Callable[[], float],
+        random: Random,
+        ranks: "Ranks | None" = None,
     ) -> None:
         self._hosts = hosts
         self._workers = config.processes
         self._clock = clock
         self._lists: dict[Host, WaitingList] = defaultdict(
-            lambda: WaitingList(config.order, random)
+            lambda: WaitingList(config.order, random, ranks)
         )
-        self._turns = Turns(self._lists)
+        self._turns = Turns(
+            self._lists, (lambda host: self._lists[host].best_rank()) if ranks else None
+        )
         # A URL is looked up before it queues for its host, so a hit waits for no throttle.
-        self._lookups = WaitingList(config.order, random)
+        self._lookups = WaitingList(config.order, random, ranks)
         self._has_cache = config.cache is not None and not config.refresh
         self._offline = config.offline
         self._delayed: list[tuple[float, int, Target, QueuePlace]] = []  # a heap, by time
         self._tie_breaker = count()
         # Jobs of several URLs depend on timing, so an order that is to be exact cannot have them.
         ordered = config.order != "random" or config.random_seed is not None
-        self._one_by_one = ordered and not config.processes
+        self._one_by_one = bool(ranks) or (ordered and not config.processes)
         self._suspects: set[str] = set()
         self._torender = None
         if config.renders:

@@ -6,16 +6,21 @@ Servers take turns, and a slow one cannot fill the pool. So do the hosts of each
 import heapq
 import math
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sized
-from itertools import count
+from collections.abc import Callable, Mapping, Sized
+from itertools import count, islice
 
 from pagecrawl.coordinator.frontier.hosts import Host, Server
 
 RECOUNT_SECONDS = 0.1
+MOST_COMPARED = 100  # servers, and hosts of each, whose ranks are compared for one turn
 
 
 class Turns:
-    def __init__(self, lists: Mapping[Host, Sized]) -> None:
+    def __init__(
+        self, lists: Mapping[Host, Sized], rank: Callable[[Host], float] | None = None
+    ) -> None:
+        """With `rank`, the host whose next URL ranks highest goes first."""
+        self._rank = rank
         self._lists = lists  # what waits for each host
         self._lines: dict[Server, deque[Host]] = defaultdict(deque)
         self._due: deque[Server] = deque()
@@ -52,12 +57,24 @@ class Turns:
             self._listed.discard(sleeper)
             self.offer(sleeper) if isinstance(sleeper, Host) else self._offer_server(sleeper)
         while self._due:
+            if self._rank:
+                self._put_best_first(self._rank)
             server = self._due.popleft()
             if not self._sleeps(server, now):
                 self._listed.discard(server)
                 if host := self._next_of(server, now, slots):
                     return host
         return None
+
+    def _put_best_first(self, rank: Callable[[Host], float]) -> None:
+        places = [
+            (rank(host), -turn, -place)
+            for turn, server in enumerate(islice(self._due, MOST_COMPARED))
+            for place, host in enumerate(islice(self._lines[server], MOST_COMPARED))
+        ]
+        _, turn, place = max(places, default=(0, 0, 0))
+        self._due.rotate(turn)
+        self._lines[self._due[0]].rotate(place)
 
     def in_line(self, server: Server) -> int:
         return len(self._lines[server])
