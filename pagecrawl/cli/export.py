@@ -5,7 +5,13 @@ import argparse
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.selecting import add_pass_options, add_text_options, format_of, saying_warnings
+from pagecrawl.cli.selecting import (
+    add_fact_options,
+    add_pass_options,
+    add_text_options,
+    format_of,
+    saying_warnings,
+)
 from pagecrawl.export import FORMATS, Export, ExportOptions
 from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.selection.fields import EXTRA_FIELDS
@@ -22,12 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="PATH", help="a file or a folder (default: stdout)"
     )
     add_pass_options(parser)
+    add_fact_options(parser)
     option(parser, "--status", "CODES", "only these answers: 200, 404,410 or 3xx", action="append")
-    switch(parser, "--dedupe", "leave out a page whose text is that of an earlier one")
+    switch(parser, "--dedupe", "leave out a page whose text is, or nearly is, an earlier one's")
     option(parser, "--base-url", "URL", "where the parts of a split sitemap will be served")
     more = f"more fields in each row: {', '.join(EXTRA_FIELDS)}"
     option(parser, "--fields", "NAMES", more, action="append")
     option(parser, "--chunk-size", "N", f"characters in a chunk (default: {DEFAULT_CHUNK_SIZE})")
+    switch(parser, "--no-link-urls", "in Markdown and chunks, write links as their text")
     switch(parser, "--changed", "only the pages added or edited since the run before")
     switch(parser, "--prune", "for markdown and mirror: remove the files of what is gone")
     add_text_options(parser)
@@ -48,9 +56,18 @@ def run(args: argparse.Namespace) -> int:
         chunk_size=args.chunk_size,
         changed=args.changed,
         prune=args.prune,
+        no_link_urls=args.no_link_urls,
     )
     with open_crawl_file(args) as reader, saying_warnings():
-        selection = Selection(reader, args.include, args.exclude, args.status, args.processes)
+        selection = Selection(
+            reader,
+            args.include,
+            args.exclude,
+            args.status,
+            args.processes,
+            args.kind,
+            args.published_since,
+        )
         export = Export(selection, options)
         export.write()
         _sum_up(export)

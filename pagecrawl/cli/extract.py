@@ -1,11 +1,11 @@
-"""Pull fields out of a crawl's pages with CSS, XPath or JSON paths, or take their tables."""
+"""Pull out products, articles or tables, or fields by CSS, XPath or JSON path."""
 
 import argparse
 
 from pagecrawl.cli.crawlfile import add_crawl_file
 from pagecrawl.cli.messages import say
-from pagecrawl.cli.options import option
-from pagecrawl.cli.selecting import add_pass_options, format_of, saying_warnings
+from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.selecting import add_fact_options, add_pass_options, format_of, saying_warnings
 from pagecrawl.export.extract import Extraction
 from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
 from pagecrawl.model.output import open_output
@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     items = parser.add_mutually_exclusive_group()
     option(items, "--each", "CSS", "a row for each such element; selectors then look inside it")
     option(items, "--table", "CSS", "a row for each row of such a table, named by its header")
+    switch(items, "--products", "a row for each product: name, price, currency, stock, SKU, brand")
+    switch(items, "--articles", "a row for each article: headline, author, dates and text")
     parser.add_argument(
         "--format",
         choices=("csv", "jsonl", "json", "parquet"),
@@ -32,14 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     add_pass_options(parser)
+    add_fact_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    extraction = Extraction(args.fields, args.each, args.table)
+    extraction = Extraction(args.fields, args.each, args.table, args.products, args.articles)
     format = args.format or format_of(args.output, ROW_EXTENSIONS, "csv")
     with CrawlReader(args.db, args.run) as reader, saying_warnings():
         _say_notices(reader, chosen=args.run is not None)
-        selection = Selection(reader, args.include, args.exclude, processes=args.processes)
+        selection = Selection(
+            reader, args.include, args.exclude, (), args.processes, args.kind, args.published_since
+        )
         with open_output(args.output) as file:
             rows = extraction.rows(selection)
             write_rows(file, format, extraction.columns, rows)

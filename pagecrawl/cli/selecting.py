@@ -25,6 +25,13 @@ def add_pass_options(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(include=[], exclude=[])
 
 
+def add_fact_options(parser: argparse.ArgumentParser) -> None:
+    kinds = "only these kinds of page: article, product, listing, other"
+    option(parser, "--kind", "KINDS", kinds, action="append")
+    option(parser, "--published-since", "DATE", "only pages published on this day or later")
+    parser.set_defaults(kind=[])
+
+
 def add_text_options(parser: argparse.ArgumentParser) -> None:
     text = parser.add_argument_group("text")
     content = text.add_mutually_exclusive_group()

@@ -2,4 +2,4 @@
 
 # Raise it with any change that can give a document another text, title or metadata: the tables
 # that are derived from them are then built again.
-RULES_VERSION = 6
+RULES_VERSION = 7

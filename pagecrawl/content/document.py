@@ -14,13 +14,29 @@ if TYPE_CHECKING:
 LineFilter = Callable[[Sequence[Line]], list[bool]]
 
 
+KINDS = ("article", "product", "listing", "other")
+
+
+class Product(TypedDict):
+    name: str | None
+    price: float | None
+    currency: str | None  # ISO 4217
+    in_stock: bool | None
+    sku: str | None
+    brand: str | None
+
+
 class Metadata(TypedDict):
+    kind: str  # one of KINDS
+    headline: str | None
+    site_name: str | None
     description: str | None
     author: str | None
     published: str | None
     modified: str | None
     canonical: str | None
     image: str | None
+    product: Product | None
     json_ld: list[Any]
 
 
@@ -57,13 +73,22 @@ class Document:
         return []
 
     def metadata(self) -> Metadata:
+        """What the document declares, completed by the facts that a reader sees in it."""
+        return self.declared() | {"headline": self.title() or None}
+
+    def declared(self) -> Metadata:
+        """Only what its markup states, which costs much less than `metadata`."""
         return Metadata(
+            kind="other",
+            headline=None,
+            site_name=None,
             description=None,
             author=None,
             published=None,
             modified=None,
             canonical=None,
             image=None,
+            product=None,
             json_ld=[],
         )
 

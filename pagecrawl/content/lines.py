@@ -12,6 +12,7 @@ class TextOptions(NamedTuple):
     drop: tuple[str, ...] = ()
     full_text: bool = False
     comments: bool = False
+    link_urls: bool = True  # in Markdown
 
     @property
     def finds_content(self) -> bool:

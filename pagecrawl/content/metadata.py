@@ -72,12 +72,16 @@ def read_metadata(tree: HtmlElement, json_ld: list[Any], url: str, encoding: str
 
     authors = sorted(candidates("author"), key=lambda name: name.startswith(("http:", "https:")))
     return {
+        "kind": "other",
+        "headline": None,
+        "site_name": None,
         "description": next(iter(candidates("description")), None),
         "author": next(iter(authors), None),
         "published": next(map(iso_date, candidates("published")), None),
         "modified": next(map(iso_date, candidates("modified")), None),
         "canonical": first_url([*_link_targets(links, "canonical"), *metas.get("og:url", ())]),
         "image": first_url([*candidates("image"), *_link_targets(links, "image_src")]),
+        "product": None,
         "json_ld": json_ld,
     }
 

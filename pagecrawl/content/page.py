@@ -115,7 +115,7 @@ class Page:
 
     @cached_property
     def metadata(self) -> Metadata:
-        """description, author, published, modified, canonical, image and json_ld."""
+        """Its kind, headline, author, dates, product and more: see docs/facts.rst."""
         return self.document.metadata()
 
     @property

@@ -31,6 +31,7 @@ class Cleaner:
     full_text: bool = False
     boilerplate: Mapping[str, Boilerplate] = field(default_factory=dict)
     comments: bool = False
+    link_urls: bool = True
 
     def __post_init__(self) -> None:
         for selector in (*self.keep, *self.drop):
@@ -66,7 +67,8 @@ class Cleaner:
 
     @property
     def _options(self) -> TextOptions:
-        return TextOptions(tuple(self.keep), tuple(self.drop), self.full_text, self.comments)
+        keep, drop = tuple(self.keep), tuple(self.drop)
+        return TextOptions(keep, drop, self.full_text, self.comments, self.link_urls)
 
     def _template(self, url: str) -> Boilerplate | None:
         return self.boilerplate.get(origin_of(url)) if self.finds_content else None

@@ -62,6 +62,10 @@ class Facts(NamedTuple):
     problem: str | None
     json_ld_errors: str
     json_ld: str
+    kind: str
+    headline: str | None
+    site_name: str | None
+    product: str | None
 
 
 # The columns of derived_references from `target` on, with a URL in place of its id.
@@ -176,6 +180,10 @@ def _facts(page: Page) -> Facts:
         problem=page.problem,
         json_ld_errors=_to_json(page.json_ld_errors),
         json_ld=_to_json(metadata["json_ld"]),
+        kind=metadata["kind"],
+        headline=_storable(metadata["headline"]),
+        site_name=_storable(metadata["site_name"]),
+        product=_to_json(metadata["product"]) if metadata["product"] else None,
     )
 
 

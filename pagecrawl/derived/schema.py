@@ -46,7 +46,11 @@ _DEFINITIONS = (
         images_without_alt INTEGER NOT NULL,
         problem            TEXT,
         json_ld_errors     TEXT NOT NULL,
-        json_ld            TEXT NOT NULL
+        json_ld            TEXT NOT NULL,
+        kind               TEXT NOT NULL,
+        headline           TEXT,
+        site_name          TEXT,
+        product            TEXT
     )""",
     "TABLE {}.derived_lines (document INTEGER PRIMARY KEY, lines BLOB NOT NULL)",
     """TABLE {}.derived_references (
@@ -100,7 +104,7 @@ _DEFINITIONS = (
         SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
                published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
                images_without_alt, noindex, text_digest, text_length, problem,
-               rank AS pagerank, linked_from
+               rank AS pagerank, linked_from, kind, headline, site_name, product
         FROM derived_pages AS page JOIN derived_documents ON derived_documents.id = document
         JOIN derived_urls AS address ON address.id = page.id
         WHERE NOT stands_in""",

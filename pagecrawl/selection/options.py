@@ -15,6 +15,7 @@ _FORMATS_TAKING = {
     "base_url": ("sitemap",),
     "chunk_size": ("chunks",),
     "fields": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
+    "no_link_urls": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
     "prune": ("markdown", "mirror"),
 }
 
@@ -33,6 +34,7 @@ class ExportOptions:
     chunk_size: int | None = None  # in characters
     changed: bool = False
     prune: bool = False
+    no_link_urls: bool = False  # in Markdown, a link is its text alone
 
     def __post_init__(self) -> None:
         Cleaner(self.keep, self.drop)  # names a bad selector before any work starts

@@ -11,7 +11,7 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.templates import site_cleaner
 from pagecrawl.model.records import Visit
-from pagecrawl.selection.duplicates import first_of_each, text_digest
+from pagecrawl.selection.duplicates import Fingerprint, fingerprint_of, first_of_each
 from pagecrawl.selection.options import ExportOptions
 from pagecrawl.selection.selection import Selection
 
@@ -101,7 +101,7 @@ class ExportedPages:
             full_text=options.full_text,
             processes=self.selection.processes,
         )
-        return replace(learnt, comments=options.comments)
+        return replace(learnt, comments=options.comments, link_urls=not options.no_link_urls)
 
     @cached_property
     def changes(self) -> "Changes | None":
@@ -149,8 +149,8 @@ def is_loaded(visit: Visit) -> bool:
 
 def _with_digest(
     cleaner: Cleaner, render: Callable[[Page], Value], page: Page
-) -> tuple[bytes, Value]:
-    return text_digest(page, cleaner), render(page)
+) -> tuple[Fingerprint, Value]:
+    return fingerprint_of(page, cleaner), render(page)
 
 
 def _checked(

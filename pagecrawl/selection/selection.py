@@ -3,10 +3,13 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime
+from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
+from pagecrawl.content.document import KINDS
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.model.errors import UsageError
@@ -19,7 +22,10 @@ Value = TypeVar("Value")
 
 
 class Selection:
-    """The loaded pages and documents; or the answers with `statuses` such as "404" and "3xx"."""
+    """The loaded pages and documents; or the answers with `statuses` such as "404" and "3xx".
+
+    `kinds` and `published_since` ask for the pages' facts, which costs a pass of its own.
+    """
 
     def __init__(
         self,
@@ -28,6 +34,8 @@ class Selection:
         exclude: Sequence[str] = (),
         statuses: Sequence[str] = (),
         processes: int | None = None,
+        kinds: Sequence[str] = (),
+        published_since: str | date | None = None,
     ) -> None:
         if processes is not None and processes < 0:
             raise UsageError("--processes must be 0 or more")
@@ -37,13 +45,12 @@ class Selection:
         self._exclude = [_pattern("--exclude", each) for each in exclude]
         self._statuses = [_status(each) for listed in statuses for each in listed.split(",")]
         self.by_status = bool(self._statuses)
+        self._kinds = {_kind(each) for listed in kinds for each in listed.split(",")}
+        self._since = "" if published_since is None else _day(str(published_since))
 
     def visits(self) -> Iterator[Visit]:
         """In URL order, without bodies."""
-        if self._statuses:
-            return filter(self.wants, self.reader.visits())
-        loaded = self.reader.visits("page"), self.reader.visits("file")
-        return filter(self.wants, heapq.merge(*loaded, key=attrgetter("url")))
+        return filter(self.wants, self._stored())
 
     def archived(self) -> Iterator[Visit]:
         """As `visits`, with the files, assets and redirects too, and the seeds first."""
@@ -56,11 +63,32 @@ class Selection:
     ) -> Iterator[Value]:
         """`function` of the page of each of `visits`, in order, computed on the Pool."""
         pages = (Page(self.reader.with_body(visit)) for visit in visits)
-        is_filtered = self._include or self._exclude or self._statuses or self.reader.count("file")
+        filters = self._include, self._exclude, self._statuses, self._kinds, self._since
+        is_filtered = any(filters) or self.reader.count("file")
         total = sum(1 for _ in self.visits()) if is_filtered else self.reader.count("page")
         return map_on_pool(function, pages, processes=self.processes, progress=label, total=total)
 
     def wants(self, visit: Visit) -> bool:
+        return self._wants_answer(visit) and self._wants_facts(visit.url)
+
+    def _stored(self) -> Iterator[Visit]:
+        if self._statuses:
+            return self.reader.visits()
+        loaded = self.reader.visits("page"), self.reader.visits("file")
+        return heapq.merge(*loaded, key=attrgetter("url"))
+
+    def _wants_facts(self, url: str) -> bool:
+        return not (self._kinds or self._since) or url in self._urls_with_facts
+
+    @cached_property
+    def _urls_with_facts(self) -> set[str]:
+        pages = map(Page, map(self.reader.with_body, filter(self._wants_answer, self._stored())))
+        read = partial(_url_if_wanted, self._kinds, self._since)
+        total = sum(map(self._wants_answer, self._stored()))
+        urls = map_on_pool(read, pages, processes=self.processes, progress="facts", total=total)
+        return set(filter(None, urls))
+
+    def _wants_answer(self, visit: Visit) -> bool:
         if (response := visit.response) is None or visit.state == "skipped":
             return False
         is_document = visit.kind != "asset" and is_readable(visit.url, response.content_type)
@@ -83,7 +111,31 @@ class Selection:
             return False
         # --include chooses pages, and their assets may lie anywhere.
         is_asset = visit.kind == "asset" or is_asset_type(response.content_type)
-        return not self._excludes(visit.url) if is_asset else self.wants_url(visit.url)
+        if is_asset:
+            return not self._excludes(visit.url)
+        is_redirect = visit.state == "redirect"
+        return self.wants_url(visit.url) and (is_redirect or self._wants_facts(visit.url))
+
+
+def _url_if_wanted(kinds: set[str], since: str, page: Page) -> str | None:
+    """The day is the page's own, in whichever time zone it is written."""
+    facts = page.metadata
+    day = re.match(r"\d{4}(?:-\d\d){0,2}(?![\d/.])", facts["published"] or "")
+    is_recent = not since or (day is not None and day[0] >= since)
+    return page.url if is_recent and facts["kind"] in (kinds or KINDS) else None
+
+
+def _kind(text: str) -> str:
+    if (kind := text.strip().lower()) not in KINDS:
+        raise UsageError(f"--kind: {text!r} is not a kind; choose from {', '.join(KINDS)}")
+    return kind
+
+
+def _day(text: str) -> str:
+    try:
+        return datetime.fromisoformat(text).date().isoformat()
+    except ValueError:
+        raise UsageError(f"--published-since: {text!r} is not a date such as 2026-01-31") from None
 
 
 def _passes(patterns: Sequence[re.Pattern[str]], text: str) -> bool:

@@ -52,7 +52,8 @@ def test_each_source_gives_every_field(source):
 
 
 def test_a_page_that_says_nothing():
-    nothing = dict.fromkeys([*EXPECTED, "canonical"]) | {"json_ld": []}
+    nothing = dict.fromkeys([*EXPECTED, "canonical", "headline", "site_name", "product"])
+    nothing |= {"json_ld": [], "kind": "other"}
     assert page_of("<link rel=canonical href='javascript:x'>").metadata == nothing
 
 

@@ -89,7 +89,7 @@ def test_a_selector_that_matched_nothing_gets_a_warning(extract):
         (["a=xpath://p[b[unknown(.)]]"], "unknown"),
         (["a=//a/@href"], "write xpath://a/@href"),
         (["a=p", "--each", "//li"], "write xpath://li"),
-        (["a=p", "a=h1"], "two columns"),
+        (["url=p", "page_url=h1"], "two columns"),
         (["a=p", "--each", ">"], "'>'"),
     ],
 )

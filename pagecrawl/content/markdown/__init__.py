@@ -18,8 +18,8 @@ from pagecrawl.content.visible.code import LANGUAGE
 MAX_CELL_LENGTH = 2000  # in a table with no header, a longer cell is a page's whole column
 
 
-def to_markdown(blocks: Sequence[Block], base: str, encoding: str) -> str:
-    text = "".join(_Writer(SpanReader(base, encoding)).write(blocks)).lstrip("\n")
+def to_markdown(blocks: Sequence[Block], base: str, encoding: str, link_urls: bool) -> str:
+    text = "".join(_Writer(SpanReader(base, encoding, link_urls)).write(blocks)).lstrip("\n")
     return text + "\n" if text else ""
 
 

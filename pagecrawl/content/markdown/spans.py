@@ -54,9 +54,10 @@ class Span(NamedTuple):
 
 
 class SpanReader:
-    def __init__(self, base: str, encoding: str) -> None:
+    def __init__(self, base: str, encoding: str, link_urls: bool) -> None:
         self._base = base
         self._encoding = encoding
+        self._link_urls = link_urls
 
     def read(self, block: Block) -> list[Span]:
         """With white space collapsed, and none at either end."""
@@ -116,10 +117,14 @@ class SpanReader:
         if element.tag == FORMULA:
             return formula(element.text, "display" in element.attrib) if element.text else ""
         alt = escape(" ".join(element.get("alt", "").split()))
+        if not self._link_urls:
+            return alt
         return f"![{alt}]({url})" if (url := self._url(image_source(element))) else ""
 
     def _url(self, href: str | None) -> str | None:
-        url = None if href is None else resolve(self._base, href, self._encoding)
+        if href is None or not self._link_urls:
+            return None
+        url = resolve(self._base, href, self._encoding)
         return destination(url) if url and url.startswith(_LINKED_SCHEMES) else None
 
 

@@ -74,12 +74,12 @@ class HtmlDocument(Document):
         if stays:
             chosen = stays(self.lines(options))
         blocks = with_pictures(layout, chosen, every=not options.finds_content)
-        return to_markdown(blocks, base_url(self.tree, self.url), self.encoding)
+        return to_markdown(blocks, base_url(self.tree, self.url), self.encoding, options.link_urls)
 
     def references(self) -> list[Link]:
         return find_references(self.tree, self.url, self.encoding)
 
-    def metadata(self) -> Metadata:
+    def declared(self) -> Metadata:
         return read_metadata(self.tree, self._json_ld.values, self.url, self.encoding)
 
     def json_ld_errors(self) -> list[str]:

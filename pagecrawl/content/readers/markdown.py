@@ -29,13 +29,13 @@ class MarkdownDocument(Document):
 
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
         """Written anew, so that its links are absolute and no raw HTML is left."""
-        return self._parts[1].markdown(TextOptions(drop=options.drop, full_text=True))
+        return self._parts[1].markdown(options._replace(keep=(), full_text=True))
 
     def references(self) -> list[Link]:
         return self._parts[1].references()
 
-    def metadata(self) -> Metadata:
-        fields, metadata = self._parts[0], super().metadata()
+    def declared(self) -> Metadata:
+        fields, metadata = self._parts[0], super().declared()
         metadata["description"] = fields.get("description")
         metadata["author"] = fields.get("author")
         metadata["published"] = iso_date(fields.get("date", "")) or None

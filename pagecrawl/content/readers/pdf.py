@@ -66,8 +66,8 @@ class PdfDocument(Document):
             links.append(Link(href, url and canonical(url), fragment, "", "a", True, False))
         return links
 
-    def metadata(self) -> Metadata:
-        metadata = super().metadata()
+    def declared(self) -> Metadata:
+        metadata = super().declared()
         metadata["description"] = self._info("Subject") or None
         metadata["author"] = self._info("Author") or None
         metadata["published"] = _iso_date(self._info("CreationDate"))

@@ -5,12 +5,13 @@ import pickle
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
+from pagecrawl.content.document import Metadata
 from pagecrawl.content.jsonld import parse_json
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import format_of
@@ -18,6 +19,7 @@ from pagecrawl.content.subjects import Node, subjects_of
 from pagecrawl.content.tree import base_url
 from pagecrawl.export.extract.elements import Query, evaluate, parse_query, table_rows
 from pagecrawl.export.extract.jsonpath import JsonPath, parse_path
+from pagecrawl.export.extract.things import THING_COLUMNS, Identity, one_of_each, thing_of
 from pagecrawl.export.rows import Row
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Visit
@@ -53,31 +55,55 @@ def _parse_selector(selector: str) -> Query | JsonPath:
     return parse_path(selector[prefix.end() :]) if prefix else parse_query(selector)
 
 
+class Reading(NamedTuple):
+    rows: list[Row]
+    thing: Identity | None = None  # of the product or article that the one row is about
+    problem: str | None = None
+
+
 class Extraction:
-    """A row for each page, for each match of `each`, or for each row of a `table`."""
+    """A row for each page, match of `each`, row of a `table`, product or article.
+
+    Of the fields with one name, the first that matches gives the value.
+    """
 
     def __init__(
-        self, fields: Sequence[str], each: str | None = None, table: str | None = None
+        self,
+        fields: Sequence[str],
+        each: str | None = None,
+        table: str | None = None,
+        products: bool = False,
+        articles: bool = False,
     ) -> None:
-        if not fields and table is None:
-            raise UsageError("name a field, such as title=h1, or a table with --table")
+        if sum([each is not None, table is not None, products, articles]) > 1:
+            raise UsageError("choose one of --each, --table, --products and --articles")
+        self._kind = "product" if products else "article" if articles else None
+        if not fields and table is None and not self._kind:
+            raise UsageError(
+                "name a field, such as title=h1, or ask for --products, --articles or a --table"
+            )
         self._fields = [parse_field(text) for text in fields]
         self._is_table = table is not None
         items = each if table is None else table
         self._items_option = items and f"{'--table' if self._is_table else '--each'} {items}"
+        if self._kind:
+            self._items_option = f"--{self._kind}s"
         self._items = None if items is None else _parse_selector(items)
         if isinstance(self._items, Query) and self._items.attribute:
             raise UsageError(f"{items!r} is not a CSS selector of elements")
-        names = [field.name for field in self._fields]
+        facts = THING_COLUMNS[self._kind] if self._kind else ()
+        names = dict.fromkeys([*facts, *(field.name for field in self._fields)])
         self.columns = ["page_url" if "url" in names else "url", *names]
-        for name in names:
-            if self.columns.count(name) > 1:
-                raise UsageError(f"two columns are called {name}")
+        if self.columns[0] in names:
+            raise UsageError("two columns are called page_url")
         self._matched: set[str] = set()
 
     def rows(self, selection: Selection) -> Iterator[Row]:
         """With a table, all pages are read before this returns, so that `columns` is whole."""
-        rows = self._rows(selection)
+        readings = self._readings(selection)
+        if self._kind:
+            return one_of_each((each.thing, each.rows[0]) for each in readings if each.thing)
+        rows = (row for reading in readings for row in reading.rows)
         return self._with_columns_found(rows) if self._is_table else rows
 
     def unmatched(self) -> list[str]:
@@ -86,16 +112,31 @@ class Extraction:
             return [self._items_option]
         return [f"{f.name}={f.selector}" for f in self._fields if f.name not in self._matched]
 
-    def _rows(self, selection: Selection) -> Iterator[Row]:
-        read = partial(_read_page, self.columns[0], self._fields, self._items, self._is_table)
-        for rows, problem in selection.map(
-            read, "extract", filter(self._reads, selection.visits())
-        ):
-            if problem:
-                log.warning("%s", problem)
-            for row in rows:
-                self._matched.update(name for name in row if row[name] not in (None, []))
-                yield row
+    def read(self, page: Page) -> Reading:
+        """One page by itself. This runs on the Pool."""
+        own: dict[str, object] = {self.columns[0]: page.url}
+        thing = None
+        if self._kind:
+            if page.metadata["kind"] != self._kind:
+                return Reading([])
+            thing, facts = thing_of(page)
+            own |= facts
+        source = _Source(page)
+        items = source.items(None if self._is_table else self._items)
+        rows: list[Row] = [source.row(own, self._fields, item) for item in items]
+        if self._is_table:
+            [first] = rows
+            tables = (each for each in source.items(self._items) if isinstance(each, HtmlElement))
+            rows = [{**first, **cells} for table in tables for cells in table_rows(table, first)]
+        return Reading(rows, thing, source.problem)
+
+    def _readings(self, selection: Selection) -> Iterator[Reading]:
+        for reading in selection.map(self.read, "extract", filter(self._reads, selection.visits())):
+            if reading.problem:
+                log.warning("%s", reading.problem)
+            for row in reading.rows:
+                self._matched |= {name for name in row if row[name] not in (None, [])}
+            yield reading
 
     def _reads(self, visit: Visit) -> bool:
         format = visit.response and format_of(visit.url, visit.response.content_type)
@@ -128,10 +169,14 @@ class _Source:
         self.problem: str | None = None
 
     @cached_property
+    def _declared(self) -> Metadata:
+        return self._page.document.declared()
+
+    @cached_property
     def json(self) -> list[Any]:
         """The page's JSON-LD, or the document itself."""
         if self._page.is_html:
-            return self._page.metadata["json_ld"]
+            return self._declared["json_ld"]
         try:
             return [parse_json(self._page.html)]
         except ValueError as error:
@@ -143,7 +188,7 @@ class _Source:
         if not (page := self._page).is_html:
             return None
         headings = " | ".join([page.title, *(h1.text_content() for h1 in page.tree.iter("h1"))])
-        return subjects_of(self.json, page.url, page.metadata["canonical"], headings)
+        return subjects_of(self.json, page.url, self._declared["canonical"], headings)
 
     def items(self, query: Query | JsonPath | None) -> list[Any]:
         if isinstance(query, JsonPath):
@@ -151,6 +196,14 @@ class _Source:
         tree = self._page.tree
         found = [tree] if query is None else evaluate(query.xpath, tree)
         return [each for each in found if isinstance(each, HtmlElement)]
+
+    def row(self, own: Row, fields: Sequence[Field], item: Any) -> Row:
+        row = dict(own)
+        for field in fields:
+            if row.get(field.name) in (None, "", []):
+                value = self.read(field, item)
+                row[field.name] = row.get(field.name) if value is None else value
+        return row
 
     def read(self, field: Field, item: Any) -> object:
         """A field of the other kind than `item` looks at the whole page."""
@@ -162,21 +215,3 @@ class _Source:
             element = item if is_element else self._page.tree
             found = field.query.values(element, self._base, self._page.document.encoding)
         return list(found) if field.is_list else next(iter(found), None)
-
-
-def _read_page(
-    url_column: str,
-    fields: Sequence[Field],
-    items: Query | JsonPath | None,
-    is_table: bool,
-    page: Page,
-) -> tuple[list[Row], str | None]:
-    source = _Source(page)
-    rows: list[Row] = []
-    for item in source.items(None if is_table else items):
-        rows.append({url_column: page.url, **{f.name: source.read(f, item) for f in fields}})
-    if is_table:
-        [own] = rows
-        tables = (each for each in source.items(items) if isinstance(each, HtmlElement))
-        rows = [{**own, **cells} for table in tables for cells in table_rows(table, taken=own)]
-    return rows, source.problem
