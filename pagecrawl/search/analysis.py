@@ -2,6 +2,7 @@
 
 import hashlib
 from bisect import bisect_left
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
             sections[start] = end, heading[:MAX_HEADING_LENGTH], line.anchor
 
     distinct = {*tokens_of(page.title), *tokens}
-    spellings = (each for each in distinct if fold(each) != each.lower() or camel_parts(each))
+    spellings = filter(_is_irregular, distinct)
     words = Words(
         title=page.title,
         text=Text.of(list(map(fold, tokens))),
@@ -79,3 +80,8 @@ def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
         packed(shown),
         packed(words),
     )
+
+
+@lru_cache(maxsize=2**16)
+def _is_irregular(token: str) -> bool:
+    return fold(token) != token.lower() or bool(camel_parts(token))

@@ -44,6 +44,15 @@ def test_the_cluster_and_the_pool_reach_the_same_pages(two_nodes, site):
     assert outcomes(on_cluster) == outcomes(crawl(site, processes=2, max_size=4000))
 
 
+def test_a_subject_orders_a_crawl_on_the_cluster(two_nodes, site):
+    paths = [f"/{number}" for number in range(40)]
+    for path in paths:
+        site.page(path, body=f"Page {path}")
+    site.page("/", *paths, body='<p><a href="/23">Plums</a></p>')
+    found = pages_of(crawl(site, broker=two_nodes.url, about="plum", max_pages=2))
+    assert sorted(found) == [site.url(), site.url("/23")]
+
+
 def test_the_command_takes_the_broker_from_its_variable(two_nodes, site, monkeypatch, capsys):
     fill(site, 10)
     monkeypatch.setenv("PAGECRAWL_BROKER", two_nodes.url)

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from werkzeug import Response
 
 from pagecrawl import UsageError, crawl
 from tests.commands import pagecrawl
@@ -87,6 +88,28 @@ def test_the_order_survives_a_resume(site, options, expected):
     assert pagecrawl(*command, 2, "--about", "plum").status == 0
     assert pagecrawl(*command, 3, "--resume", *options).status == 0
     assert [path for path in site.requested() if path not in ("/", "/robots.txt")] == expected
+
+
+@pytest.mark.parametrize("options", [("--no-store",), ("--cache", "cache"), ("--refresh",)])
+def test_the_order_holds_wherever_the_pages_come_from(site, options):
+    serve(site, "", {"/a": "Here."})
+    start = "".join(link(f"/other{number}") for number in range(20)) + link("/a", "Plums")
+    site.handle(
+        "/",
+        lambda request: Response(
+            start, mimetype="text/html", headers={"ETag": '"1"'}
+        ).make_conditional(request),
+    )
+    command = site.url(), "--sequential", "--about", "plum", *options
+    if "--refresh" in options:
+        assert pagecrawl(site.url(), "--sequential").status == 0
+    elif "--cache" in options:
+        assert pagecrawl(*command, "--no-store", "--max-pages", 1).status == 0
+    before = len(site.requested())
+    assert pagecrawl(*command, "--max-pages", 2).status == 0
+    assert [path for path in site.requested()[before:] if path not in ("/", "/robots.txt")] == [
+        "/a"
+    ]
 
 
 def test_priority_orders_by_the_best_link_to_each_url(site):
