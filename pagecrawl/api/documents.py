@@ -10,10 +10,11 @@ from email.message import Message
 from typing import Any, Self
 
 from pagecrawl.content.page import Page
-from pagecrawl.model.config import Config, parse_duration
+from pagecrawl.model.config import Config, Use, options_for
 from pagecrawl.model.errors import ForbiddenByRobots, LoadError, UsageError
 from pagecrawl.model.records import Kind, Target, Visit
 from pagecrawl.model.urls import canonical, origin_of, page_url, seed_url, server_of
+from pagecrawl.model.values import parse_duration
 from pagecrawl.model.version import DEFAULT_AGENTNAME
 from pagecrawl.run.run import Run, problem_of
 
@@ -21,11 +22,8 @@ MAX_REMEMBERED_SITES = 64
 MAX_BROWSERS = 4  # when rendering, each remembered site has one
 # What turns a crawl into the loading of one document.
 _ONE_DOCUMENT: dict[str, Any] = {
-    **dict.fromkeys(("db", "max_pages", "max_pages_per_host", "max_time")),
-    **dict.fromkeys(("resume", "refresh", "sitemap"), False),
+    **{name: getattr(Config, name) for name in options_for(Use.MANY_PAGES)},
     "processes": 0,
-    "files": (),
-    "assets": False,
     "ignore_traps": True,
     "scope": "any",
     "max_depth": 0,

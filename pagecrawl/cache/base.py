@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import Any, Literal, NamedTuple, Self
 
 from pagecrawl.cache import codec
-from pagecrawl.model.config import parse_duration
+from pagecrawl.model.values import parse_duration
 
 DEFAULT_EXPIRES = timedelta(days=30)
 LONGEST_EXPIRY_SECONDS = 2**31 - 1  # 68 years: all that a TTL index can hold

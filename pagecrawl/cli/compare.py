@@ -15,7 +15,7 @@ from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_to_end
 from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
-from pagecrawl.model.config import Config
+from pagecrawl.model.config import Config, Use
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import printable
@@ -35,15 +35,15 @@ class Trial(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_seed_options(parser)
     add_comparison_options(parser)
-    options.add_scope_options(parser)
-    options.add_request_options(parser)
+    options.add_groups(parser, Use.SCOPE | options.REQUESTS)
 
 
 def add_comparison_options(parser: argparse.ArgumentParser) -> None:
     switch(parser, "--json", "print the comparison as JSON")
     option(parser, "--plot", "FILE.svg", "draw the scaling curve against the ideal line")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    options.add_pool_options(parser, curve=True)
+    option(parser, "--processes", "N,N...", "Pool sizes to try (default: 10)", dest="sizes")
+    options.add_groups(parser, Use.SPEED, but=("processes", "broker"))
 
 
 def run(args: argparse.Namespace) -> int:

@@ -12,54 +12,23 @@ from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
-from pagecrawl.model.config import Config, parse_duration
+from pagecrawl.model.config import Config, Use
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.urls import canonical, hostname_of, seed_url
+from pagecrawl.model.values import parse_duration
 from pagecrawl.run.seeds import is_local, resolve_seeds
-
-_MOST_USED = (
-    "seed",
-    "processes",
-    "max_pages",
-    "scope",
-    "exclude",
-    "delay",
-    "db",
-    "refresh",
-    "render",
-    "assets",
-)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_seed_options(parser)
-    switch(parser, "--json", "print the summary as JSON")
-    parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    switch(parser, "--strict", "exit with status 8 if the run is not complete")
-    options.add_pool_options(parser)
-    options.add_scope_options(parser)
-    options.add_request_options(parser)
-
-    group = parser.add_argument_group("the crawl file")
-    option(group, "--db", "FILE", "default: HOST.crawl in the current folder")
-    option(
-        group,
-        "--files",
-        "TYPES",
-        "also store linked files: pdf,md,json or image/* or all",
-        action="append",
-    )
-    switch(group, "--assets", "also store what pages need to be shown: images, styles, scripts")
+    options.add_groups(parser, ~Use.SEEDS)
+    group = parser.add_argument_group("this command")
+    switch(group, "--json", "print the summary as JSON")
+    group.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
+    group.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
     switch(group, "--no-store", "write no crawl file")
-    switch(group, "--resume", "carry the last run on past its limit, and retry network faults")
-    switch(group, "--restart", "drop an interrupted run instead of resuming it")
-    switch(group, "--refresh", "download only what has changed since the last run")
     option(group, "--every", "DURATION", "refresh this often and print the changes, until stopped")
-    option(group, "--keep-runs", "N", "how many runs the file keeps (default: 2)")
-    options.add_cache_options(parser)
     parser.usage = "pagecrawl SEED... [options]"
-    options.put_first(parser, "most used", _MOST_USED)
 
 
 def run(args: argparse.Namespace) -> int:

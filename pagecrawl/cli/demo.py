@@ -10,8 +10,8 @@ from pagecrawl.cli.compare import add_comparison_options, compare
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.model.config import parse_duration
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.values import parse_duration
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,6 +11,7 @@ from pagecrawl.cli.selecting import add_text_options
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.content.text import Cleaner
+from pagecrawl.model.config import Use
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.terminal import printable
 from pagecrawl.run.run import problem_of
@@ -25,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the document as it came (the default), or its main content",
     )
     add_text_options(parser)
-    options.add_request_options(parser)
-    options.add_cache_options(parser)
+    options.add_groups(parser, options.REQUESTS | Use.CACHE)
 
 
 def run(args: argparse.Namespace) -> int:

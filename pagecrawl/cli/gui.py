@@ -6,15 +6,13 @@ from pagecrawl.api.stepwise import Crawler
 from pagecrawl.cli import options
 from pagecrawl.cli.crawl import default_db
 from pagecrawl.gui import crawling
+from pagecrawl.model.config import Use
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("seed", nargs="?", default="", metavar="SEED", help="the first address")
-    options.option(parser, "--db", "FILE", "default: HOST.crawl in the current folder")
-    options.add_pool_options(parser)
-    options.add_scope_options(parser)
-    options.add_request_options(parser)
-    options.add_cache_options(parser)
+    options.add_options(parser, ["db"])
+    options.add_groups(parser, Use.SPEED | Use.SCOPE | options.REQUESTS | Use.CACHE)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pagecrawl.model.config import OPTIONS
 from pagecrawl.model.errors import UsageError
 from pagecrawl.parse.textfile import read_lines, require_utf8
 
@@ -23,9 +24,7 @@ Settings = dict[str, list[str]]  # by argparse's dest: the arguments that set it
 _RIVALS = [
     *({"sequential", other} for other in ("processes", "broker")),
     *({"no_store", other} for other in ("db", "every", "refresh", "resume")),
-    *({"no_cookies", other} for other in ("cookies", "login")),
-    {"resume", "restart"},
-    {"offline", "refresh"},
+    *({name, other} for name, declared in OPTIONS.items() for other in declared.excludes),
 ]
 # What an option's placeholder in --help says about its value.
 _TAKES_NUMBER = re.compile(r"\b(?:N|S|SECONDS|DURATION|BYTES|CODES?|STATUS(?:ES)?)\b")

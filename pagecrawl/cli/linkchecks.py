@@ -11,6 +11,7 @@ from pagecrawl.cli.selecting import format_of
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.linkcheck import Survey
+from pagecrawl.model.config import Use
 from pagecrawl.model.errors import UsageError
 from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
@@ -35,8 +36,7 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each check")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    options.add_pool_options(parser)
-    options.add_request_options(parser)
+    options.add_groups(parser, Use.SPEED | options.REQUESTS)
     parser.epilog = "A check takes its speed and politeness from the crawl, unless given here."
 
 

@@ -10,17 +10,10 @@ from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.progress import Progress
 from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.model.config import Config
+from pagecrawl.model.reasons import reason_of
 from pagecrawl.model.records import Visit
 from pagecrawl.model.summary import Summary
 from pagecrawl.run.run import IncompleteCrawl, Run, problem_of
-
-_NO_CONNECTION = ("dns", "connect", "tls", "proxy", "timeout", "reset", "host-given-up")
-_EXIT_STATUSES = {
-    **dict.fromkeys((*_NO_CONNECTION, "private-address", "not-cached"), 4),
-    **dict.fromkeys(("robots", "robots-unreachable"), 5),
-    **dict.fromkeys(("http", "redirect-loop", "too-many-redirects", "bad-redirect"), 6),
-    **dict.fromkeys(("truncated", "protocol", "too-large", "content-type", "binary-extension"), 7),
-}
 
 
 class Ending(NamedTuple):
@@ -30,7 +23,7 @@ class Ending(NamedTuple):
 
 
 def exit_status_of(visit: Visit) -> int:
-    return _EXIT_STATUSES.get(visit.reason or "", 1)
+    return reason_of(visit.reason).exit_status
 
 
 def run_to_end(

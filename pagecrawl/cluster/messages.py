@@ -21,6 +21,7 @@ from pagecrawl.model.records import (
     Result,
     Trimmed,
 )
+from pagecrawl.model.values import are_texts
 
 _KINDS = get_args(Kind)
 
@@ -101,10 +102,6 @@ def _order(row: Sequence[Any]) -> RenderOrder:
 
 def _cookies(rows: Sequence[Sequence[Any]]) -> tuple[Cookie, ...]:
     return tuple(Cookie(*row) for row in rows)
-
-
-def are_texts(value: object) -> bool:
-    return isinstance(value, tuple) and all(isinstance(each, str) for each in value)
 
 
 def pack_reply(reply: list[Result] | str) -> bytes:

@@ -1,41 +1,18 @@
 """The few settings of a crawl that travel with its jobs. None of them names a file."""
 
-import math
 import re
-from collections.abc import Callable
-from typing import Any
 from urllib.parse import unquote
 
 from pagecrawl.cache import MONGO_SCHEMES
 from pagecrawl.cache.keys import DelegatedConfig, crawl_fingerprint
 from pagecrawl.cache.mongo_client import public_uri
-from pagecrawl.cluster.messages import are_texts, pack, unpack
+from pagecrawl.cluster.messages import pack, unpack
 from pagecrawl.html.charset import check_label
-from pagecrawl.model.config import Config
+from pagecrawl.model.config import Config, Use, options_for
 from pagecrawl.model.errors import UsageError
 
 MAX_BODY_BYTES = 500 * 2**20  # a value in Redis holds 512 MiB at most
-
-
-def _of_type(kind: Any) -> Callable[[object], bool]:
-    return lambda value: isinstance(value, kind)
-
-
-def _is_duration(value: object) -> bool:
-    return isinstance(value, int | float) and 0 <= value < math.inf
-
-
-_TRAVELLING: dict[str, Callable[[object], bool]] = {
-    **dict.fromkeys(("timeout", "cache_expires", "delay"), _is_duration),
-    **dict.fromkeys(
-        ("insecure", "allow_private", "refresh", "offline", "text_links", "assets"), _of_type(int)
-    ),
-    **dict.fromkeys(("encoding", "cache", "wait_for", "click"), _of_type(str | None)),
-    **dict.fromkeys(("max_size", "retries", "no_cookies", "processes"), _of_type(int)),
-    **dict.fromkeys(("user_agent", "render"), _of_type(str)),
-    "per_host": _of_type(int | None),
-    **dict.fromkeys(("proxy", "files", "private_hosts"), are_texts),
-}
+_TRAVELLING = options_for(Use.TRAVELS)
 # Others name files (tlsCAFile), or sign in with what the node has of its own (authMechanism).
 _MONGO_OPTIONS = re.compile(
     r"(appName|authSource|compressors|directConnection|journal|loadBalanced|m(ax|in)PoolSize"
@@ -63,16 +40,15 @@ def pack_settings(config: Config) -> bytes:
 def unpack_settings(packed: bytes, ca_bundle: str | None, browser: str | None = None) -> Config:
     """The Config of a node's Loader. `ca_bundle` and `browser` are the node's own."""
     settings = unpack(packed)
-    checks = {**_TRAVELLING, "fingerprint": _of_type(str)}
-    if not isinstance(settings, dict) or settings.keys() != checks.keys():
+    if not isinstance(settings, dict) or settings.keys() != {*_TRAVELLING, "fingerprint"}:
         raise UsageError("the message holds other settings than a worker takes")
-    for name, is_valid in checks.items():
-        if not is_valid(settings[name]):
-            raise UsageError(f"the setting {name} is not valid")
+    if not isinstance(settings["fingerprint"], str):
+        raise UsageError("the setting fingerprint is not valid")
+    config = DelegatedConfig(**settings, ca_bundle=ca_bundle, browser=browser)  # which checks them
     _check_cache(settings["cache"])
     if settings["encoding"]:
         check_label(settings["encoding"])
-    return DelegatedConfig(**settings, ca_bundle=ca_bundle, browser=browser)
+    return config
 
 
 def _check_cache(cache: object) -> None:

@@ -2,13 +2,13 @@
 
 import re
 
-from pagecrawl.model.records import Failure, FailureKind
+from pagecrawl.model.records import Failure
 
 
 class FetchError(Exception):
     """Carries a Failure up to the Loader, which returns it."""
 
-    def __init__(self, kind: FailureKind, message: str) -> None:
+    def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.failure = Failure(kind, message)
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Protocol
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.routes import Router
 from pagecrawl.model.config import Config
-from pagecrawl.model.records import SLOW_DOWN_STATUSES, Failure, Request, Response, Result
+from pagecrawl.model.reasons import SLOW_DOWN_STATUSES
+from pagecrawl.model.records import Failure, Request, Response, Result
 from pagecrawl.pools import Preload
 from pagecrawl.pools.slots import leave_slot
 

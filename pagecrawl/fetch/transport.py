@@ -11,14 +11,8 @@ from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
 from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS
-from pagecrawl.model.records import (
-    MAX_IDLE_TO_A_SERVER,
-    SLOW_DOWN_STATUSES,
-    Failure,
-    Request,
-    Response,
-    Result,
-)
+from pagecrawl.model.reasons import SLOW_DOWN_STATUSES
+from pagecrawl.model.records import MAX_IDLE_TO_A_SERVER, Failure, Request, Response, Result
 
 ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 # Some servers never answer HEAD. This and a whole time-out for GET must fit in a job's deadline.

@@ -11,9 +11,9 @@ from pagecrawl.gui.crawlers import MOST_SKIPS, Row, Skip, skips_in
 from pagecrawl.gui.loaded_pages import MOST_HITS, Findings, Found, LoadedPages
 from pagecrawl.gui.table import Column, Table
 from pagecrawl.gui.threads import Errand, explain
+from pagecrawl.model.reasons import in_words
 from pagecrawl.model.terminal import printable
 from pagecrawl.model.urls import canonical, origin_of, seed_url
-from pagecrawl.reports.reasons import in_words
 
 # Tk lays out text on its own thread, so more would make the window stutter.
 MOST_CHARACTERS = 50_000

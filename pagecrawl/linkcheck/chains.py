@@ -5,7 +5,8 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from pagecrawl.linkcheck import walls
-from pagecrawl.model.records import Visit, may_pass
+from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.records import Visit
 from pagecrawl.model.urls import is_web, origin_of, site_of
 from pagecrawl.store.checks import Checks, status_of
 from pagecrawl.store.reader import CrawlReader
@@ -98,7 +99,7 @@ class Chains:
 
 def _in_outage(failed: list[Visit]) -> set[str]:
     """The URLs that failed because their site was away. One that fails alone is broken."""
-    transient = [each for each in failed if may_pass(each.reason, status_of(each))]
+    transient = [each for each in failed if is_transient(each.reason, status_of(each))]
     signs = [
         each
         for each in transient

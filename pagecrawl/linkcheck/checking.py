@@ -10,7 +10,7 @@ from pagecrawl.derived.links import LinkIndex
 from pagecrawl.linkcheck import walls
 from pagecrawl.linkcheck.chains import OUTAGE, Chains
 from pagecrawl.model.bodies import unpack
-from pagecrawl.model.config import Config
+from pagecrawl.model.config import Config, Use, options_for
 from pagecrawl.model.records import Kind, Target, Visit
 from pagecrawl.model.urls import path_of, server_of
 from pagecrawl.parse.actions import all_give_orders
@@ -19,16 +19,10 @@ from pagecrawl.store.checks import NAMES, Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 
-_INHERITED = (
-    *("processes", "threads", "per_host", "delay", "timeout", "retries", "ignore_robots"),
-    *("user_agent", "no_cookies", "ca_bundle", "insecure", "exclude"),
-    *("folder", "base_url", "strip_param", "http_assumed"),
-)
-
 
 def inherited_options(run: StoredRun, external: bool) -> dict[str, Any]:
     """The options that a check takes from its crawl."""
-    options = {name: run.settings[name] for name in _INHERITED}
+    options = {name: run.settings[name] for name in options_for(Use.CHECKS)}
     if external:
         # Liberties taken with one's own site do not extend to the sites that it links to.
         options["ignore_robots"] = False

@@ -3,7 +3,8 @@
 import re
 from random import Random
 
-from pagecrawl.model.records import PASSING_FAILURES, PASSING_STATUSES, Failure, Result
+from pagecrawl.model.reasons import TRANSIENT_STATUSES, reason_of
+from pagecrawl.model.records import Failure, Result
 
 FIRST_BACK_OFF = 0.5
 MAX_BACK_OFF = 30.0
@@ -11,10 +12,10 @@ MAX_RETRY_AFTER = 600.0
 EXTRA_TRIES_AFTER_429 = 8  # it says nothing against the URL
 
 
-def is_transient(result: Result) -> bool:
+def is_retryable(result: Result) -> bool:
     if isinstance(result, Failure):
-        return result.kind in PASSING_FAILURES
-    return result.status in PASSING_STATUSES
+        return reason_of(result.kind).transient in ("host", "request")
+    return result.status in TRANSIENT_STATUSES
 
 
 def says_too_fast(result: Result) -> bool:

@@ -1,103 +1,252 @@
-"""The settings of a crawl: plain data, checked once, named like the command's options."""
+"""The options of a crawl, each declared once.
+
+The command line, job files, the library, resuming, link checks and the cluster follow from these.
+"""
 
 import math
-import os
 import re
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from datetime import timedelta
-from typing import Any
+from enum import Flag, auto
+from typing import Any, NamedTuple
 
+from pagecrawl.model import values
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.patterns import late_pattern
+from pagecrawl.model.values import (
+    DEADLINE,
+    DURATION,
+    PATTERNS,
+    SWITCH,
+    Value,
+    choice,
+    count,
+    pairs,
+    text,
+    texts,
+)
 from pagecrawl.model.version import DEFAULT_AGENTNAME
 
-ORDERS = ("random", "bfs", "dfs")
-SCOPES = ("site", "domain", "prefix", "any")
 RENDER_MODES = ("never", "auto", "always")
 START_METHODS = ("fork", "forkserver", "spawn")
 
-_SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
-_NUMBER = r"(\d+\.?\d*|\.\d+)\s*"
-_HEADER_NAME = late_pattern(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
-_FILE_TYPE = late_pattern(r"[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)")
-_CONTROL = late_pattern(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+class Use(Flag):
+    """The first few are the groups of --help, of which each command takes those that it needs."""
+
+    SEEDS = auto()
+    SPEED = auto()
+    SCOPE = auto()
+    POLITENESS = auto()
+    REACHING = auto()
+    RENDERING = auto()
+    FILE = auto()
+    CACHE = auto()
+
+    COMMON = auto()  # listed first
+    SECRET = auto()  # may hold a password, so it is never printed or stored
+    TRAVELS = auto()  # to a cluster's nodes; it must name no file
+    IDENTITY = auto()  # with another value it is another crawl, which cannot be resumed
+    CHECKS = auto()  # a link check takes it from its crawl
+    MANY_PAGES = auto()  # has its default where one document is loaded
+
+
+class Option(NamedTuple):
+    use: Use
+    value: Value
+    help: str
+    excludes: tuple[str, ...]
+    needs: str | None
+
+
+def option(
+    use: Use,
+    value: Value,
+    help: str = "",
+    default: Any = None,
+    excludes: tuple[str, ...] = (),
+    needs: str | None = None,
+) -> Any:
+    """`default` as a user would write it. An option with no `help` is set from the seeds."""
+    if default is None:
+        default = () if value.repeats else False if value is SWITCH else None
+    else:
+        help, default = f"{help} (default: {default})", value.convert(default)
+    declared = Option(
+        use, value, help + "; may repeat" * bool(help and value.repeats), excludes, needs
+    )
+    return field(default=default, repr=Use.SECRET not in use, metadata={Option: declared})
+
+
+SEEDS, SPEED, SCOPE, POLITENESS, REACHING, RENDERING, FILE, CACHE, *_ = Use
+*_, COMMON, SECRET, TRAVELS, IDENTITY, CHECKS, MANY_PAGES = Use
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """A field with repr=False may hold a password, and is never printed or stored."""
+    base_url: str | None = option(
+        SEEDS | CHECKS, text("URL"), "the address at which a folder will be published"
+    )
+    folder: str | None = option(CHECKS, text("DIR"))
+    private_hosts: tuple[str, ...] = option(TRAVELS, texts("HOST:PORT"))  # no others are allowed
+    http_assumed: bool = option(CHECKS, SWITCH)  # for a seed that was written without a scheme
 
-    processes: int = 10  # 0 is sequential
-    threads: int = 1
-    start_method: str | None = None
-    broker: str | None = field(default=None, repr=False)
+    processes: int = option(SPEED | COMMON | TRAVELS | CHECKS, count(0), "size of the Pool", 10)
+    threads: int = option(SPEED | CHECKS, count(1), "requests in flight in each process", 1)
+    start_method: str | None = option(SPEED, choice(*START_METHODS), "how workers are started")
+    broker: str | None = option(
+        SPEED | SECRET, text("URL"), "load on a cluster (default: $PAGECRAWL_BROKER)"
+    )
 
-    order: str = "random"
-    about: str | None = None
-    random_seed: int | None = None
-    scope: str = "site"
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    no_query: bool = False
-    strip_param: tuple[str, ...] = ()
-    sitemap: bool = False
-    text_links: bool = False
-    files: tuple[str, ...] = ()  # see filetypes.py
-    assets: bool = False
-    folder: str | None = None  # set from the seeds; see run/seeds.py
-    base_url: str | None = None
-    follow_actions: bool = False
+    scope: str = option(
+        SCOPE | COMMON | IDENTITY,
+        choice("site", "domain", "prefix", "any"),
+        "the seed's host with its www and https twins, its domain, below its path, or anywhere",
+        "site",
+    )
+    include: tuple[str, ...] = option(SCOPE | IDENTITY, PATTERNS, "only URLs that match")
+    exclude: tuple[str, ...] = option(
+        SCOPE | COMMON | IDENTITY | CHECKS, PATTERNS, "no URLs that match"
+    )
+    no_query: bool = option(SCOPE | IDENTITY, SWITCH, "no URLs that have a query")
+    strip_param: tuple[str, ...] = option(
+        SCOPE | CHECKS, texts("NAME"), "drop this from queries: utm_*"
+    )
+    sitemap: bool = option(SCOPE | MANY_PAGES, SWITCH, "also take URLs from the site's sitemaps")
+    text_links: bool = option(SCOPE | TRAVELS, SWITCH, "also take URLs written in plain text")
+    ignore_nofollow: bool = option(SCOPE, SWITCH, "follow links that are marked nofollow")
+    ignore_traps: bool = option(SCOPE, SWITCH, "load URLs that seem to have no end")
+    no_trap: tuple[str, ...] = option(SCOPE, PATTERNS, "the same for the URLs that match")
+    order: str = option(SCOPE, choice("random", "bfs", "dfs"), "which URL goes next", "random")
+    about: str | None = option(
+        SCOPE | MANY_PAGES,
+        values.WORDS,
+        "load first what is most likely about these words",
+        excludes=("order",),
+    )
+    random_seed: int | None = option(
+        SCOPE, count(-math.inf), "makes the order of a sequential crawl repeatable"
+    )
+    max_pages: int | None = option(
+        SCOPE | COMMON | MANY_PAGES, count(1), "stop when this many pages are loaded"
+    )
+    max_depth: int | None = option(SCOPE, count(0), "links from a seed, by the shortest path")
+    max_time: float | None = option(SCOPE | MANY_PAGES, DEADLINE, "stop after this long: 15m, 2h")
+    max_pages_per_host: int | None = option(
+        SCOPE | MANY_PAGES, count(1), "skip the rest of a host after this many pages"
+    )
 
-    render: str = "never"
-    browser: str | None = None
-    tabs: int | None = None
-    wait_for: str | None = None
-    click: str | None = None
+    per_host: int | None = option(
+        POLITENESS | TRAVELS | CHECKS,
+        count(1),
+        "requests at once (default: --processes for a seed, else 2)",
+    )
+    delay: float = option(
+        POLITENESS | COMMON | TRAVELS | CHECKS,
+        DURATION,
+        "least time between two requests to one domain",
+        0,
+    )
+    ignore_robots: bool = option(POLITENESS | CHECKS, SWITCH, "do not obey robots.txt")
+    timeout: float = option(POLITENESS | TRAVELS | CHECKS, DEADLINE, "for a whole request", 30)
+    retries: int = option(POLITENESS | TRAVELS | CHECKS, count(0), "after a transient fault", 2)
+    max_size: int = option(POLITENESS | TRAVELS, values.SIZE, "largest decoded body", "32M")
+    encoding: str | None = option(POLITENESS | TRAVELS, text("NAME"), "read pages in this charset")
 
-    max_pages: int | None = None
-    max_depth: int | None = None
-    max_time: float | None = None
-    max_pages_per_host: int | None = None
+    user_agent: str = option(
+        REACHING | TRAVELS | CHECKS, text("TEXT"), "the crawler's name", DEFAULT_AGENTNAME
+    )
+    header: tuple[tuple[str, str], ...] = option(
+        REACHING | SECRET, pairs("'NAME: VALUE'", ":", strip=True), "for the seeds' hosts"
+    )
+    auth: str | None = option(
+        REACHING | SECRET, values.CREDENTIALS, "HTTP Basic credentials for the seeds' hosts"
+    )
+    cookies: str | None = option(REACHING, text("FILE"), "start with those of this cookies.txt")
+    no_cookies: bool = option(
+        REACHING | TRAVELS | CHECKS, SWITCH, "keep and send none", excludes=("cookies", "login")
+    )
+    login: str | None = option(REACHING | SECRET, text("URL"), "first submit the login form there")
+    login_field: tuple[tuple[str, str], ...] = option(
+        REACHING | SECRET, pairs("NAME=VALUE", "="), "a field of it", needs="login"
+    )
+    follow_actions: bool = option(
+        REACHING,
+        SWITCH,
+        "also request edit forms and, with credentials, links that may change things",
+    )
+    proxy: tuple[str, ...] = option(
+        REACHING | SECRET | TRAVELS, texts("URL"), "http, https or socks5; several take turns"
+    )
+    ca_bundle: str | None = option(
+        REACHING | CHECKS, text("FILE"), "trust these certificates instead of the system's"
+    )
+    insecure: bool = option(REACHING | TRAVELS | CHECKS, SWITCH, "do not verify TLS certificates")
+    allow_private: bool = option(
+        REACHING | TRAVELS, SWITCH, "follow links from public seeds to private addresses"
+    )
 
-    per_host: int | None = None
-    delay: float = 0.0
-    ignore_robots: bool = False
-    ignore_nofollow: bool = False
-    ignore_traps: bool = False
-    no_trap: tuple[str, ...] = ()
+    render: str = option(
+        RENDERING | COMMON | TRAVELS,
+        choice(*RENDER_MODES),
+        "run scripts in a browser: on no page, on those that need it, or on all",
+        "never",
+    )
+    browser: str | None = option(
+        RENDERING, text("PATH"), "which Chromium or Chrome (default: one that is installed)"
+    )
+    tabs: int | None = option(
+        RENDERING, count(1), "pages in a browser at once (default: two a core, at least 4)"
+    )
+    wait_for: str | None = option(
+        RENDERING | TRAVELS, text("CSS"), "an element that must appear on each page", needs="render"
+    )
+    click: str | None = option(
+        RENDERING | TRAVELS,
+        text("CSS"),
+        'a "load more" control, to press until it is gone',
+        needs="render",
+    )
 
-    timeout: float = 30.0
-    retries: int = 2
-    max_size: int = 32 * 2**20
-    encoding: str | None = None
+    db: str | None = option(
+        FILE | COMMON | MANY_PAGES,
+        text("FILE"),
+        "the crawl file (default: HOST.crawl in the current folder)",
+    )
+    files: tuple[str, ...] = option(
+        FILE | TRAVELS | MANY_PAGES,
+        values.FILE_TYPES,
+        "also store linked files: pdf,md,json or image/* or all",
+    )
+    assets: bool = option(
+        FILE | COMMON | TRAVELS | MANY_PAGES,
+        SWITCH,
+        "also store what pages need to be shown: images, styles, scripts",
+    )
+    resume: bool = option(
+        FILE | MANY_PAGES,
+        SWITCH,
+        "carry the last run on past its limit, and retry transient faults",
+        excludes=("restart",),
+        needs="db",
+    )
+    restart: bool = option(FILE, SWITCH, "drop an interrupted run instead of resuming it")
+    refresh: bool = option(
+        FILE | COMMON | TRAVELS | MANY_PAGES,
+        SWITCH,
+        "download only what has changed since the last run",
+        needs="db",
+    )
+    keep_runs: int = option(FILE, count(1), "how many runs the file keeps", 2)
+    strict: bool = option(FILE, SWITCH, "exit with status 8 if the run is not complete")
 
-    user_agent: str = DEFAULT_AGENTNAME
-    header: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    auth: str | None = field(default=None, repr=False)  # USER:PASSWORD
-    cookies: str | None = None  # the path of a cookies.txt
-    no_cookies: bool = False
-    login: str | None = field(default=None, repr=False)
-    login_field: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    proxy: tuple[str, ...] = field(default=(), repr=False)
-    ca_bundle: str | None = None
-    insecure: bool = False
-    allow_private: bool = False
-    # These two are set from the seeds; see run/seeds.py.
-    private_hosts: tuple[str, ...] = ()  # with their ports; all other private addresses are refused
-    http_assumed: bool = False  # some seed was written without a scheme, and was given http://
-
-    db: str | None = None
-    resume: bool = False
-    restart: bool = False
-    refresh: bool = False
-    keep_runs: int = 2
-    strict: bool = False
-
-    cache: Any = field(default=None, repr=False)  # a folder, a mongodb:// URI or a cache object
-    cache_expires: float = 30 * 86400.0
-    offline: bool = False
+    cache: Any = option(
+        CACHE | SECRET | TRAVELS,
+        values.CACHE,
+        "a folder or a mongodb:// URI, shared between crawls",
+    )
+    cache_expires: float = option(CACHE | TRAVELS, DURATION, "how long an entry is good", "30d")
+    offline: bool = option(
+        CACHE | TRAVELS, SWITCH, "use only the cache", excludes=("refresh",), needs="cache"
+    )
 
     @classmethod
     def from_options(cls, **options: Any) -> "Config":
@@ -106,22 +255,30 @@ class Config:
             options["processes"] = 0
         if options.pop("no_store", False):
             options["db"] = None
-        known = {each.name for each in fields(cls)}
-        values = {}
-        for name, value in options.items():
-            if name not in known:
-                raise UsageError(f"unknown option {name!r}")
-            if value is not None:
-                try:
-                    values[name] = _CONVERTERS.get(name, _path_as_text)(value)
-                except (OverflowError, TypeError, ValueError) as error:
-                    raise UsageError(f"{_flag(name)}: {error}") from None
-        return cls(**values)
+        return cls(
+            **{
+                name: converted(name, value)
+                for name, value in options.items()
+                if value is not None or name not in OPTIONS
+            }
+        )
 
     def __post_init__(self) -> None:
-        self._check_values()
-        self._check_texts()
-        self._check_combinations()
+        for name in filter(self.is_set, OPTIONS):
+            _, value, _, excludes, needs = OPTIONS[name]
+            if not value.is_valid(getattr(self, name)):
+                raise UsageError(f"{flag(name)} must be {value.rule}")
+            for rival in filter(self.is_set, excludes):
+                raise UsageError(f"{flag(name)} and {flag(rival)} exclude each other")
+            if needs and not self.is_set(needs):
+                choices = (OPTIONS[needs].value.choices or ("", ""))[1:]
+                wanted = " or ".join(f"{flag(needs)} {each}".strip() for each in choices)
+                raise UsageError(f"{flag(name)} needs {wanted}")
+        for name, content in (*self.header, ("User-Agent", self.user_agent)):
+            if not re.fullmatch(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+", name):
+                raise UsageError("--header: a name holds a character that HTTP does not allow")
+            if re.search(r"[\x00-\x08\x0a-\x1f\x7f]", content):
+                raise UsageError(f"the {name} header holds a line break or control character")
 
     @property
     def renders(self) -> bool:
@@ -132,138 +289,28 @@ class Config:
         """Apart from a password in a seed. Any header may be a key."""
         return bool(self.auth or self.header or self.cookies or self.login)
 
+    def is_set(self, name: str) -> bool:
+        return bool(getattr(self, name) != getattr(Config, name))
+
     def public_settings(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
-
-    def _check_values(self) -> None:
-        for name, least in _LEAST_INTEGER.items():
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, int) or value < least):
-                raise UsageError(f"{_flag(name)} must be a whole number, {least} or more: {value}")
-        for name in ("timeout", "max_time"):
-            if getattr(self, name) == 0:
-                raise UsageError(f"{_flag(name)} must be more than 0")
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in (None, *choices):
-                raise UsageError(f"{_flag(name)} must be one of {', '.join(choices)}")
-
-    def _check_texts(self) -> None:
-        for name in ("include", "exclude", "no_trap"):
-            for pattern in getattr(self, name):
-                try:
-                    re.compile(pattern)
-                except (re.error, OverflowError, RecursionError) as error:
-                    problem = f"{pattern!r} is not a regular expression: {error}"
-                    raise UsageError(f"{_flag(name)}: {problem}") from None
-        for name, value in (*self.header, ("User-Agent", self.user_agent)):
-            if not _HEADER_NAME.fullmatch(name):
-                raise UsageError("--header: a name holds a character that HTTP does not allow")
-            if _CONTROL.search(value):
-                raise UsageError(f"the {name} header holds a line break or control character")
-        if self.about and not any(map(str.isalnum, self.about)):
-            raise UsageError(f"--about has no word to look for: {self.about!r}")
-        if self.auth is not None and ":" not in self.auth:
-            raise UsageError("--auth must be USER:PASSWORD")
-
-    def _check_combinations(self) -> None:
-        for first, second in _EXCLUSIVE:
-            if getattr(self, first) and getattr(self, second):
-                raise UsageError(f"{_flag(first)} and {_flag(second)} exclude each other")
-        for name, needed in _NEEDS:
-            if getattr(self, name) and getattr(self, needed) is None:
-                raise UsageError(f"{_flag(name)} needs {_flag(needed)}")
-        if self.about and self.order != "random":
-            raise UsageError("--about and --order exclude each other")
-        for name in ("wait_for", "click"):
-            if getattr(self, name) and not self.renders:
-                raise UsageError(f"{_flag(name)} needs --render auto or --render always")
+        return {name: getattr(self, name) for name in OPTIONS if SECRET not in OPTIONS[name].use}
 
 
-def parse_duration(value: str | float | timedelta) -> float:
-    """Seconds, from a number, a timedelta or text such as "90", "1.5h" and "30d"."""
-    if isinstance(value, timedelta):
-        value = value.total_seconds()
-    elif isinstance(value, str):
-        match = re.fullmatch(_NUMBER + "(ms|[smhdw]?)", value.strip().lower())
-        if not match:
-            raise UsageError(f"{value!r} is not a duration such as 0.5, 90s, 15m, 1h or 30d")
-        value = float(match[1]) * _SECONDS[match[2]]
-    if not 0 <= value < math.inf:
-        raise UsageError(f"{value} is not a duration")
-    return float(value)
+OPTIONS: dict[str, Option] = {each.name: each.metadata[Option] for each in fields(Config)}
 
 
-def parse_size(value: str | int) -> int:
-    """Bytes, from a number or text such as "500k" and "32MiB"."""
-    if not isinstance(value, str):
-        return value
-    match = re.fullmatch(_NUMBER + "([kmg]?)(?:i?b)?", value.strip().lower())
-    if not match:
-        raise UsageError(f"{value!r} is not a size such as 65536, 500k or 32M")
-    return int(float(match[1]) * _BYTES[match[2]])
+def options_for(use: Use) -> list[str]:
+    return [name for name, declared in OPTIONS.items() if declared.use & use]
 
 
-def _flag(name: str) -> str:
+def converted(name: str, value: Any) -> Any:
+    if name not in OPTIONS:
+        raise UsageError(f"unknown option {name!r}")
+    try:
+        return OPTIONS[name].value.convert(value)
+    except (OverflowError, TypeError, ValueError, UsageError) as error:
+        raise UsageError(f"{flag(name)}: {error}") from None
+
+
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def _path_as_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _texts(value: str | re.Pattern[str] | Iterable[str | re.Pattern[str]]) -> tuple[str, ...]:
-    values = [value] if isinstance(value, str | re.Pattern) else value
-    return tuple(each if isinstance(each, str) else _pattern_as_text(each) for each in values)
-
-
-def _pattern_as_text(pattern: re.Pattern[str]) -> str:
-    letters = {re.I: "i", re.M: "m", re.S: "s", re.X: "x", re.A: "a"}
-    flags = "".join(letter for flag, letter in letters.items() if pattern.flags & flag)
-    return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
-
-
-def _pairs(value: Any, separator: str) -> tuple[tuple[str, str], ...]:
-    if isinstance(value, Mapping):
-        value = value.items()
-    elif isinstance(value, str):
-        value = [value]
-    pairs = [each.split(separator, 1) if isinstance(each, str) else each for each in value]
-    if any(len(pair) != 2 for pair in pairs):
-        raise UsageError(f"expected NAME{separator}VALUE")
-    return tuple((str(name).strip(), str(text)) for name, text in pairs)
-
-
-def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
-    """From "pdf, .MD" or a list of such."""
-    written = re.split(r"[\s,]+", value if isinstance(value, str) else ",".join(value))
-    entries = [each.lower().removeprefix("*.").removeprefix(".") for each in written if each]
-    for entry in entries:
-        if not _FILE_TYPE.fullmatch(entry):
-            raise UsageError(f"{entry!r} is not an extension, a media type such as image/*, or all")
-    return tuple(entries)
-
-
-_CONVERTERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("max_time", "delay", "timeout", "cache_expires"), parse_duration),
-    **dict.fromkeys(("include", "exclude", "strip_param", "no_trap", "private_hosts"), _texts),
-    "proxy": lambda value: _texts(value.values() if isinstance(value, Mapping) else value),
-    "about": lambda value: value if isinstance(value, str) else " ".join(value),
-    "max_size": parse_size,
-    "files": _file_types,
-    "header": lambda value: tuple((name, text.strip()) for name, text in _pairs(value, ":")),
-    "login_field": lambda value: _pairs(value, "="),
-    "auth": lambda value: value if isinstance(value, str) else ":".join(value),
-}
-_LEAST_INTEGER = {
-    **dict.fromkeys(("processes", "max_depth", "retries"), 0),
-    **dict.fromkeys(("threads", "max_pages", "max_pages_per_host", "per_host"), 1),
-    **dict.fromkeys(("max_size", "keep_runs", "tabs"), 1),
-}
-_CHOICES = {"order": ORDERS, "scope": SCOPES, "start_method": START_METHODS, "render": RENDER_MODES}
-_EXCLUSIVE = (
-    ("resume", "restart"),
-    ("offline", "refresh"),
-    ("no_cookies", "cookies"),
-    ("no_cookies", "login"),
-)
-_NEEDS = (("offline", "cache"), ("login_field", "login"), ("resume", "db"), ("refresh", "db"))

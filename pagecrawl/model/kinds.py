@@ -21,7 +21,7 @@ class KindRules(NamedTuple):
     loads_as: State | None  # the state after a success; None if the URL is no part of the run
     has_links: bool = False  # if it turns out to be a page, it is trimmed and its links followed
     is_page: bool = False  # limits, filters and the rules on traps apply
-    in_last_round: bool = False  # a fault that may pass earns it a try before the crawl ends
+    in_last_round: bool = False  # a transient fault earns it a try before the crawl ends
     waived: frozenset[str] = frozenset()  # reasons to skip a page that do not apply to it
 
 

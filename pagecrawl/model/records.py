@@ -23,41 +23,11 @@ TYPES_WITH_ASSETS = HTML_TYPES | {
     "application/x-javascript",
 }
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
-SLOW_DOWN_STATUSES = frozenset({429, 503})
-PASSING_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
-HOST_FAILURES = frozenset({"dns", "connect", "timeout", "wall"})
-PASSING_FAILURES = HOST_FAILURES | {"proxy", "reset", "truncated"}
 NEGOTIATING_HEADERS = ("user-agent", "accept", "accept-language")
 MAX_IDLE_TO_A_SERVER = 50  # connections of a whole Pool; a third of the workers of a stock Apache
 MAX_REDIRECTS = 20
 MAX_ROBOTS_SIZE = 500 * 1024  # RFC 9309, section 2.5
 TAG_SEPARATOR = b"\0"  # HTML reads this byte as U+FFFD, so no tag needs to hold it
-
-FailureKind = Literal[
-    # Found by a worker.
-    "dns",
-    "connect",  # refused, unreachable, or no connection before the deadline
-    "tls",
-    "proxy",
-    "timeout",
-    "reset",  # the connection ended before the headers did
-    "truncated",
-    "protocol",  # the answer is not HTTP, or its body cannot be decoded
-    "too-large",
-    "private-address",
-    "not-cached",
-    "browser",  # it cannot be started, or refuses an option
-    "internal",
-    # Found by the coordinator.
-    "http",
-    "wall",
-    "redirect-loop",
-    "too-many-redirects",
-    "bad-redirect",
-    "robots-unreachable",
-    "host-given-up",
-    "worker-lost",
-]
 
 
 class Target(NamedTuple):
@@ -243,7 +213,7 @@ def _redact_cookie(header: str) -> str:
 class Failure(NamedTuple):
     """Why there is no page. Never an exception object: those do not all survive pickling."""
 
-    kind: FailureKind
+    kind: str  # see reasons.py
     message: str
 
     def __str__(self) -> str:
@@ -251,12 +221,6 @@ class Failure(NamedTuple):
 
 
 Result = Response | Failure
-
-
-def may_pass(reason: str | None, status: int | None) -> bool:
-    """Whether a URL that failed so might load if it were asked for later."""
-    not_asked = reason in ("host-given-up", "robots-unreachable", "not-cached")
-    return not_asked or reason in PASSING_FAILURES or status in PASSING_STATUSES
 
 
 class Link(NamedTuple):

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from pagecrawl.model.records import Visit, may_pass
+from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.records import Visit
 
-# These say that a URL is broken, perhaps for good. The other passing faults say it of its host.
+# These say that a URL is broken, perhaps for good. The other faults say it of its host.
 _FAULTS_OF_ONE_URL = frozenset({"HTTP 500", "reset", "truncated"})
 _FLAWS_OF_RENDERING = {
     "unsettled": "never settled in the browser, and may lack content (a longer --timeout may help)",
@@ -47,7 +48,7 @@ class Tally:
         self.rendered = 0
         self._reasons: Counter[tuple[str, str]] = Counter()
         self._sources: Counter[str | None] = Counter()
-        self._passing_faults: Counter[str] = Counter()
+        self._transient_faults: Counter[str] = Counter()
 
     def add(
         self,
@@ -67,8 +68,8 @@ class Tally:
             self._sources[source] += count
             self.bytes += size
             self.rendered += count * rendered
-        elif state == "failed" and may_pass(reason, status):
-            self._passing_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
+        elif state == "failed" and is_transient(reason, status):
+            self._transient_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
 
     def count(self, visit: Visit, times: int = 1) -> None:
         state, reason, response = visit.state, visit.reason, visit.response
@@ -82,7 +83,7 @@ class Tally:
     def complete(self) -> bool:
         """Whether no URL is left that a resumed run would ask for, and none was cut."""
         unloaded = self.states["pending"], self._reasons["skipped", "trap"]
-        return not (any(unloaded) or self._passing_faults.total())
+        return not (any(unloaded) or self._transient_faults.total())
 
     def summary(self, state: str, seconds: float, noted: Sequence[RunWarning] = ()) -> Summary:
         """`noted` are the warnings that the counts alone do not show."""
@@ -116,7 +117,7 @@ class Tally:
         }
 
     def _warnings(self) -> Iterator[RunWarning]:
-        faults = +self._passing_faults
+        faults = +self._transient_faults
         if count := faults.pop("wall", 0):
             message = (
                 "A site gave one answer in place of its pages, such as a refusal, a challenge or a"
@@ -163,7 +164,7 @@ def _warning_of_faults(faults: Counter[str]) -> RunWarning:
         return RunWarning(code="not-cached", message=message)
     causes = ", ".join(f"{count:,} {cause}" for cause, count in sorted(faults.items()))
     if faults.keys() <= _FAULTS_OF_ONE_URL:
-        message = f"{urls} failed in a way that may pass ({causes}); --resume tries again."
+        message = f"{urls} met a transient fault ({causes}); --resume tries again."
         return RunWarning(code="faults", message=message)
     message = (
         f"A site was away or did not answer, which left {urls} unloaded ({causes});"

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pagecrawl.model.records import may_pass
+from pagecrawl.model.reasons import is_transient
 from pagecrawl.store.runs import StoredRun, list_runs
 
 NEARLY_ALL = 0.9  # of the pages of the fullest run
@@ -105,7 +105,7 @@ class History:
             " FROM urls WHERE run = ? AND state IN ('pending', 'failed')",
             (run.id,),
         )
-        return (url for url, state, *why in rows if state == "pending" or may_pass(*why))
+        return (url for url, state, *why in rows if state == "pending" or is_transient(*why))
 
     def _has_any(self, run: StoredRun, urls: Iterator[str]) -> bool:
         query = "SELECT 1 FROM urls WHERE run = ? AND url = ? AND state IN ('page', 'file')"

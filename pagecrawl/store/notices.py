@@ -8,7 +8,7 @@ _PARTIAL = {
     "running": "is still running",
     "interrupted": "was interrupted",
     "limit": "stopped at a limit",
-    "finished": "is incomplete: some URLs failed in a way that may pass",
+    "finished": "is incomplete: some URLs met a transient fault",
 }
 _THIN_WARNINGS = ("needs-javascript",)
 

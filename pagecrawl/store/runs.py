@@ -6,12 +6,9 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pagecrawl.model.config import Config
+from pagecrawl.model.config import Config, Use, flag, options_for
 from pagecrawl.model.errors import UsageError
 from pagecrawl.store.schema import TABLES_WITH_RUN
-
-# The settings that decide which URLs belong to a run.
-_SCOPE_SETTINGS = ("scope", "include", "exclude", "no_query")
 
 
 class StoredRun(NamedTuple):
@@ -82,8 +79,8 @@ def drop_runs(db: sqlite3.Connection, runs: Sequence[int]) -> None:
 
 def _check_same_crawl(run: StoredRun, seeds: Sequence[str], settings: dict[str, Any]) -> None:
     differences = [
-        f"--{name.replace('_', '-')} {json.dumps(run.settings[name])}"
-        for name in _SCOPE_SETTINGS
+        f"{flag(name)} {json.dumps(run.settings[name])}"
+        for name in options_for(Use.IDENTITY)
         if run.settings[name] != settings[name]
     ]
     if set(run.seeds) != set(seeds):

@@ -201,5 +201,11 @@ def test_every_prints_the_changes_of_each_round(site):
 def test_help_puts_the_most_used_options_first(capsys):
     with pytest.raises(SystemExit):
         main(["crawl", "--help"])
-    top = capsys.readouterr().out.partition("\noptions:")[0]
-    assert ("--processes N" in top, "--max-pages N" in top, "--proxy" in top) == (True, True, False)
+    first, _, rest = capsys.readouterr().out.partition("\nspeed:")
+    most_used = first.partition("most used:")[2]
+    assert ("--processes N" in most_used, "--db" in most_used, "--proxy" in first) == (
+        True,
+        True,
+        False,
+    )
+    assert "--proxy" in rest

@@ -14,7 +14,7 @@ LASTING += [Failure(kind, "...") for kind in ("tls", "too-large", "protocol")]
 
 
 @pytest.mark.parametrize("fault", PASSING)
-def test_what_may_pass_is_tried_again_after_growing_pauses(fault):
+def test_what_is_transient_is_tried_again_after_growing_pauses(fault):
     assert Simulation(hub(A, 1, in_turn(fault, fault, page()))).summary["pages"] == 2
     crawl = Simulation(hub(A, 30) | {A + "/0": fault})
     assert (crawl.summary["pages"], crawl.summary["failed"]) == (30, 1)

@@ -12,8 +12,8 @@ import pytest
 from pagecrawl import open_crawl
 from pagecrawl.cli import main
 from pagecrawl.derived.sections import OTHERS, group_by_folder
+from pagecrawl.model.reasons import in_words
 from pagecrawl.reports.html.overview import throughput
-from pagecrawl.reports.reasons import in_words
 from tests.optional import program
 
 MARKUP = "&lt;/title&gt;&lt;script&gt;document.title='ran'&lt;/script&gt;&lt;img src=x&gt;"

@@ -5,28 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from pagecrawl.model.config import RENDER_MODES, Config
+from pagecrawl.model.reasons import REASONS, is_transient
 from pagecrawl.model.recorder import Recorder
-from pagecrawl.model.records import Target, may_pass
+from pagecrawl.model.records import Target
 from pagecrawl.model.summary import RunWarning
 
 _OPTIONS_NOTE = "options"
-# The reasons for a skip or a failure that a change of each option may lift.
-_LIFTED_BY = {
-    "max_size": ("too-large",),
-    "insecure": ("tls",),
-    "ca_bundle": ("tls",),
-    "allow_private": ("private-address",),
-    "private_hosts": ("private-address",),
-    "user_agent": ("robots",),
-    "assets": ("content-type",),
-    "files": ("binary-extension", "content-type"),
-}
-# The same for the options that lift a reason by being on.
-_IGNORED_BY = {
-    "ignore_robots": ("robots",),
-    "ignore_nofollow": ("nofollow",),
-    "follow_actions": ("action",),
-}
 _UNRENDERED = {"render": "never", "click": None, "wait_for": None}
 _SELECTORS = (("--click", "click"), ("--wait-for", "wait_for"))
 _DENIALS = (401, 403, 407)
@@ -43,8 +27,7 @@ class Resumption:
         # A run of the first release has no word on rendering, since it did none.
         self._before: dict[str, Any] = self._now | (before and _UNRENDERED | before)
         self._lifted = set[str]().union(
-            *(reasons for name, reasons in _LIFTED_BY.items() if self._changed(name)),
-            *(reasons for name, reasons in _IGNORED_BY.items() if self._now[name]),
+            (name for name, why in REASONS.items() if any(map(self._changed, why.lifted_by))),
             ("max-pages-per-host",) if config.resume else (),
             ("trap", "duplicate"),  # what was learnt of them is kept, and decides again
         )
@@ -64,7 +47,7 @@ class Resumption:
             return True
         if status in _DENIALS:
             return self._changed("user_agent") or bool(self._now["credentials"])
-        return self._config.resume and may_pass(reason, status)
+        return self._config.resume and is_transient(reason, status)
 
     def warnings(self) -> Iterator[RunWarning]:
         late = ["credentials"] if self._added("credentials") else []

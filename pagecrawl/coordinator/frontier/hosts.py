@@ -12,14 +12,7 @@ from random import Random
 from pagecrawl.coordinator.frontier.retries import Blame, blame_for, failure_of
 from pagecrawl.model.backoff import back_off, retry_after, says_too_fast
 from pagecrawl.model.config import Config
-from pagecrawl.model.records import (
-    MAX_IDLE_TO_A_SERVER,
-    Failure,
-    FailureKind,
-    Response,
-    Result,
-    Target,
-)
+from pagecrawl.model.records import MAX_IDLE_TO_A_SERVER, Failure, Response, Result, Target
 from pagecrawl.model.urls import host_of, server_of, site_of
 
 OTHER_HOST_CONCURRENCY = 2
@@ -159,7 +152,7 @@ class Pace:
         self._concurrency = max(1, self._concurrency // 2)
         if self._strikes >= MAX_STRIKES:
             cause = f"{self._strikes} URLs in a row failed: {failure_of(result)}"
-            kind: FailureKind = "wall" if failure_of(result).kind == "wall" else "host-given-up"
+            kind = "wall" if failure_of(result).kind == "wall" else "host-given-up"
             self.given_up = Failure(kind, f"gave up on {self.name} after {cause}")
 
     def _pause(self, until: float) -> None:

@@ -4,14 +4,9 @@ from enum import Enum, auto
 from random import Random
 from typing import Literal, NamedTuple
 
-from pagecrawl.model.backoff import back_off, is_transient, retries_for
-from pagecrawl.model.records import (
-    HOST_FAILURES,
-    SLOW_DOWN_STATUSES,
-    Failure,
-    Result,
-    Target,
-)
+from pagecrawl.model.backoff import back_off, is_retryable, retries_for
+from pagecrawl.model.reasons import SLOW_DOWN_STATUSES, reason_of
+from pagecrawl.model.records import Failure, Result, Target
 
 LOSSES_TO_SUSPECT = 2
 LOSSES_TO_FAIL = 4
@@ -37,10 +32,10 @@ class Retry(NamedTuple):
 def blame_for(result: Result) -> Blame:
     """As far as the result alone tells."""
     if isinstance(result, Failure):
-        of_host = result.kind in HOST_FAILURES
+        of_host = reason_of(result.kind).transient == "host"
     else:
         of_host = result.status in SLOW_DOWN_STATUSES
-    return Blame.HOST if of_host else Blame.URL if is_transient(result) else Blame.NOBODY
+    return Blame.HOST if of_host else Blame.URL if is_retryable(result) else Blame.NOBODY
 
 
 def retry_after_fault(

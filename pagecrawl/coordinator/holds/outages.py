@@ -1,4 +1,4 @@
-"""The last round: before a crawl ends, what failed in a way that may pass gets another try.
+"""The last round: before a crawl ends, what met a transient fault gets another try.
 
 A *probe*, a request for a page that has loaded, tells a host that is away from a broken URL. The
 first is waited for, and the second is not.
@@ -14,7 +14,8 @@ from pagecrawl.coordinator.holds.robots import RobotsGate
 from pagecrawl.coordinator.outcomes.outcome import Arrival
 from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS
-from pagecrawl.model.records import Failure, Result, Target, may_pass
+from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.records import Failure, Result, Target
 from pagecrawl.model.urls import origin_of
 
 PATIENCE_SECONDS = 90.0  # from a host's first fault
@@ -40,7 +41,7 @@ class LastRound(Hold):
         target, _, result, _ = arrival
         if target.kind == "probe":
             return self._hear_probe(target, result)
-        if not (_may_pass(result) and self._retries and KINDS[target.kind].in_last_round):
+        if not (_is_transient(result) and self._retries and KINDS[target.kind].in_last_round):
             return None
         if target.in_last_round:
             return None
@@ -66,7 +67,7 @@ class LastRound(Hold):
 
     def _hear_probe(self, target: Target, result: Result) -> Release:
         host = self._hosts.of(target.url)
-        if not _may_pass(result):
+        if not _is_transient(result):
             return Release(self._try_again(host))
         away = self._clock() - (host.failing_since or 0.0)
         if away >= PATIENCE_SECONDS:
@@ -91,7 +92,7 @@ class LastRound(Hold):
         return list(map(Retry, targets))
 
 
-def _may_pass(result: Result) -> bool:
+def _is_transient(result: Result) -> bool:
     if isinstance(result, Failure):
-        return may_pass(result.kind, None)
-    return result.status >= 400 and may_pass("http", result.status)
+        return is_transient(result.kind, None)
+    return result.status >= 400 and is_transient("http", result.status)

@@ -8,17 +8,10 @@ from random import Random
 from pagecrawl.fetch.browser.exchange import READING_METHODS, may_change_something
 from pagecrawl.fetch.browser.pace import Pace
 from pagecrawl.fetch.browser.shared import SharedFiles
-from pagecrawl.model.backoff import back_off, is_transient, retries_for, retry_after
+from pagecrawl.model.backoff import back_off, is_retryable, retries_for, retry_after
 from pagecrawl.model.config import Config
-from pagecrawl.model.records import (
-    HOST_FAILURES,
-    PASSING_STATUSES,
-    Failure,
-    RenderOrder,
-    Request,
-    Response,
-    Result,
-)
+from pagecrawl.model.reasons import TRANSIENT_STATUSES, reason_of
+from pagecrawl.model.records import Failure, RenderOrder, Request, Response, Result
 from pagecrawl.model.urls import origin_of, server_of
 
 DATA_TYPES = frozenset({"XHR", "Fetch", "EventSource", "Other"})  # in the browser's terms
@@ -54,7 +47,7 @@ class Resources:
             result = self._shared.get(request, is_signed, partial(self._fetch, request, on_sending))
         else:
             result = self._fetch(request, on_sending)
-        if isinstance(result, Failure) or result.status in PASSING_STATUSES:
+        if isinstance(result, Failure) or result.status in TRANSIENT_STATUSES:
             if browser_type in DATA_TYPES | {"Script"}:
                 cause = str(result) if isinstance(result, Failure) else f"HTTP {result.status}"
                 self.note_lack(request.url, cause)
@@ -95,7 +88,7 @@ class Resources:
                 on_sending()
                 self.seconds_delayed += delay
                 result = self._load(request)
-                if not is_transient(result):
+                if not is_retryable(result):
                     break
                 asked = retry_after(result)
                 if is_own and isinstance(result, Response) and (asked or result.status == 429):
@@ -112,4 +105,8 @@ class Resources:
         retries = self._config.retries if request.method in READING_METHODS else 0
         if is_own:
             return retries_for(result, retries)
-        return 0 if isinstance(result, Failure) and result.kind in HOST_FAILURES else retries
+        return (
+            0
+            if isinstance(result, Failure) and reason_of(result.kind).transient == "host"
+            else retries
+        )

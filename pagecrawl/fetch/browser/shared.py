@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from pagecrawl.model.records import PASSING_STATUSES, Request, Response, Result
+from pagecrawl.model.reasons import TRANSIENT_STATUSES
+from pagecrawl.model.records import Request, Response, Result
 
 MAX_BYTES = 32 * 2**20  # compressed
 OVERHEAD_BYTES = 2048  # of an entry, about
@@ -63,7 +64,7 @@ def _varied(request: Request, response: Response) -> dict[str, str]:
 def _may_be_shared(response: Response) -> bool:
     directives = ",".join(response.header_values("cache-control")).lower()
     is_for_once = "no-store" in directives or "*" in response.varies_by()
-    return not is_for_once and response.status not in PASSING_STATUSES | {401, 403}
+    return not is_for_once and response.status not in TRANSIENT_STATUSES | {401, 403}
 
 
 def _cost(response: Response) -> int:
