@@ -1,5 +1,7 @@
 """A worker's last step with a page, wherever it came from: making it light work for the parent."""
 
+import re
+
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.fingerprint import gist_of_title
 from pagecrawl.html.prose import SHELL_CHARACTERS, is_shell, texts_and_tags
@@ -7,7 +9,6 @@ from pagecrawl.html.trimming import trim
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.records import (
     HTML_TYPES,
     PAGE_TYPES,
@@ -21,7 +22,7 @@ from pagecrawl.model.urls import canonical
 
 MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
 _UNSEEN = (b"title", b"noscript", b"svg")
-_ON_LOAD = late_pattern(rb"(?i)<body\s[^<>]*\bonload\s*=")
+_ON_LOAD = re.compile(rb"(?i)<body\s[^<>]*\bonload\s*=")
 
 
 def prepare(response: Response, request: Request, config: Config) -> Response:

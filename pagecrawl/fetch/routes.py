@@ -14,13 +14,12 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.patterns import late_pattern
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = DEFAULT_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)
 
-_READY_TO_SEND = late_pattern(r'(https?://[-.:\[\]_a-z0-9]+)(/[!"$-~]*)')
-_WEB_URL = late_pattern(r"(https?://[^/]+)(/.*)")
+_READY_TO_SEND = re.compile(r'(https?://[-.:\[\]_a-z0-9]+)(/[!"$-~]*)')
+_WEB_URL = re.compile(r"(https?://[^/]+)(/.*)")
 
 
 class Origin(NamedTuple):

@@ -3,14 +3,12 @@
 import re
 from functools import lru_cache
 
-from pagecrawl.model.patterns import late_pattern
-
 SNIFF_SIZE = 1445
 
 _UNKNOWN_TYPES = frozenset({"unknown/unknown", "application/unknown", "*/*"})
 _MEDIA_TYPE = re.compile(r"(?:^|,)\s*([-\w.+*]+/[-\w.+*]+)", re.ASCII)
-_BINARY = late_pattern(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-_HTML = late_pattern(
+_BINARY = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+_HTML = re.compile(
     rb"\s*<(?:!--|(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title"
     rb"|b|body|br|p|meta|link|frameset|ul)[\s/>])",
     re.IGNORECASE,

@@ -8,16 +8,15 @@ import webencodings
 
 from pagecrawl.html import markup
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.patterns import late_pattern
 
 DETECTION_BYTES = 64 * 1024  # searched for a declaration, and shown to the detector
 
 _ASCII = bytes(range(128))
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _CHARSET = re.compile(r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;,"'][^\s;,]*))""", re.I)
-_XML_DECLARATION = late_pattern(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([^"'>]*)""")
 # The standard's prescan passes over a <meta> in a comment or a tag, but not one in a script.
-_META = late_pattern(
+_META = re.compile(
     rb"<(?:((?i:meta)%b%b[\t\n\f\r /]*+>)|%b|%b)"
     % (markup.NAME_END, markup.ATTRIBUTES, markup.COMMENT, markup.TAG),
     re.DOTALL,

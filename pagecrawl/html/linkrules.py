@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, TypeAlias
 
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.urls import resolve
 
 if TYPE_CHECKING:
@@ -27,10 +26,10 @@ _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "u
 TELLING_ATTRIBUTES = frozenset(
     ("rel", "onclick", *_METHOD_ATTRIBUTES, *_SENDING_ATTRIBUTES, *_CONFIRMING_ATTRIBUTES)
 )
-_REFRESH = late_pattern(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?>url\s*=\s*|)(.+)", re.I | re.S)
-LINK_IN_HEADER = late_pattern(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
-_ADDRESSED = late_pattern(r"\s*([\w-]+)\s*:(.*)", re.S)
-_URL_IN_TEXT = late_pattern(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
+_REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?>url\s*=\s*|)(.+)", re.I | re.S)
+LINK_IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
+_ADDRESSED = re.compile(r"\s*([\w-]+)\s*:(.*)", re.S)
+_URL_IN_TEXT = re.compile(r"""https?://[^\s<>"`\x00-\x1f“”«»、。，；！？（）「」]+""", re.I)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _DIRECTIVES_WITH_VALUE = ("max-", "unavailable_after")
 

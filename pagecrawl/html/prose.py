@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from pagecrawl.html.linkrules import urls_in_text
 from pagecrawl.html.markup import Token, tokens
-from pagecrawl.model.patterns import late_pattern
 
 SHELL_CHARACTERS = 200
 
@@ -19,7 +18,7 @@ SCRIPT = re.compile(
     rb"<script\b(?![^<>]{0,200}json)(?:[^<>]{0,2000}\bsrc\s*=|[^<>]*+>[^<]{20})", re.I
 )
 # Such a link often has its own URL as its text.
-_NOFOLLOW_LINK = late_pattern(
+_NOFOLLOW_LINK = re.compile(
     rb"<a\s[^<>]{0,2000}?\bnofollow\b[^<>]*+>(?:[^<]++|<(?!/?a\b)|)++", re.I
 )
 

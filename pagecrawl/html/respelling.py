@@ -13,16 +13,15 @@ from itertools import chain
 from lxml import etree
 
 from pagecrawl.html import markup
-from pagecrawl.model.patterns import late_pattern
 
 NEEDS_RESPELLING = etree.LIBXML_VERSION < (2, 14)
 
-_ENTITY = late_pattern(r"&(?:#[0-9]++;?|#[xX][0-9a-fA-F]++;?|([a-zA-Z0-9]++[;=]?))")
-_PLAIN_NAME = late_pattern(rb"[a-z_:.][a-z0-9_:.-]{0,98}")
-_NOT_IN_A_NAME = late_pattern(rb"[^a-z0-9_:./-]")
-_PLAIN_TAG = late_pattern(rb'</[a-z0-9]{1,99}>|<[a-z0-9]{1,99}(?: [a-z][a-z-]{0,98}="[^"&]*+"|)++>')
+_ENTITY = re.compile(r"&(?:#[0-9]++;?|#[xX][0-9a-fA-F]++;?|([a-zA-Z0-9]++[;=]?))")
+_PLAIN_NAME = re.compile(rb"[a-z_:.][a-z0-9_:.-]{0,98}")
+_NOT_IN_A_NAME = re.compile(rb"[^a-z0-9_:./-]")
+_PLAIN_TAG = re.compile(rb'</[a-z0-9]{1,99}>|<[a-z0-9]{1,99}(?: [a-z][a-z-]{0,98}="[^"&]*+"|)++>')
 _IN_HEAD = (b"", b"html", b"head", b"base", b"link", b"meta", b"title", b"script", b"style")
-_MISTAKEN_FOR_AN_END = late_pattern(rb"</(?=(?i:script|style))")
+_MISTAKEN_FOR_AN_END = re.compile(rb"</(?=(?i:script|style))")
 
 
 def for_lxml(html: bytes) -> bytes:

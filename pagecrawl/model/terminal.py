@@ -3,12 +3,11 @@
 import errno
 import io
 import os
+import re
 import sys
 
-from pagecrawl.model.patterns import late_pattern
-
 # C0 and C1 controls, and the characters that break lines or reorder the text around them.
-_UNSAFE = late_pattern("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: object, keep: str = "") -> str:

@@ -10,29 +10,28 @@ import webencodings
 from ada_url import join_url, normalize_url
 
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.patterns import late_pattern
 
 _BLANKS = "".join(map(chr, range(0x21)))  # what the URL Standard strips from both ends
-_NON_ASCII = late_pattern(r"[^\x00-\x7f]+")
-_SURROGATE = late_pattern("[\ud800-\udfff]")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _UTF8_QUERIES = frozenset({"", "utf-8", "utf-16le", "utf-16be", "replacement"})
 _SCHEMES_WITH_ENCODED_QUERY = ("http:", "https:", "ftp:", "file:")
-_PARAMETER_END = late_pattern("[&;]")
-_USERINFO = late_pattern(r"^([^:/?]+://)[^/?]*@")
+_PARAMETER_END = re.compile("[&;]")
+_USERINFO = re.compile(r"^([^:/?]+://)[^/?]*@")
 
 # Only names that never choose content: "sid", "s" and "sessionid" do on some sites.
 _SESSION_NAMES = "jsessionid|phpsessid|aspsessionid[a-z]*|cftoken|oscsid|zenid|sessid"
-_SESSION_HINT = late_pattern("sess|cftoken|oscsid|zenid")
-_SESSION_IN_PATH = late_pattern(f";(?:{_SESSION_NAMES})=[^/;]*", re.I)
-_SESSION_IN_QUERY = late_pattern(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))=[^&;]*", re.I)
+_SESSION_HINT = re.compile("sess|cftoken|oscsid|zenid")
+_SESSION_IN_PATH = re.compile(f";(?:{_SESSION_NAMES})=[^/;]*", re.I)
+_SESSION_IN_QUERY = re.compile(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))=[^&;]*", re.I)
 
 # "localhost:8000" and "user:password@host" name no scheme, though they look as if they did.
-_SCHEME = late_pattern(
+_SCHEME = re.compile(
     r"(https?|mailto|tel|data|javascript):|([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$)|[^/]*@)", re.I
 )
-_LOOPBACK = late_pattern(r"(?:.+\.)?localhost\.?|127(?:\.\d+){3}|::1")
+_LOOPBACK = re.compile(r"(?:.+\.)?localhost\.?|127(?:\.\d+){3}|::1")
 # Up to the last "@", or what follows a colon where a port should be.
-_PASSWORD = late_pattern(r"^(\w+:/+|)(?:.*(?=@)|(?<=/)[^/:\[]*:(?!\d*(?:/|$))[^/]*)", re.S)
+_PASSWORD = re.compile(r"^(\w+:/+|)(?:.*(?=@)|(?<=/)[^/:\[]*:(?!\d*(?:/|$))[^/]*)", re.S)
 
 
 def resolve(base: str | None, href: str, encoding: str = "utf-8") -> str | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from pagecrawl.html.charset import bom_encoding, decode
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.records import MAX_ROBOTS_SIZE
 
 _TOKEN = r"[A-Za-z0-9_-]+"
@@ -21,8 +20,8 @@ _DIRECTIVE = re.compile(
 )
 _SITEMAP = re.compile(r"site-?maps?[\s:]+(\S.*)", re.I)
 _PRINTABLE_ASCII = bytes(range(0x20, 0x7F)).decode() + "\t\r\n"
-_TARGET = late_pattern(r"(?:[^:/?#]++://[^/?#]*+)?/?([^#]*)")
-_ESCAPED_DELIMITER = late_pattern("%(2f|3f|25)", re.I)  # of "/", "?" and "%"
+_TARGET = re.compile(r"(?:[^:/?#]++://[^/?#]*+)?/?([^#]*)")
+_ESCAPED_DELIMITER = re.compile("%(2f|3f|25)", re.I)  # of "/", "?" and "%"
 
 
 class _Rule(NamedTuple):

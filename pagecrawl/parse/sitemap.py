@@ -12,7 +12,6 @@ from lxml import etree
 
 from pagecrawl.html.charset import detect_encoding, to_utf8
 from pagecrawl.model.kinds import MAX_SITEMAP_SIZE
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.urls import canonical, path_of, resolve, site_of
 
 # The protocol allows 50,000 entries, but each may name its translations, and sites exceed it.
@@ -20,17 +19,17 @@ MAX_SITEMAP_URLS = 1_000_000
 MAX_SHOWN_ENTRY = 200
 MAX_GZIP_LAYERS = 2  # some servers compress a .gz file again, and do not say so
 
-_SITEMAP_PATH = late_pattern(
+_SITEMAP_PATH = re.compile(
     r"(?:\.(?:xml|rss|atom)|/sitemap[^/]*\.txt)(?:\.gz)?$|sitemap\.gz$", re.I
 )
-_SITEMAP_NAME = late_pattern(r"sitemap[^/]*\.xml(?:\.gz)?(?:\?|$)", re.I)
-_SITEMAP_ROOT = late_pattern(rb"<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s>]", re.I)
-_FEED_ROOT = late_pattern(rb"<(?:[\w.-]+:)?(?:rss|RDF|feed|(html))[\s>]", re.I)
+_SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(?:\.gz)?(?:\?|$)", re.I)
+_SITEMAP_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s>]", re.I)
+_FEED_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:rss|RDF|feed|(html))[\s>]", re.I)
 # A declaration after the start, or a control character, would spoil the rest of the document.
-_NOT_XML = late_pattern(rb"<\?xml\s[^<>]*>|[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_URL_LINE = late_pattern(rb"(?:^|[\r\n])[ \t]*+(https?://[^\r\n]*)", re.I)
-_FULL_URL = late_pattern(r"\s*https?://", re.I)
-_CDATA_OR_AMPERSAND = late_pattern(
+_NOT_XML = re.compile(rb"<\?xml\s[^<>]*>|[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_URL_LINE = re.compile(rb"(?:^|[\r\n])[ \t]*+(https?://[^\r\n]*)", re.I)
+_FULL_URL = re.compile(r"\s*https?://", re.I)
+_CDATA_OR_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d+;|#x[\da-fA-F]+;)(?:(amp|lt|gt|quot|apos);)?", re.S
 )
 _NUMERIC = {b"lt": b"&#60;", b"gt": b"&#62;", b"quot": b"&#34;", b"apos": b"&#39;"}

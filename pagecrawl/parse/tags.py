@@ -10,7 +10,6 @@ from lxml import etree
 from pagecrawl.html import linkrules
 from pagecrawl.html.linkrules import TELLING_ATTRIBUTES
 from pagecrawl.html.respelling import for_lxml
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.records import TAG_SEPARATOR
 
 MAX_REMEMBERED = 30_000
@@ -39,7 +38,7 @@ _NO_HREF = "\0"  # which no tag can hold
 # A fragment that may be a route stays. So does "#", or a space before it would be stripped.
 _FRAGMENT = re.compile(r"#(?![/!])[^\0]++")
 # The usual link to a section up to its "#", or any other tag whole. "&#38;" is no fragment.
-_TAG_UP_TO_FRAGMENT = late_pattern(
+_TAG_UP_TO_FRAGMENT = re.compile(
     rb'(<a(?: class="[^"]*+"|) href="[^"#&]*+#|[^\0]++)'
     rb'(?:\w[^"]*+"(?:>| title="[^"]*+">)|)(?:\0|\Z)'
 )

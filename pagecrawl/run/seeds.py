@@ -10,14 +10,13 @@ from pagecrawl.fetch.routes import Router
 from pagecrawl.fetch.session import login_url
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.urls import canonical, host_of, names_scheme, seed_url
 
 Seed = str | os.PathLike[str]
 
 DEFAULT_BASE_URL = "http://localhost/"
 # Anything else may be a host's name, whatever folders there are.
-_LOCAL = late_pattern(r"\.\.?(?:[/\\]|$)|/(?!/)|~/|[A-Za-z]:[/\\]|\\\\|file:", re.I)
+_LOCAL = re.compile(r"\.\.?(?:[/\\]|$)|/(?!/)|~/|[A-Za-z]:[/\\]|\\\\|file:", re.I)
 
 
 def resolve_seeds(seeds: Seed | Iterable[Seed], config: Config) -> tuple[list[str], Config]:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 
 from pagecrawl.model.config import Config
 from pagecrawl.model.filetypes import FileTypes
-from pagecrawl.model.patterns import late_pattern
 from pagecrawl.model.urls import (
     canonical,
     hostname_of,
@@ -30,10 +29,10 @@ BINARY_EXTENSIONS = frozenset(
     eot otf ttf woff woff2 npy npz parquet sqlite
     """.split()  # noqa: SIM905
 )
-_LOGOUT = late_pattern(r"[^/]//[^/]+.*[/=](?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&;]|$)", re.I)
+_LOGOUT = re.compile(r"[^/]//[^/]+.*[/=](?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&;]|$)", re.I)
 # Wikis and code browsers name the page about a file after it: /wiki/File:Map.jpg, /blob/main/a.png
-_ABOUT_A_FILE = late_pattern(r"/[^/.\d][^/.]*(?::|%3[Aa])[^/]+$|/(?:blob|blame|tree|commits)/")
-_FILE_NAME = late_pattern(r"(?<=/)[^/]*\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_ABOUT_A_FILE = re.compile(r"/[^/.\d][^/.]*(?::|%3[Aa])[^/]+$|/(?:blob|blame|tree|commits)/")
+_FILE_NAME = re.compile(r"(?<=/)[^/]*\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
 class Scope:
