@@ -2,29 +2,77 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
 
+from pagecrawl.content.page import Page
+from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.templates import site_cleaner
+from pagecrawl.export import Export
+from pagecrawl.export.extract import Extraction
+from pagecrawl.linkcheck import LinkCheck
+from pagecrawl.model.errors import CrawlFileError
+from pagecrawl.model.keywords import call, take, texts
 from pagecrawl.model.records import State, Visit
 from pagecrawl.model.summary import Summary
+from pagecrawl.reports.audit import audit, open_site, rules_named
+from pagecrawl.reports.changes import ChangeReport
+from pagecrawl.search.engine import Hit, search
+from pagecrawl.selection.selection import Selection
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
-if TYPE_CHECKING:
-    from pagecrawl.search.engine import Hit
+Row = dict[str, Any]
+Path = str | os.PathLike[str]
 
 log = logging.getLogger(__name__)
 
 
+class SitePage(Page):
+    """A page whose text leaves out what its whole site repeats, as an export's does."""
+
+    def __init__(self, visit: Visit, cleaner: Callable[[], Cleaner]) -> None:
+        super().__init__(visit)
+        self._cleaner = cleaner
+
+    def __reduce__(self) -> Any:
+        return SitePage, (self._visit, partial(replace, self._cleaner()))
+
+    @cached_property
+    def text(self) -> str:
+        return self._cleaner().read(self).text
+
+    @cached_property
+    def markdown(self) -> str:
+        return self._cleaner().markdown(self)
+
+
 class CrawlFile(CrawlReader):
-    """The pages, files, summary and search of one run.
+    """One run. A method that is named as a command takes that command's options as keywords.
 
     It shows the run as it was when the file was opened. While the run is not complete, `summary`
     and `search` first catch up with it, so that a program can watch a crawl; they do not do so in
     the midst of a loop over the pages.
     """
 
-    _loops = 0
+    def __init__(self, path: Path, run: int | None = None) -> None:
+        super().__init__(path, run)
+        self._is_chosen = run is not None
+        self._loops = 0
+        self._cleaners: dict[int, Cleaner] = {}
+
+    def pages(self, run: int | None = None) -> Iterator[Page]:
+        cleaner = partial(self._cleaner, run or self.run.id)
+        return (SitePage(self.with_body(visit), cleaner) for visit in self.visits("page", run))
+
+    def page(self, url: str, run: int | None = None) -> Page | None:
+        if (visit := self.visit(url, run)) and visit.state == "page":
+            return SitePage(self.with_body(visit), partial(self._cleaner, run or self.run.id))
+        return super().page(url, run)
 
     def visits(self, state: State | None = None, run: int | None = None) -> Iterator[Visit]:
         self._loops += 1
@@ -39,22 +87,76 @@ class CrawlFile(CrawlReader):
 
     def search(
         self, query: str, sort: str = "relevance", limit: int = 10, all_words: bool = False
-    ) -> "list[Hit]":
+    ) -> list[Hit]:
         """The best hits first. The index is built, or brought up to date, as needed."""
-        from pagecrawl.search.engine import search
-
         self._follow_the_crawl()
         results = search(self, query, sort, limit, all_words)
         for note in results.notes:
             log.info("%s", note)
         return results.hits
 
+    def export(self, output: Path | None = None, **options: Any) -> Any:
+        """The rows, one page in memory at a time; or, with `output`, how many pages it got."""
+        export = Export(self, output, **options)
+        return export.rows() if output is None else export.write()
+
+    def chunks(self, output: Path | None = None, **options: Any) -> Any:
+        return self.export(output, **options | {"format": "chunks"})
+
+    def extract(self, *fields: object, output: Path | None = None, **options: Any) -> Any:
+        """The rows, unless they go to `output`. Fields are "NAME=SELECTOR", or a dict of such."""
+        options["fields"] = list(_field_texts(*fields, options.get("fields") or ()))
+        format, extraction = options.pop("format", None), take(options, Extraction)
+        selection = call(Selection, self, **options)
+        if output is not None:
+            return extraction.write(selection, os.fspath(output), format)
+        rows = extraction.rows(selection)
+        return ({name: row.get(name) for name in extraction.columns} for row in rows)
+
+    def changes(self, **options: Any) -> dict[str, Any]:
+        """What `changes --json` prints: of the last run, unless one was chosen."""
+        is_meant = self._is_chosen or self.run.id == self.runs()[-1].id
+        with nullcontext(self) if is_meant else CrawlReader(self.path, "last") as reader:
+            return call(ChangeReport, reader, **options).as_dict()
+
+    def links(self, all: bool = False, **options: Any) -> list[Row]:
+        """A row for each faulty target; with `all`, for each page that links to one."""
+        with LinkCheck(**options).survey(self) as survey:
+            if survey.doubt:
+                log.warning("Faults may have gone unseen: %s.", survey.doubt)
+            return [problem._asdict() for problem in survey.problems(all)]
+
+    def audit(self, skip: object = (), **options: Any) -> list[Row]:
+        """A row for each finding, errors first."""
+        skipped = rules_named(skip or ())
+        with open_site(self, LinkCheck(**options)) as site:
+            return [finding._asdict() for finding in audit(site, skipped)]
+
+    def _cleaner(self, run: int) -> Cleaner:
+        """Learnt when first wanted, which may be after this is closed or in another thread."""
+        for reopens in (False, True):
+            if run not in self._cleaners:
+                with (
+                    suppress(CrawlFileError, sqlite3.ProgrammingError),
+                    CrawlReader(self.path, run) if reopens else nullcontext(self) as reader,
+                ):
+                    self._cleaners[run] = site_cleaner(reader, run, processes=0)
+        return self._cleaners.get(run, Cleaner())
+
     def _follow_the_crawl(self) -> None:
         if not (self._loops or self.history.ending(self.run).complete):
             self.catch_up()
 
 
-def open_crawl(path: str | os.PathLike[str], run: int | None = None) -> CrawlFile:
+def _field_texts(*fields: object) -> Iterator[str]:
+    for field in fields:
+        if isinstance(field, Mapping):
+            yield from (f"{name}={each}" for name in field for each in texts(field[name]))
+        else:
+            yield from texts(field)
+
+
+def open_crawl(path: Path, run: int | None = None) -> CrawlFile:
     """Open one run of a crawl file: by default, the last that has pages."""
     file = CrawlFile(path, run)
     for notice in notices(file, chosen=run is not None):

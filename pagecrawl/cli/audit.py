@@ -1,23 +1,18 @@
 """Check a crawled site against rules for links, titles, canonicals and more; exit 3 on an error."""
 
 import argparse
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import LinkCheck, add_check_options
+from pagecrawl.cli.linkchecks import ForegroundCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option
-from pagecrawl.derived.links import LinkIndex
-from pagecrawl.derived.update import current_tables
-from pagecrawl.derived.workspace import Workspace
 from pagecrawl.export.rows import write_rows
-from pagecrawl.model.errors import UsageError
 from pagecrawl.model.output import open_output
 from pagecrawl.model.terminal import printable
-from pagecrawl.reports.audit import RULES, AuditedSite, Finding, audit
+from pagecrawl.reports.audit import RULES, Finding, audit, open_site, rules_named
 from pagecrawl.reports.junit import Case, write_junit
 
 _ADVICE = {rule.name: rule.advice for rule in RULES}
@@ -33,10 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    skip, check = _rules_named(args.skip or []), LinkCheck(args)
+    skip, check = rules_named(args.skip or ()), ForegroundCheck(args, "skip", "fail_on")
     with open_crawl_file(args) as reader, open_output(args.output) as file:
-        with current_tables(Workspace(reader, check.processes, not args.quiet)) as db:
-            site = AuditedSite(reader, db, check.survey(reader, LinkIndex(reader, db)))
+        with open_site(reader, check) as site:
             findings = audit(site, skip)
             pages, has_sitemap = len(site.pages), bool(site.sitemap_urls)
         failing = {"error", args.fail_on}
@@ -55,17 +49,7 @@ def run(args: argparse.Namespace) -> int:
     failed = {finding.rule for finding in findings if finding.severity in failing}
     if site.links.doubt:  # these then say nothing of the site
         failed -= {"incomplete-crawl", "unchecked-links"}
-    return check.exit_status(bool(failed), heeds_doubt="incomplete-crawl" not in skip)
-
-
-def _rules_named(lists: list[str]) -> set[str]:
-    names = set(re.findall(r"[^\s,]+", ",".join(lists)))
-    for name in sorted(names - _ADVICE.keys()):
-        from difflib import get_close_matches
-
-        [nearest] = get_close_matches(name, _ADVICE, 1, cutoff=0)
-        raise UsageError(f"--skip: there is no rule {name}; did you mean {nearest}?")
-    return names
+    return check.exit_status(bool(failed), None if "incomplete-crawl" in skip else site.links.doubt)
 
 
 def _table(findings: list[Finding]) -> Iterator[str]:

@@ -2,23 +2,18 @@
 
 import argparse
 
-from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
+from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file, options_of
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.selecting import (
     add_fact_options,
     add_pass_options,
     add_text_options,
-    format_of,
     saying_warnings,
 )
-from pagecrawl.export import FORMATS, Export, ExportOptions
-from pagecrawl.export.rows import ROW_EXTENSIONS
+from pagecrawl.export import FORMATS, Export
 from pagecrawl.selection.fields import EXTRA_FIELDS
 from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE
-from pagecrawl.selection.selection import Selection
-
-_EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,36 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     switch(parser, "--changed", "only the pages added or edited since the run before")
     switch(parser, "--prune", "for markdown and mirror: remove the files of what is gone")
     add_text_options(parser)
-    parser.set_defaults(status=[], fields=[])
 
 
 def run(args: argparse.Namespace) -> int:
-    options = ExportOptions(
-        format=args.format or format_of(args.output, _EXTENSIONS, "jsonl"),
-        path=None if args.output == "-" else args.output,
-        keep=args.keep,
-        drop=args.drop,
-        full_text=args.full_text,
-        dedupe=args.dedupe,
-        base_url=args.base_url,
-        comments=args.comments,
-        fields=[name.strip() for listed in args.fields for name in listed.split(",")],
-        chunk_size=args.chunk_size,
-        changed=args.changed,
-        prune=args.prune,
-        no_link_urls=args.no_link_urls,
-    )
     with open_crawl_file(args) as reader, saying_warnings():
-        selection = Selection(
-            reader,
-            args.include,
-            args.exclude,
-            args.status,
-            args.processes,
-            args.kind,
-            args.published_since,
-        )
-        export = Export(selection, options)
+        export = Export(reader, **options_of(args))
         export.write()
         _sum_up(export)
     return 0
@@ -76,14 +46,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _sum_up(export: Export) -> None:
     pages, options = export.pages, export.pages.options
-    if pages.count and export.keeps_nothing():
-        say(f"pagecrawl: warning: --keep {', '.join(options.keep)} matched nothing on any page")
-    elif 2 * pages.without_text > pages.count and not options.keep:
-        say(
-            f"pagecrawl: warning: the export is mostly empty: {pages.without_text:,} of"
-            f" {counted(pages.count, 'page')} have no text. If scripts write it, crawl with"
-            " --render auto"
-        )
     if options.changed and options.format != "mirror" and pages.changes is None:
         say("There is no earlier run, so every page is new.")
     written = counted(pages.count, "page")

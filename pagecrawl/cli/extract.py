@@ -2,13 +2,12 @@
 
 import argparse
 
-from pagecrawl.cli.crawlfile import add_crawl_file
+from pagecrawl.cli.crawlfile import add_crawl_file, options_of
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.selecting import add_fact_options, add_pass_options, format_of, saying_warnings
-from pagecrawl.export.extract import Extraction
-from pagecrawl.export.rows import ROW_EXTENSIONS, write_rows
-from pagecrawl.model.output import open_output
+from pagecrawl.cli.selecting import add_fact_options, add_pass_options, saying_warnings
+from pagecrawl.export.extract import FORMATS, Extraction
+from pagecrawl.model.keywords import call, take
 from pagecrawl.selection.selection import Selection
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
@@ -27,29 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(items, "--table", "CSS", "a row for each row of such a table, named by its header")
     switch(items, "--products", "a row for each product: name, price, currency, stock, SKU, brand")
     switch(items, "--articles", "a row for each article: headline, author, dates and text")
-    parser.add_argument(
-        "--format",
-        choices=("csv", "jsonl", "json", "parquet"),
-        help="default: by FILE's extension, or csv",
-    )
+    parser.add_argument("--format", choices=FORMATS, help="default: by FILE's extension, or csv")
     parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
     add_pass_options(parser)
     add_fact_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    extraction = Extraction(args.fields, args.each, args.table, args.products, args.articles)
-    format = args.format or format_of(args.output, ROW_EXTENSIONS, "csv")
+    options = options_of(args, "output", "format")
+    extraction = take(options, Extraction)
     with CrawlReader(args.db, args.run) as reader, saying_warnings():
         _say_notices(reader, chosen=args.run is not None)
-        selection = Selection(
-            reader, args.include, args.exclude, (), args.processes, args.kind, args.published_since
-        )
-        with open_output(args.output) as file:
-            rows = extraction.rows(selection)
-            write_rows(file, format, extraction.columns, rows)
-    for selector in extraction.unmatched():
-        say(f"pagecrawl: warning: {selector} matched nothing on any page")
+        extraction.write(call(Selection, reader, **options), args.output, args.format)
     return 0
 
 

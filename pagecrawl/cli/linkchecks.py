@@ -1,24 +1,19 @@
-"""What `links` and `audit` share: asking for the targets that the crawl did not load."""
+"""What `links` and `audit` share: their options, a check in the foreground, and the exit status."""
 
 import argparse
-import os
-import re
 
 from pagecrawl.cli import options
+from pagecrawl.cli.crawlfile import options_of
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.cli.selecting import format_of
-from pagecrawl.derived.links import LinkIndex
-from pagecrawl.export.rows import ROW_EXTENSIONS
-from pagecrawl.linkcheck import Survey
+from pagecrawl.cli.running import run_in_foreground
+from pagecrawl.export.rows import ROW_EXTENSIONS, format_of
+from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.model.config import Use
-from pagecrawl.model.errors import UsageError
-from pagecrawl.store.checks import Checks
-from pagecrawl.store.reader import CrawlReader
+from pagecrawl.run.run import Run
 
 BROKEN_STATUS = 3
 INCONCLUSIVE_STATUS = 8
-MAX_ROUNDS = 5  # a style sheet may import another
 _EXTENSIONS = ROW_EXTENSIONS | {".xml": "junit"}
 
 
@@ -40,75 +35,25 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "A check takes its speed and politeness from the crawl, unless given here."
 
 
-class LinkCheck:
-    """Made before any page is read, so that a bad option is refused at once."""
-
-    def __init__(self, args: argparse.Namespace) -> None:
-        self.processes = 0 if args.sequential else args.processes
-        self.stopped = 0  # the exit status for the signal that stopped the check
+class ForegroundCheck(LinkCheck):
+    def __init__(self, args: argparse.Namespace, *own_options: str) -> None:
+        given = options_of(args, "format", "output", "verbose", "quiet", *own_options)
+        given["broker"] = options.config_from(args, db=None).broker
+        super().__init__(**given)
         self.format = args.format or format_of(args.output, _EXTENSIONS, "table")
-        self._doubt: str | None = None
-        self._args = args
-        self._exclude = options.config_from(args, db=None).exclude
-        self._accept = _statuses(args.accept or [])
+        self.progress = not args.quiet
+        self._verbose = args.verbose
+        self._stopped = 0  # the exit status for the signal that stopped the check
 
-    def survey(self, reader: CrawlReader, index: LinkIndex) -> Survey:
-        checks = Checks(reader)
-        is_asked = self._args.check or self._args.external or self._args.recheck
-        folder = reader.run.settings["folder"]
-        is_gone = folder and not os.path.isdir(folder)
-        if is_gone and is_asked:
-            raise UsageError(f"the crawl is of the folder {folder}, which is gone")
-        # Looking in a folder makes no request, so nobody has to ask for it.
-        if is_asked or (folder and not is_gone):
-            self._check(reader, index, checks, only_folder=not is_asked)
-        survey = Survey(reader, index, checks, self._exclude, self._accept)
-        self._doubt = survey.doubt
-        if is_gone and survey.checkable:
-            self._doubt = f"the folder {folder} is gone, so its files went unchecked"
-        return survey
+    def run_to_end(self, run: Run) -> bool:
+        self._stopped = run_in_foreground(run, self._verbose, not self.progress, "checking ")
+        if self._stopped:
+            say("The check was stopped. Its answers are kept: --check goes on from here.")
+        return not self._stopped
 
-    def exit_status(self, found_fault: bool, heeds_doubt: bool = True) -> int:
-        if self.stopped or found_fault:
-            return self.stopped or BROKEN_STATUS
-        if self._doubt and heeds_doubt:
-            say(f"No fault was found, but that is no pass: {self._doubt}.")
-            return INCONCLUSIVE_STATUS
-        return 0
-
-    def _check(
-        self, reader: CrawlReader, index: LinkIndex, checks: Checks, only_folder: bool
-    ) -> None:
-        from pagecrawl.cli.running import run_in_foreground
-        from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_checks
-
-        args, inherited = self._args, inherited_options(reader.run, self._args.external)
-        given = {
-            name for name, value in vars(args).items() if value is not None and value is not False
-        }
-        if args.sequential:
-            given.add("processes")
-        kept = {name: value for name, value in inherited.items() if name not in given}
-        kept["exclude"] = [*inherited["exclude"], *self._exclude]
-        if only_folder:
-            kept |= {"scope": "prefix", "processes": 0, "broker": None}
-        config = options.config_from(args, **kept, db=None)
-        asked: set[str] = set()
-        for _ in range(MAX_ROUNDS):
-            planned = plan_checks(reader, index, config, checks, again=args.recheck or only_folder)
-            if not (targets := [target for target in planned if target.url not in asked]):
-                return
-            asked.update(target.url for target in targets)
-            with CheckRun(reader, config, targets, checks) as check:
-                self.stopped = run_in_foreground(check, args.verbose, args.quiet, "checking ")
-            if self.stopped:
-                say("The check was stopped. Its answers are kept: --check goes on from here.")
-                return
-
-
-def _statuses(lists: list[str]) -> frozenset[int]:
-    written = re.split(r"[\s,]+", ",".join(map(str, lists)).strip(", "))
-    for status in filter(None, written):
-        if not re.fullmatch("[1-9][0-9][0-9]", status):
-            raise UsageError(f"--accept: {status!r} is not an HTTP status such as 403")
-    return frozenset(map(int, filter(None, written)))
+    def exit_status(self, found_fault: bool, doubt: str | None) -> int:
+        if self._stopped or found_fault:
+            return self._stopped or BROKEN_STATUS
+        if doubt:
+            say(f"No fault was found, but that is no pass: {doubt}.")
+        return INCONCLUSIVE_STATUS if doubt else 0

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import LinkCheck, add_check_options
+from pagecrawl.cli.linkchecks import ForegroundCheck, add_check_options
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import switch
-from pagecrawl.derived.links import open_links
 from pagecrawl.export.rows import write_rows
 from pagecrawl.linkcheck import Problem, Survey
 from pagecrawl.model.output import open_output
@@ -23,21 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    check = LinkCheck(args)
-    with open_crawl_file(args) as reader, open_output(args.output) as file:
-        with open_links(reader, check.processes, progress=not args.quiet) as index:
-            survey = check.survey(reader, index)
-            problems = survey.problems(args.all)
-            if check.format == "table":
-                lines = _table(problems, args.all)
-                file.writelines(f"{printable(line)}\n".encode() for line in lines)
-            elif check.format == "junit":
-                write_junit(file, "links", _cases(problems, survey))
-            else:
-                write_rows(file, check.format, Problem._fields, map(Problem._asdict, problems))
+    check = ForegroundCheck(args, "all")
+    with (
+        open_crawl_file(args) as reader,
+        open_output(args.output) as file,
+        check.survey(reader) as survey,
+    ):
+        problems = survey.problems(args.all)
+        if check.format == "table":
+            file.writelines(f"{printable(line)}\n".encode() for line in _table(problems, args.all))
+        elif check.format == "junit":
+            write_junit(file, "links", _cases(problems, survey))
+        else:
+            write_rows(file, check.format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
     _sum_up(survey)
-    return check.exit_status(survey.has_errors)
+    return check.exit_status(survey.has_errors, survey.doubt)
 
 
 def _cases(problems: Iterable[Problem], survey: Survey) -> Iterator[Case]:

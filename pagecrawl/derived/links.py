@@ -32,7 +32,7 @@ def open_links(
 
 class LinkIndex:
     def __init__(self, reader: CrawlReader, db: sqlite3.Connection) -> None:
-        self._db = db
+        self.db = db
         self._ids = self._target_ids(valid=True)
         self._invalid_ids = self._target_ids(valid=False)
         # A dead seed or sitemap entry counts though no page links to it. So does any failure that
@@ -56,19 +56,19 @@ class LinkIndex:
     def linked_for_loading(self) -> set[str]:
         """The targets of <link> tags that a browser loads: style sheets, manifests and icons."""
         query = "SELECT DISTINCT target FROM derived_links WHERE tag = 'link' AND NOT navigates"
-        return {url for (url,) in self._db.execute(query)}
+        return {url for (url,) in self.db.execute(query)}
 
     def invalid_hrefs(self) -> list[str]:
         return sorted(self._invalid_ids)
 
     def marked_as_actions(self) -> set[str]:
         """The URLs that any link asks about first, or that all links send another method to."""
-        marked = self._db.execute(
+        marked = self.db.execute(
             "SELECT url, max(asks), count(*) FROM derived_pages"
             " JOIN derived_actions USING (document) GROUP BY url"
         ).fetchall()
         query = f"SELECT target, sum(count) FROM {_REFERENCES} GROUP BY target"
-        links = dict(self._db.execute(query)) if marked else {}
+        links = dict(self.db.execute(query)) if marked else {}
         return {
             url for url, asks, count in marked if asks or count >= links.get(self._id_of(url), 0)
         }
@@ -79,12 +79,12 @@ class LinkIndex:
 
     def has_anchor(self, url: str, anchor: str) -> bool:
         query = "SELECT 1 FROM derived_anchors WHERE document = ? AND name IN (?, ?)"
-        found = self._db.execute(query, (self._documents.get(url), *spellings(anchor)))
+        found = self.db.execute(query, (self._documents.get(url), *spellings(anchor)))
         return bool(found.fetchall())
 
     def gather_referrers(self, targets: Iterable[str]) -> None:
         """Make `referrers` answer for these. One scan costs less than an index on every link."""
-        db = self._db
+        db = self.db
         for statement in (
             "DROP TABLE IF EXISTS temp.wanted",
             "DROP TABLE IF EXISTS temp.gathered",
@@ -103,7 +103,7 @@ class LinkIndex:
     def referrers(self, target: str, anchor: str | None) -> Iterator[Referrer]:
         """Each page that links to the target: to this anchor, or with None to any or none."""
         # With min(), SQLite takes the text from that very row: the first link that has one.
-        rows = self._db.execute(
+        rows = self.db.execute(
             "SELECT source, text, sum(count), min(position + (text = '') * 1e9) FROM gathered"
             f" WHERE target = ? AND {'anchor = ?' if anchor else '? IS NULL'}"
             " GROUP BY source ORDER BY source",
@@ -121,17 +121,17 @@ class LinkIndex:
             "SELECT url, id FROM derived_urls WHERE id IN"
             f" (SELECT target FROM {_REFERENCES} WHERE NOT stands_in AND valid = ?)"
         )
-        return dict(self._db.execute(query, (valid,)))
+        return dict(self.db.execute(query, (valid,)))
 
     @cached_property
     def _documents(self) -> dict[str, int]:
         query = "SELECT url, document FROM derived_pages JOIN derived_urls USING (id)"
-        return dict(self._db.execute(query))
+        return dict(self.db.execute(query))
 
     @cached_property
     def _doubtful_anchors(self) -> dict[int, list[str]]:
         anchors = defaultdict(list)
-        for target, anchor in self._db.execute(
+        for target, anchor in self.db.execute(
             f"""SELECT DISTINCT target, anchor FROM {_REFERENCES}
             WHERE NOT stands_in AND anchor > '' AND NOT EXISTS (
                 SELECT 1 FROM derived_pages AS page CROSS JOIN derived_anchors USING (document)

@@ -6,8 +6,7 @@ from pagecrawl.derived.readables import readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import link_targets
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.model.records import Visit
-from pagecrawl.store.checks import status_of
+from pagecrawl.model.records import Visit, status_of
 from pagecrawl.store.listings import unmatched_urls
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow

@@ -36,7 +36,7 @@ def site_cleaner(
     if not cleaner.finds_content:
         return cleaner
     urls = sampled_urls(reader, run or reader.run.id)
-    pages = filter(None, (reader.page(url, run) for url in urls))
+    pages = (Page(reader.with_body(visit)) for url in urls if (visit := reader.visit(url, run)))
     # The sample of one site is read before a Pool could start.
     processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
     return with_templates(

@@ -3,62 +3,99 @@
 A format is a function of `ExportedPages`, with a line in `WRITERS`.
 """
 
-from collections.abc import Callable, Sequence
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
+from typing import Any
 
+from pagecrawl.archive.mirror import write_mirror
+from pagecrawl.archive.warc import write_warc
 from pagecrawl.content.page import Page
 from pagecrawl.content.selectors import select
 from pagecrawl.export import markdown, sitemap
-from pagecrawl.export.rows import row_format_of, write_rows
+from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
+from pagecrawl.export.rows import ROW_EXTENSIONS, Row, extension_of, format_of, write_rows
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.keywords import call, take, words
 from pagecrawl.model.output import open_output
 from pagecrawl.selection.fields import COLUMNS, row_of
 from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE, ExportOptions
 from pagecrawl.selection.pages import ExportedPages, is_loaded
 from pagecrawl.selection.selection import Selection
+from pagecrawl.store.reader import CrawlReader
 
-__all__ = ["COLUMNS", "FORMATS", "Export", "ExportOptions"]
+__all__ = ["COLUMNS", "FORMATS", "Export"]
+
+_EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
+_ROW_FORMATS = ("jsonl", "json", "csv", "parquet", "chunks")
+
+log = logging.getLogger(__name__)
 
 
 class Export:
-    def __init__(self, selection: Selection, options: ExportOptions) -> None:
-        if options.format not in WRITERS:
-            raise UsageError(
-                f"{options.format!r} is not a format; choose from {', '.join(FORMATS)}"
-            )
-        self.pages = ExportedPages(selection, options)
+    """`options` are the command's: the parameters of `Selection` and of `ExportOptions`."""
+
+    def __init__(
+        self,
+        reader: CrawlReader,
+        output: str | os.PathLike[str] | None = None,
+        format: str | None = None,
+        **options: Any,
+    ) -> None:
+        path = None if output in (None, "-") else os.fspath(output)
+        format = format or format_of(path, _EXTENSIONS, "jsonl")
+        if format not in WRITERS:
+            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+        selection = take(options, Selection, reader)
+        options["fields"] = words(options.get("fields") or ())
+        self.pages = ExportedPages(selection, call(ExportOptions, format, path, **options))
 
     def write(self) -> int:
         """Returns the number of pages written."""
         WRITERS[self.pages.options.format](self.pages)
+        self._warn_if_thin()
         return self.pages.count
 
-    def keeps_nothing(self) -> bool:
-        """Whether `keep` is given and matches on no page. Reads only up to the first match."""
+    def rows(self) -> Iterator[dict[str, Any]]:
+        if (format := self.pages.options.format) not in _ROW_FORMATS:
+            raise UsageError(f"{format} has no rows: name an output for it")
+        columns, rows = _table(self.pages)
+        yield from ({name: row.get(name) for name in columns} for row in rows)
+        self._warn_if_thin()
+
+    def _warn_if_thin(self) -> None:
         pages, keep = self.pages, self.pages.options.keep
-        matches = partial(_has_match, keep)
-        return bool(keep) and not any(pages.selection.map(matches, "--keep", pages.candidates()))
+        if keep and pages.count:
+            # Reads only up to the first match.
+            matches = pages.selection.map(partial(_has_match, keep), "--keep", pages.candidates())
+            if not any(matches):
+                log.warning("--keep %s matched nothing on any page", ", ".join(keep))
+        elif 2 * pages.without_text > pages.count:
+            log.warning(
+                "the export is mostly empty: %s have no text. If scripts write it, crawl with"
+                " --render auto",
+                f"{pages.without_text:,} of {pages.count:,} page{'s' * (pages.count != 1)}",
+            )
+
+
+def _table(pages: ExportedPages) -> tuple[list[str], Iterator[Row]]:
+    """The columns and the rows."""
+    options = pages.options
+    if options.format != "chunks":
+        columns = options.columns(COLUMNS)
+        return columns, pages.map_text(partial(row_of, columns))
+    render = partial(chunk_rows, options.chunk_size or DEFAULT_CHUNK_SIZE, options.fields)
+    return options.columns(CHUNK_COLUMNS), chain.from_iterable(pages.map_text(render, is_loaded))
 
 
 def _write_rows(pages: ExportedPages) -> None:
-    options = pages.options
-    columns = options.columns(COLUMNS)
-    with open_output(options.path) as file:
-        rows = pages.map_text(partial(row_of, columns))
-        write_rows(file, options.format, columns, rows, typed=True)
-
-
-def _write_chunks(pages: ExportedPages) -> None:
-    from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
-
-    options = pages.options
-    render = partial(chunk_rows, options.chunk_size or DEFAULT_CHUNK_SIZE, options.fields)
-    rows = chain.from_iterable(pages.map_text(render, is_loaded))
-    with open_output(options.path) as file:
-        write_rows(
-            file, row_format_of(options.path), options.columns(CHUNK_COLUMNS), rows, typed=True
-        )
+    format, path = pages.options.format, pages.options.path
+    if format == "chunks":
+        format = ROW_EXTENSIONS.get(extension_of(path), "jsonl")
+    with open_output(path) as file:
+        write_rows(file, format, *_table(pages), typed=True)
 
 
 def _write_urls(pages: ExportedPages) -> None:
@@ -71,25 +108,12 @@ def _write_sitemap(pages: ExportedPages) -> None:
     sitemap.write_sitemap(pages.options.path, visits, pages.options.base_url)
 
 
-def _write_warc(pages: ExportedPages) -> None:
-    from pagecrawl.archive.warc import write_warc
-
-    write_warc(pages)
-
-
-def _write_mirror(pages: ExportedPages) -> None:
-    from pagecrawl.archive.mirror import write_mirror
-
-    write_mirror(pages)
-
-
 WRITERS: dict[str, Callable[[ExportedPages], None]] = {
-    **dict.fromkeys(("jsonl", "json", "csv", "parquet"), _write_rows),
-    "chunks": _write_chunks,
+    **dict.fromkeys(_ROW_FORMATS, _write_rows),
     "urls": _write_urls,
     "markdown": markdown.write_folder,
-    "mirror": _write_mirror,
-    "warc": _write_warc,
+    "mirror": write_mirror,
+    "warc": write_warc,
     "sitemap": _write_sitemap,
 }
 FORMATS = tuple(WRITERS)

@@ -7,12 +7,12 @@ import time
 import weakref
 from typing import NamedTuple, Protocol
 
-from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.outcomes.ledger import COMMIT_SECONDS
 from pagecrawl.model.bodies import pack
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Response, Visit
+from pagecrawl.store.reader import CrawlReader
 
 MOST_HITS = 200
 COMMITS_TO_WAIT = 20
@@ -49,7 +49,7 @@ class PagesInCrawlFile:
 
     def page(self, url: str) -> Page:
         for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
-            with CrawlFile(self._db, "last") as crawl:
+            with CrawlReader(self._db, "last") as crawl:
                 if page := crawl.page(url):
                     return page
             time.sleep(COMMIT_SECONDS)
@@ -58,7 +58,7 @@ class PagesInCrawlFile:
     def search(self, query: str) -> Findings:
         from pagecrawl.search.engine import search
 
-        with CrawlFile(self._db) as crawl:
+        with CrawlReader(self._db) as crawl:
             hits, corrections = search(crawl, query, limit=MOST_HITS)
         found = [
             Found(

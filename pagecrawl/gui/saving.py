@@ -6,13 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from tkinter import filedialog, ttk
 
-from pagecrawl.export import Export, ExportOptions
+from pagecrawl.export import Export
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import explain
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.output import open_output
 from pagecrawl.reports.html import render_report
-from pagecrawl.selection.selection import Selection
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
@@ -93,6 +92,6 @@ def _write(db: str, path: str, format: str) -> str:
                 file.write(render_report(reader).encode())
             what = "the report"
         else:
-            pages = Export(Selection(reader), ExportOptions(format, path)).write()
+            pages = Export(reader, path, format).write()
             what = f"{pages:,} page{'' if pages == 1 else 's'}"
         return " ".join([f"Wrote {what} to {path}.", *notices(reader)])

@@ -8,6 +8,7 @@ from pagecrawl.coordinator.entry.scope import Scope, is_binary
 from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.linkcheck import walls
+from pagecrawl.linkcheck.answers import NAMES, Checks
 from pagecrawl.linkcheck.chains import OUTAGE, Chains
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config, Use, options_for
@@ -15,7 +16,6 @@ from pagecrawl.model.records import Kind, Target, Visit
 from pagecrawl.model.urls import path_of, server_of
 from pagecrawl.parse.actions import all_give_orders
 from pagecrawl.run.run import STEP_SECONDS, Run
-from pagecrawl.store.checks import NAMES, Checks
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from pagecrawl.derived.anchors import anchor_of
 from pagecrawl.derived.links import LinkIndex
+from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.linkcheck.chains import Chain, Chains
-from pagecrawl.model.records import HTML_TYPES
-from pagecrawl.store.checks import Checks, status_of
+from pagecrawl.model.records import HTML_TYPES, status_of
 from pagecrawl.store.reader import CrawlReader
 
 KINDS = ("broken", "loop", "invalid", "anchor", "redirect")  # in the order of a report
@@ -37,12 +37,6 @@ class Problem(NamedTuple):
         )
 
 
-class LinkReport(NamedTuple):
-    problems: list[Problem]
-    unchecked: dict[str, int]  # targets, by reason
-    targets: int  # distinct URLs that are linked
-
-
 class _Fault(NamedTuple):
     target: str
     anchor: str | None
@@ -62,12 +56,11 @@ class Survey:
         accept: Collection[int] = (),
     ) -> None:
         self.chains = Chains(reader, checks, accept)
-        self._index = index
+        self.index = index
         self._faults: dict[str, list[_Fault]] = {kind: [] for kind in KINDS}
         self._unchecked: Counter[str] = Counter()
         self._exclude = [re.compile(pattern) for pattern in exclude]
         self._unanswered = set(filterfalse(self._is_excluded, self.chains.unread))
-        self._is_cut_short = not reader.run.ended
         index.add_references(checks.references())
         targets = index.targets()
         self.targets = len(targets)
@@ -81,21 +74,17 @@ class Survey:
         index.gather_referrers(each.target for faults in self._faults.values() for each in faults)
         self.unchecked = dict(self._unchecked.most_common())
         self.counts = {kind: len(faults) for kind, faults in self._faults.items()}
+        self.doubt: str | None = None  # why faults may have gone unseen, though not by choice
+        if not reader.run.ended:
+            self.doubt = "the crawl has not ended"
+        elif count := len(self._unanswered):
+            more = f" and {count - 1:,} more" if count > 1 else ""
+            self.doubt = f"an outage or a wall hid {min(self._unanswered)}{more}"
 
     @property
     def has_errors(self) -> bool:
         """A redirect that arrives is worth knowing of, but it is no error."""
         return any(count for kind, count in self.counts.items() if kind != "redirect")
-
-    @property
-    def doubt(self) -> str | None:
-        """Why faults may have gone unseen, though nobody chose to leave anything out."""
-        if self._is_cut_short:
-            return "the crawl has not ended"
-        if count := len(self._unanswered):
-            more = f" and {count - 1:,} more" if count > 1 else ""
-            return f"an outage or a wall hid {min(self._unanswered)}{more}"
-        return None
 
     @property
     def checkable(self) -> int:
@@ -106,7 +95,7 @@ class Survey:
         """One for each target, with its first source and all links counted; or for each source."""
         for kind, faults in self._faults.items():
             for target, anchor, status, detail in faults:
-                sources = self._index.referrers(target, anchor)
+                sources = self.index.referrers(target, anchor)
                 if not every_source:
                     first = next(sources)
                     total = first.count + sum(source.count for source in sources)
@@ -135,7 +124,7 @@ class Survey:
             self._judge_anchors(target, chain)
 
     def _judge_anchors(self, target: str, chain: Chain) -> None:
-        end, wanted = chain.end, self._index.doubtful_anchors(target)
+        end, wanted = chain.end, self.index.doubtful_anchors(target)
         wanted = [anchor for anchor in wanted if not self._is_excluded(f"{target}#{anchor}")]
         if not wanted:
             return
@@ -144,7 +133,7 @@ class Survey:
         elif end.response.content_type in HTML_TYPES:
             for anchor in wanted:
                 sought = _anchor_at_end(anchor, chain)
-                if sought and not self._index.has_anchor(end.url, sought):
+                if sought and not self.index.has_anchor(end.url, sought):
                     detail = f"no such id or name in {end.url}"
                     self._faults["anchor"].append(_Fault(target, anchor, status_of(end), detail))
 

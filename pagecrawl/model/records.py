@@ -253,3 +253,7 @@ class Visit(NamedTuple):
 # What a resumed run needs of each URL: url, state, depth, referrer, kind, reason, location,
 # and the status of an HTTP error. A bare row, since there may be millions.
 KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None, int | None]
+
+
+def status_of(visit: Visit) -> int | None:
+    return visit.response.status if visit.response else None

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES
+from pagecrawl.model.records import status_of
 from pagecrawl.selection.pages import is_loaded
 from pagecrawl.selection.selection import Selection
-from pagecrawl.store.checks import status_of
 from pagecrawl.store.redirects import follow
 
 

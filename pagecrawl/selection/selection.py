@@ -22,9 +22,9 @@ Value = TypeVar("Value")
 
 
 class Selection:
-    """The loaded pages and documents; or the answers with `statuses` such as "404" and "3xx".
+    """The loaded pages and documents; or the answers with a `status` such as "404" and "3xx".
 
-    `kinds` and `published_since` ask for the pages' facts, which costs a pass of its own.
+    `kind` and `published_since` ask for the pages' facts, which costs a pass of its own.
     """
 
     def __init__(
@@ -32,9 +32,9 @@ class Selection:
         reader: CrawlReader,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
-        statuses: Sequence[str] = (),
+        status: Sequence[str] = (),
         processes: int | None = None,
-        kinds: Sequence[str] = (),
+        kind: Sequence[str] = (),
         published_since: str | date | None = None,
     ) -> None:
         if processes is not None and processes < 0:
@@ -43,9 +43,9 @@ class Selection:
         self.processes = processes
         self._include = [_pattern("--include", each) for each in include]
         self._exclude = [_pattern("--exclude", each) for each in exclude]
-        self._statuses = [_status(each) for listed in statuses for each in listed.split(",")]
+        self._statuses = [_status(each) for listed in status for each in listed.split(",")]
         self.by_status = bool(self._statuses)
-        self._kinds = {_kind(each) for listed in kinds for each in listed.split(",")}
+        self._kinds = {_kind(each) for listed in kind for each in listed.split(",")}
         self._since = "" if published_since is None else _day(str(published_since))
 
     def visits(self) -> Iterator[Visit]:

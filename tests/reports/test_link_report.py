@@ -1,11 +1,12 @@
 import csv
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from pagecrawl.cli import main
-from pagecrawl.linkcheck import find_problems
+from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.store.reader import CrawlReader
 
 
@@ -14,8 +15,8 @@ def crawl(seed, *options):
 
 
 def report():
-    with CrawlReader("site.crawl") as reader:
-        return find_problems(reader, processes=0)
+    with CrawlReader("site.crawl") as reader, LinkCheck(processes=0).survey(reader) as survey:
+        return SimpleNamespace(**vars(survey), problems=list(survey.problems()))
 
 
 def found(site):

@@ -20,10 +20,14 @@ from pagecrawl.content.tree import base_url
 from pagecrawl.export.extract.elements import Query, evaluate, parse_query, table_rows
 from pagecrawl.export.extract.jsonpath import JsonPath, parse_path
 from pagecrawl.export.extract.things import THING_COLUMNS, Identity, one_of_each, thing_of
-from pagecrawl.export.rows import Row
+from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
+from pagecrawl.export.rows import format_of as format_named_by
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import open_output
 from pagecrawl.model.records import Visit
 from pagecrawl.selection.selection import Selection
+
+FORMATS = ("csv", "jsonl", "json", "parquet")
 
 _FIELD = re.compile(r"(?P<name>\w[\w .-]*)(?P<is_list>\[\])?=\s*(?P<selector>\S.*)", re.S)
 _JSON_PREFIX = re.compile(r"json(?:-?ld)?:")
@@ -69,7 +73,7 @@ class Extraction:
 
     def __init__(
         self,
-        fields: Sequence[str],
+        fields: Sequence[str] = (),
         each: str | None = None,
         table: str | None = None,
         products: bool = False,
@@ -106,11 +110,13 @@ class Extraction:
         rows = (row for reading in readings for row in reading.rows)
         return self._with_columns_found(rows) if self._is_table else rows
 
-    def unmatched(self) -> list[str]:
-        """The selectors that have found nothing on any page so far."""
-        if self._items_option and not self._matched:
-            return [self._items_option]
-        return [f"{f.name}={f.selector}" for f in self._fields if f.name not in self._matched]
+    def write(self, selection: Selection, output: str | None, format: str | None) -> None:
+        format = format or format_named_by(output, ROW_EXTENSIONS, "csv")
+        if format not in FORMATS:
+            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+        with open_output(output) as file:
+            found = self.rows(selection)
+            write_rows(file, format, self.columns, found)
 
     def read(self, page: Page) -> Reading:
         """One page by itself. This runs on the Pool."""
@@ -137,6 +143,11 @@ class Extraction:
             for row in reading.rows:
                 self._matched |= {name for name in row if row[name] not in (None, [])}
             yield reading
+        unmatched = [f"{f.name}={f.selector}" for f in self._fields if f.name not in self._matched]
+        if self._items_option and not self._matched:
+            unmatched = [self._items_option]
+        for selector in unmatched:
+            log.warning("%s matched nothing on any page", selector)
 
     def _reads(self, visit: Visit) -> bool:
         format = visit.response and format_of(visit.url, visit.response.content_type)

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from typing import NamedTuple
 
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.keywords import words
 from pagecrawl.reports.audit.rules import RULES, Rule, Severity
-from pagecrawl.reports.audit.site import AuditedSite
+from pagecrawl.reports.audit.site import AuditedSite, open_site
 
-__all__ = ["RULES", "AuditedSite", "Finding", "audit"]
+__all__ = ["RULES", "Finding", "audit", "open_site", "rules_named"]
 
 PAGES_OF_A_TEMPLATE = 3  # one fault on this many pages is one finding
 URLS_SHOWN = 10
@@ -18,6 +21,15 @@ class Finding(NamedTuple):
     severity: Severity
     url: str
     detail: str
+
+
+def rules_named(names: object) -> set[str]:
+    known = [rule.name for rule in RULES]
+    for name in words(names):
+        if name not in known:
+            [nearest] = get_close_matches(name, known, 1, cutoff=0)
+            raise UsageError(f"--skip: there is no rule {name}; did you mean {nearest}?")
+    return set(words(names))
 
 
 def audit(site: AuditedSite, skip: Collection[str] = ()) -> list[Finding]:

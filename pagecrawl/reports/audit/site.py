@@ -1,12 +1,12 @@
 """What the rules may ask of a run. Each answer is worked out once, when first wanted."""
 
-import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from pagecrawl.derived import inventory
 from pagecrawl.derived.inventory import PageFacts
-from pagecrawl.linkcheck import Problem, Survey
+from pagecrawl.linkcheck import LinkCheck, Problem, Survey
 from pagecrawl.linkcheck.chains import Chain
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import Response
@@ -14,14 +14,20 @@ from pagecrawl.parse.sitemap import parse_sitemap
 from pagecrawl.store.reader import CrawlReader
 
 
+@contextmanager
+def open_site(reader: CrawlReader, check: LinkCheck) -> Iterator["AuditedSite"]:
+    with check.survey(reader) as links:
+        yield AuditedSite(reader, links)
+
+
 class AuditedSite:
-    def __init__(self, reader: CrawlReader, db: sqlite3.Connection, links: Survey) -> None:
+    def __init__(self, reader: CrawlReader, links: Survey) -> None:
         self.seeds = reader.run.seeds
         self.summary = reader.summary()
         self.is_whole = reader.history.ending(reader.run).complete  # traps apart
         self.links = links
         self._reader = reader
-        self._db = db
+        self._db = links.index.db
 
     def follow(self, url: str) -> Chain:
         return self.links.chains.follow(url)

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from pagecrawl.derived.links import open_links
 from pagecrawl.linkcheck import KINDS, Problem, Survey
+from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.model.reasons import in_words
 from pagecrawl.reports.html.markup import (
     MOST_ROWS,
@@ -17,7 +18,6 @@ from pagecrawl.reports.html.markup import (
     tag,
 )
 from pagecrawl.store import statistics
-from pagecrawl.store.checks import Checks
 from pagecrawl.store.reader import CrawlReader
 
 MOST_SOURCES = 3

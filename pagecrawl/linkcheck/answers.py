@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from pagecrawl.model.records import Response, Visit
+from pagecrawl.model.records import Response, Visit, status_of
 from pagecrawl.store.database import explained, open_existing, transaction
 from pagecrawl.store.reader import CrawlReader
 
@@ -54,7 +54,3 @@ class Checks:
                 "REPLACE INTO checks SELECT id,?,?,?,?,?,?,? FROM runs WHERE id = ?",
                 [(url, *answer, time.time(), run) for url, answer in answers.items()],
             )
-
-
-def status_of(visit: Visit) -> int | None:
-    return visit.response.status if visit.response else None
