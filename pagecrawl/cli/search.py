@@ -9,7 +9,7 @@ import sys
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.derived.metadata import unread_documents
+from pagecrawl.derived.inventory import unread_documents
 from pagecrawl.model.terminal import printable
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.index import count_entries

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
-from pagecrawl.derived.metadata import highest_ranked, most_linked
+from pagecrawl.derived.inventory import highest_ranked, most_linked
 from pagecrawl.model.terminal import printable
 from pagecrawl.search.engine import checked_limit
 from pagecrawl.search.top import most_frequent_words

@@ -1,6 +1,7 @@
 """A document's text as plain data, which can be stored and cleaned later without the document."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import NamedTuple
 from zlib import crc32
 
@@ -41,3 +42,9 @@ def mark_of(path: Sequence[str], text: str) -> int:
 
 def text_of(lines: Sequence[Line]) -> str:
     return "\n".join([line.text for line in lines])
+
+
+def text_digest(lines: Sequence[Line]) -> bytes | None:
+    """Equal for the same words, however they are spaced. None if there are none."""
+    text = " ".join(text_of(lines).split())
+    return sha256(text.encode()).digest()[:16] if text else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 
 from lxml import etree
 from lxml.html import HtmlElement
@@ -124,3 +125,15 @@ def _visible_text(link: HtmlElement) -> Iterator[str]:
             yield "" if node is link else node.tail or ""
         elif node.tag not in ("script", "style"):
             yield node.text or ""
+
+
+def anchor_of(fragment: str) -> str:
+    """The part of a fragment that must name an element; empty if there is none."""
+    # What follows ":~:", such as text=..., is for the browser; "#!" and "#/" are for a script.
+    anchor = fragment.partition(":~:")[0]
+    return "" if anchor.startswith(("!", "/")) or unquote(anchor).lower() == "top" else anchor
+
+
+def spellings(anchor: str) -> tuple[str, str]:
+    """The ids that a browser looks for."""
+    return anchor, unquote(anchor)

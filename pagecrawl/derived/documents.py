@@ -4,27 +4,28 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from pagecrawl.content.lines import Line
+from pagecrawl.derived.parsing import Links, Parsed, parse_copies
 from pagecrawl.derived.readables import Readable, readables_of
+from pagecrawl.derived.schema import Stage
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import Visit
-
-if TYPE_CHECKING:
-    from pagecrawl.derived.parsing import Parsed
+from pagecrawl.pools.passes import map_on_pool
 
 BYTES_A_REFERENCE = 100
 # A body that has more URLs than this is parsed again for the rest, to bound one job's result.
 COPIES_A_JOB = 200
 
 
-def document_ids(db: sqlite3.Connection) -> dict[tuple[str, str], int]:
-    """By URL and fingerprint."""
+def document_ids(db: sqlite3.Connection, stage: Stage) -> dict[tuple[str, str], int]:
+    """Of those that have been through this stage, by URL and fingerprint."""
     rows = db.execute(
         "SELECT address.url, fingerprint, document.id FROM derived_documents AS document"
         " JOIN derived_urls AS address ON address.id = document.url"
+        " WHERE ? = 'links' OR document.id IN (SELECT document FROM derived_facts)",
+        (stage,),
     )
     return {(url, fingerprint): number for url, fingerprint, number in rows}
 
@@ -44,17 +45,17 @@ class Documents:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._db = workspace.db
-        self._ids = document_ids(self._db)
+        self._ids = document_ids(self._db, "links")
         self.url_ids: dict[str, int] = dict(self._db.execute("SELECT url, id FROM derived_urls"))
 
     def id_of(self, readable: Readable) -> int:
         return self._ids[readable.url, readable.fingerprint]
 
     def add_missing(self, readables: Iterable[Readable]) -> None:
-        copies = defaultdict(list)
+        done, copies = document_ids(self._db, self._workspace.stage), defaultdict(list)
         for readable in readables:
-            if (readable.url, readable.fingerprint) not in self._ids:
-                copies[readable.fingerprint].append(readable)
+            if readable[:2] not in done:
+                copies[readable.fingerprint, readable[:2] in self._ids].append(readable)
         jobs = [
             group[start : start + COPIES_A_JOB]
             for group in copies.values()
@@ -80,14 +81,14 @@ class Documents:
         ).fetchall()
         self._workspace.execute_for_each("DELETE FROM derived_urls WHERE id = ?", unnamed)
 
-    def _parse(self, jobs: list[list[Readable]]) -> Iterator[tuple[Readable, "Parsed"]]:
-        # Imported late: tables that are up to date need neither lxml nor the Pool.
-        from pagecrawl.derived.parsing import parse_copies
-        from pagecrawl.pools.passes import map_on_pool
-
+    def _parse(self, jobs: list[list[Readable]]) -> Iterator[tuple[Readable, Parsed]]:
+        with_text = self._workspace.stage == "text"
         results = map_on_pool(
             parse_copies,
-            ((self._load(job), job[0].rules) for job in jobs),
+            (
+                (self._load(job), None if job[0][:2] in self._ids else job[0].rules, with_text)
+                for job in jobs
+            ),
             processes=self._workspace.processes,
             progress="Reading" if self._workspace.progress else None,
             total=len(jobs),
@@ -103,33 +104,41 @@ class Documents:
         assert first.response
         return [first, *(visit._replace(response=first.response) for visit in others)]
 
-    def _add(self, batch: list[tuple[Readable, "Parsed"]]) -> None:
+    def _add(self, batch: list[tuple[Readable, Parsed]]) -> None:
+        for readable, (links, facts, lines) in batch:
+            if links:
+                self._add_links(readable, links)
+            if facts:
+                document = self.id_of(readable)
+                places = ",?" * len(facts)
+                self._db.execute(
+                    f"INSERT INTO derived_facts VALUES (?{places})", (document, *facts)
+                )
+                self._db.execute("INSERT INTO derived_lines VALUES (?,?)", (document, lines))
+
+    def _add_links(self, readable: Readable, links: Links) -> None:
         db, url_id = self._db, self._url_id
-        for readable, (facts, lines, references, anchors, actions) in batch:
-            document = db.execute(
-                f"INSERT INTO derived_documents VALUES (NULL,?,?{',?' * len(facts)})",
-                (url_id(readable.url), readable.fingerprint, *facts),
-            ).lastrowid
-            assert document
-            self._ids[readable.url, readable.fingerprint] = document
-            db.execute("INSERT INTO derived_lines VALUES (?,?)", (document, lines))
-            db.executemany(
-                "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
-                [
-                    (document, position, url_id(reference[0]), *reference[1:])
-                    for position, reference in enumerate(references)
-                ],
-            )
-            rows = [(document, name) for name in anchors]
-            db.executemany("INSERT INTO derived_anchors VALUES (?,?)", rows)
-            for action in actions:
-                db.execute("INSERT INTO derived_actions VALUES (?,?,?)", (document, *action))
+        row = url_id(readable.url), readable.fingerprint
+        document = db.execute("INSERT INTO derived_documents VALUES (NULL,?,?)", row).lastrowid
+        assert document
+        self._ids[readable.url, readable.fingerprint] = document
+        db.executemany(
+            "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
+            [
+                (document, position, url_id(reference[0]), *reference[1:])
+                for position, reference in enumerate(links.references)
+            ],
+        )
+        anchors = [(document, name) for name in links.anchors]
+        db.executemany("INSERT INTO derived_anchors VALUES (?,?)", anchors)
+        actions = [(document, *action) for action in links.actions]
+        db.executemany("INSERT INTO derived_actions VALUES (?,?,?)", actions)
 
     def _remove(self, documents: list[int]) -> None:
         rows = [(document,) for document in documents]
         self._db.executemany("DELETE FROM derived_documents WHERE id = ?", rows)
-        for table in ("derived_lines", "derived_references", "derived_anchors", "derived_actions"):
-            self._db.executemany(f"DELETE FROM {table} WHERE document = ?", rows)
+        for table in ("facts", "lines", "references", "anchors", "actions"):
+            self._db.executemany(f"DELETE FROM derived_{table} WHERE document = ?", rows)
 
     def _url_id(self, url: str) -> int:
         if not (number := self.url_ids.get(url)):
@@ -139,6 +148,8 @@ class Documents:
         return number
 
 
-def _size(row: tuple[Readable, "Parsed"]) -> int:
+def _size(row: tuple[Readable, Parsed]) -> int:
     _, parsed = row
-    return len(parsed.lines) + BYTES_A_REFERENCE * len(parsed.references)
+    return len(parsed.lines) + BYTES_A_REFERENCE * len(
+        parsed.links.references if parsed.links else ()
+    )

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from pagecrawl.derived.anchors import spellings
+from pagecrawl.content.references import spellings
+from pagecrawl.derived.schema import Stage
 from pagecrawl.derived.update import current_tables
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.store import listings
@@ -24,9 +25,9 @@ class Referrer(NamedTuple):
 
 @contextmanager
 def open_links(
-    reader: CrawlReader, processes: int | None = None, progress: bool = False
+    reader: CrawlReader, processes: int | None = None, progress: bool = False, stage: Stage = "text"
 ) -> Iterator["LinkIndex"]:
-    with current_tables(Workspace(reader, processes, progress)) as db:
+    with current_tables(Workspace(reader, processes, progress, stage)) as db:
         yield LinkIndex(reader, db)
 
 

@@ -1,6 +1,5 @@
 """All that is kept of one document. This is the only step that parses it, and runs on the Pool."""
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -10,16 +9,17 @@ from typing import NamedTuple
 from lxml import etree
 
 from pagecrawl.content.collector import without_cycle_collection
-from pagecrawl.content.lines import TextOptions
+from pagecrawl.content.lines import TextOptions, text_digest, text_of
 from pagecrawl.content.page import Page
 from pagecrawl.content.references import (
+    anchor_of,
     find_actions,
     find_anchors,
     header_references,
+    spellings,
     text_references,
 )
 from pagecrawl.content.tree import base_url
-from pagecrawl.derived.anchors import anchor_of, spellings
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.model.bodies import pack
 from pagecrawl.model.records import Link, Visit
@@ -42,7 +42,7 @@ _PLAIN_LINES = TextOptions()
 
 
 class Facts(NamedTuple):
-    """The columns of derived_documents that come from the document. Lists are JSON."""
+    """The columns of derived_facts. Lists are JSON."""
 
     content_type: str
     text_digest: bytes | None  # of the main text, as the page by itself shows it
@@ -72,24 +72,30 @@ class Facts(NamedTuple):
 Reference = tuple[str, str, str, str, bool, bool, bool, int]
 
 
-class Parsed(NamedTuple):
-    facts: Facts
-    lines: bytes  # JSON, packed
+class Links(NamedTuple):
     references: list[Reference]
     anchors: list[str]
     actions: list[tuple[str, bool]]  # as `find_actions` gives them
 
 
+class Parsed(NamedTuple):
+    """What a stage that was not asked for would give is missing."""
+
+    links: Links | None
+    facts: Facts | None = None
+    lines: bytes = b""  # JSON, packed
+
+
 @without_cycle_collection()
-def parse_copies(job: tuple[Sequence[Visit], LinkRules]) -> list[Parsed]:
-    """Parse one body, once, for each of the URLs that have it."""
-    visits, rules = job
+def parse_copies(job: tuple[Sequence[Visit], LinkRules | None, bool]) -> list[Parsed]:
+    """Parse one body, once, for each of the URLs that have it: for links, for text, or both."""
+    visits, rules, with_text = job
     first, *others = pages = [Page(visit) for visit in visits]
     if not first.is_html:  # how it is read may depend on its name
-        return [parsed for page in pages for parsed in _with_text([_parse(page, rules)], page)]
+        return [parsed for page in pages for parsed in _parse([page], rules, with_text)]
     for page in others:
         page.document.tree = first.tree
-    return _with_text([_parse(page, rules) for page in pages], first)
+    return _parse(pages, rules, with_text)
 
 
 def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Reference]:
@@ -106,30 +112,29 @@ def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Refer
     return [(*reference, count) for reference, count in counts.items()]
 
 
-def _with_text(copies: list[Parsed], page: Page) -> list[Parsed]:
-    """The text is read last, since that uses the tree up."""
-    page.document.release_tree()
-    lines = page.document.lines(_PLAIN_LINES)
-    packed = pack(_to_json(lines).encode())
-    text = " ".join(" ".join([line.text for line in lines if line.is_content]).split())
-    digest = hashlib.sha256(text.encode()).digest()[:16] if text else None
+def _parse(copies: list[Page], rules: LinkRules | None, with_text: bool) -> list[Parsed]:
+    links = [None if rules is None else _links(page, rules) for page in copies]
+    if not with_text:
+        return [Parsed(each) for each in links]
+    facts, document = list(map(_facts, copies)), copies[0].document
+    document.release_tree()  # the text is read last, since that uses the tree up
+    lines = document.lines(_PLAIN_LINES)
+    content, packed = [line for line in lines if line.is_content], pack(_to_json(lines).encode())
+    digest, length = text_digest(content), len(" ".join(text_of(content).split()))
     return [
-        each._replace(
-            facts=each.facts._replace(text_digest=digest, text_length=len(text)), lines=packed
-        )
-        for each in copies
+        Parsed(its_links, its_facts._replace(text_digest=digest, text_length=length), packed)
+        for its_links, its_facts in zip(links, facts, strict=True)
     ]
 
 
-def _parse(page: Page, rules: LinkRules) -> Parsed:
-    """All but the text."""
+def _links(page: Page, rules: LinkRules) -> Links:
     anchors = find_anchors(page.tree)
     references = references_of(page, anchors, rules)
     actions = list(find_actions(page.tree, page.url, page.document.encoding))
     if rules.strip_param:
         strip = parameter_stripper(rules.strip_param)
         actions = [(strip(url), asks) for url, asks in actions]
-    return Parsed(_facts(page), b"", references, sorted(anchors), actions)
+    return Links(references, sorted(anchors), actions)
 
 
 def _with_route(link: Link, source: str) -> Link:

@@ -1,21 +1,34 @@
-"""The derived tables and their views. docs/crawl-file.rst describes the views."""
+"""The derived tables, in two stages, and their views. docs/crawl-file.rst describes the views.
+
+The stage "links" needs only a document's tree. "text" adds what the main-text model finds, and
+the ranks; the search index is a third stage, built on both.
+"""
 
 import os
 import sqlite3
+from collections.abc import Iterable
+from typing import Literal
 
 from pagecrawl.content import RULES_VERSION
 from pagecrawl.content.readers import reads_pdf
 from pagecrawl.store.database import transaction
 
-# Raise the first number with any change to the tables, or to what parsing.py puts in them.
-# Installing the PDF reader makes documents readable that were not.
-VERSION = f"5.{RULES_VERSION}{'+pdf' if reads_pdf() else ''}"
+Stage = Literal["links", "text"]
 
-_DEFINITIONS = (
+# Raise a stage's number with any change to its tables, or to what parsing.py puts in them.
+# Installing the PDF reader makes documents readable that were not.
+VERSIONS: dict[Stage, str] = {
+    "links": f"6{'+pdf' if reads_pdf() else ''}",
+    "text": f"1.{RULES_VERSION}",
+}
+
+_LINK_TABLES = (
     """TABLE {}.derived_state (
         version      TEXT NOT NULL,
-        generation   TEXT NOT NULL,  -- differs each time that the tables are made anew
-        stamp        TEXT,           -- of the crawl that derived_pages shows; null in an update
+        stamp        TEXT,  -- of the crawl that derived_pages shows; null in an update
+        text_version TEXT,
+        text_stamp   TEXT,
+        generation   TEXT,  -- differs each time that the text tables are made anew
         ranked_among INTEGER NOT NULL DEFAULT 0,
         ranked_stamp TEXT
     )""",
@@ -26,33 +39,10 @@ _DEFINITIONS = (
     )""",
     # One body at one URL, in whichever runs have it.
     """TABLE {}.derived_documents (
-        id                 INTEGER PRIMARY KEY AUTOINCREMENT,
-        url                INTEGER NOT NULL,
-        fingerprint        TEXT NOT NULL,
-        content_type       TEXT NOT NULL,
-        text_digest        BLOB,
-        text_length        INTEGER NOT NULL,
-        title              TEXT NOT NULL,
-        title_element      TEXT,
-        h1s                TEXT NOT NULL,
-        lang               TEXT,
-        description        TEXT,
-        author             TEXT,
-        published          TEXT,
-        modified           TEXT,
-        canonical          TEXT,
-        image              TEXT,
-        hreflang           TEXT NOT NULL,
-        images_without_alt INTEGER NOT NULL,
-        problem            TEXT,
-        json_ld_errors     TEXT NOT NULL,
-        json_ld            TEXT NOT NULL,
-        kind               TEXT NOT NULL,
-        headline           TEXT,
-        site_name          TEXT,
-        product            TEXT
+        id          INTEGER PRIMARY KEY AUTOINCREMENT,
+        url         INTEGER NOT NULL,
+        fingerprint TEXT NOT NULL
     )""",
-    "TABLE {}.derived_lines (document INTEGER PRIMARY KEY, lines BLOB NOT NULL)",
     """TABLE {}.derived_references (
         document  INTEGER NOT NULL,
         position  INTEGER NOT NULL,
@@ -100,22 +90,55 @@ _DEFINITIONS = (
         JOIN derived_urls AS target ON target.id = reference.target
         LEFT JOIN derived_urls AS destination ON destination.id = target.leads_to
         WHERE NOT stands_in""",
-    """VIEW {}.derived_metadata AS
-        SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
-               published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
-               images_without_alt, noindex, text_digest, text_length, problem,
-               rank AS pagerank, linked_from, kind, headline, site_name, product
-        FROM derived_pages AS page JOIN derived_documents ON derived_documents.id = document
-        JOIN derived_urls AS address ON address.id = page.id
-        WHERE NOT stands_in""",
     # A user's own table may have one of these names, so pagecrawl's queries do not use them.
     "VIEW {}.links AS SELECT * FROM derived_links",
     "VIEW {}.metadata AS SELECT * FROM derived_metadata",
 )
+_TEXT_TABLES = (
+    """TABLE {}.derived_facts (
+        document           INTEGER PRIMARY KEY,
+        content_type       TEXT NOT NULL,
+        text_digest        BLOB,
+        text_length        INTEGER NOT NULL,
+        title              TEXT NOT NULL,
+        title_element      TEXT,
+        h1s                TEXT NOT NULL,
+        lang               TEXT,
+        description        TEXT,
+        author             TEXT,
+        published          TEXT,
+        modified           TEXT,
+        canonical          TEXT,
+        image              TEXT,
+        hreflang           TEXT NOT NULL,
+        images_without_alt INTEGER NOT NULL,
+        problem            TEXT,
+        json_ld_errors     TEXT NOT NULL,
+        json_ld            TEXT NOT NULL,
+        kind               TEXT NOT NULL,
+        headline           TEXT,
+        site_name          TEXT,
+        product            TEXT
+    )""",
+    "TABLE {}.derived_lines (document INTEGER PRIMARY KEY, lines BLOB NOT NULL)",
+)
+_METADATA = """
+    SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
+           published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
+           images_without_alt, noindex, text_digest, text_length, problem,
+           rank AS pagerank, linked_from, kind, headline, site_name, product
+    FROM derived_pages AS page JOIN derived_facts USING (document)
+    JOIN derived_urls AS address ON address.id = page.id
+    WHERE NOT stands_in"""
+# In its place while it would lack pages, so that a query fails and gives no thin result.
+_NO_METADATA = "SELECT 'run pagecrawl top, report, audit or search' AS not_built"
 
 
-def is_this_version(db: sqlite3.Connection) -> bool:
-    return stored_version(db, "derived_state") == VERSION
+def is_this_version(db: sqlite3.Connection, stage: Stage) -> bool:
+    if stored_version(db, "derived_state") != VERSIONS["links"]:
+        return False
+    [(text_version,)] = db.execute("SELECT text_version FROM derived_state")
+    return stage == "links" or text_version == VERSIONS["text"]
 
 
 def stored_version(db: sqlite3.Connection, table: str) -> object:
@@ -124,17 +147,40 @@ def stored_version(db: sqlite3.Connection, table: str) -> object:
     return next(db.execute(f"SELECT version FROM {table}"), [None])[0]
 
 
-def create(db: sqlite3.Connection, schema: str) -> None:
-    """Empty tables in place of any others. Those in the schema `temp` hide the file's own."""
+def create(db: sqlite3.Connection, schema: str, stage: Stage) -> None:
+    """Empty tables in place of this stage's and the later one's. `temp` hides the file's own."""
     with transaction(db):
-        drop_all(db, schema, "derived_")
-        for definition in _DEFINITIONS:
-            kind, _, rest = definition.format(schema).partition(" ")
-            db.execute(f"CREATE {kind} IF NOT EXISTS {rest}")
+        if stage == "links":
+            drop_all(db, schema, "derived_")
+            _define(db, schema, _LINK_TABLES)
+            db.execute("INSERT INTO derived_state (version) VALUES (?)", (VERSIONS["links"],))
+        for table in ("derived_facts", "derived_lines"):
+            drop_all(db, schema, table)
+        _define(db, schema, _TEXT_TABLES)
         db.execute(
-            "INSERT INTO derived_state (version, generation) VALUES (?,?)",
-            (VERSION, os.urandom(8).hex()),
+            "UPDATE derived_state SET (text_version, generation) = (?,?)",
+            (VERSIONS["text"], os.urandom(8).hex()),
         )
+        _stamp_text(db, schema, None)
+
+
+def set_stamps(db: sqlite3.Connection, schema: str, links: str | None, text: str | None) -> None:
+    """Note which crawl each stage shows: None while it shows none whole."""
+    with transaction(db):
+        db.execute("UPDATE derived_state SET stamp = ?", (links,))
+        _stamp_text(db, schema, text)
+
+
+def _stamp_text(db: sqlite3.Connection, schema: str, stamp: str | None) -> None:
+    db.execute("UPDATE derived_state SET text_stamp = ?", (stamp,))
+    drop_all(db, schema, "derived_metadata")
+    db.execute(f"CREATE VIEW {schema}.derived_metadata AS {_METADATA if stamp else _NO_METADATA}")
+
+
+def _define(db: sqlite3.Connection, schema: str, definitions: Iterable[str]) -> None:
+    for definition in definitions:
+        kind, _, rest = definition.format(schema).partition(" ")
+        db.execute(f"CREATE {kind} IF NOT EXISTS {rest}")
 
 
 def drop_all(db: sqlite3.Connection, schema: str, prefix: str) -> None:

@@ -31,7 +31,8 @@ def parsed_documents(
     """Parse these alone, of whichever runs. Gives the documents' ids by URL and fingerprint."""
 
     def has_all() -> bool:
-        known = document_ids(workspace.db) if schema.is_this_version(workspace.db) else {}
+        is_built = schema.is_this_version(workspace.db, workspace.stage)
+        known = document_ids(workspace.db, workspace.stage) if is_built else {}
         return all(readable[:2] in known for readable in readables)
 
     def add() -> None:
@@ -43,34 +44,38 @@ def parsed_documents(
         yield {}
         return
     with workspace.holding(has_all, add) as db:
-        yield document_ids(db)
+        yield document_ids(db, workspace.stage)
 
 
 def is_current(workspace: Workspace, stamp: str) -> bool:
-    db = workspace.db
-    query = "SELECT stamp FROM derived_state"
-    return schema.is_this_version(db) and db.execute(query).fetchall() == [(stamp,)]
+    db, stage = workspace.db, workspace.stage
+    query = "SELECT 1 FROM derived_state WHERE stamp = ? AND (text_stamp = stamp OR ? = 'links')"
+    return schema.is_this_version(db, stage) and bool(db.execute(query, (stamp, stage)).fetchall())
 
 
 def update(workspace: Workspace, stamp: str) -> None:
-    db, reader = workspace.db, workspace.reader
+    db, reader, with_text = workspace.db, workspace.reader, workspace.stage == "text"
     documents, run_pages = _open_documents(workspace), RunPages(reader)
-    db.execute("UPDATE derived_state SET stamp = NULL")
     documents.add_missing(run_pages.readables.values())
+    schema.set_stamps(db, workspace.schema, None, None)
     _update_pages(workspace, run_pages, documents)
     update_destinations(workspace, run_pages, documents.url_ids)
     [(ranked_among,)] = db.execute("SELECT ranked_among FROM derived_state")
     pages, is_crawling = len(run_pages.readables), reader.state_of(reader.run) == "running"
     if not (is_crawling and LARGE_CRAWL <= pages < GROWTH_TO_RANK_AGAIN * ranked_among):
-        update_ranks(workspace)
         documents.forget_unused()
-        db.execute("UPDATE derived_state SET ranked_among = ?, ranked_stamp = ?", (pages, stamp))
-    db.execute("UPDATE derived_state SET stamp = ?", (stamp,))
+        if with_text:
+            update_ranks(workspace)
+            db.execute(
+                "UPDATE derived_state SET (ranked_among, ranked_stamp) = (?,?)", (pages, stamp)
+            )
+    schema.set_stamps(db, workspace.schema, stamp, stamp if with_text else None)
 
 
 def _open_documents(workspace: Workspace) -> Documents:
-    if workspace.must_create("derived_state", schema.is_this_version(workspace.db)):
-        schema.create(workspace.db, workspace.schema)
+    for stage in ("links", workspace.stage):
+        if workspace.must_create("derived_state", schema.is_this_version(workspace.db, stage)):
+            schema.create(workspace.db, workspace.schema, stage)
     return Documents(workspace)
 
 

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
+from pagecrawl.content.references import find_anchors
+from pagecrawl.content.selectors import select
 from pagecrawl.derived.documents import packed_lines, unpack_lines
 from pagecrawl.derived.edits import Version
+from pagecrawl.derived.parsing import references_of
 from pagecrawl.derived.readables import LinkRules
 
 
 def version_of(db: sqlite3.Connection, document: int) -> Version:
-    [(title,)] = db.execute("SELECT title FROM derived_documents WHERE id = ?", (document,))
+    [(title,)] = db.execute("SELECT title FROM derived_facts WHERE document = ?", (document,))
     lines = [line for line in unpack_lines(packed_lines(db, document)) if line.is_content]
     return Version(title, lines, link_targets(db, document))
 
@@ -27,10 +30,6 @@ def link_targets(db: sqlite3.Connection, document: int) -> frozenset[str]:
 
 def version_without(page: Page, drop: Sequence[str], rules: LinkRules) -> Version:
     """Parsed anew, since the tables know nothing of selectors. It alters the page's tree."""
-    from pagecrawl.content.references import find_anchors
-    from pagecrawl.content.selectors import select
-    from pagecrawl.derived.parsing import references_of
-
     for element in select(page.tree, drop):
         element.clear(keep_tail=True)
     lines = [line for line in page.document.lines(TextOptions()) if line.is_content]

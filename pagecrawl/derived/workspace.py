@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from pagecrawl.derived.schema import Stage
 from pagecrawl.store.database import explained, is_writable, transaction
 from pagecrawl.store.lock import builder_lock, is_locked
 from pagecrawl.store.reader import CrawlReader
@@ -24,11 +25,16 @@ class Workspace:
     """`processes` is as in `map_on_pool`. `progress` shows bars, on a terminal."""
 
     def __init__(
-        self, reader: CrawlReader, processes: int | None = None, progress: bool = False
+        self,
+        reader: CrawlReader,
+        processes: int | None = None,
+        progress: bool = False,
+        stage: Stage = "text",
     ) -> None:
         self.reader = reader
         self.processes = processes
         self.progress = progress
+        self.stage = stage  # the last that is wanted
         with explained(reader.path):
             self.db = reader.snapshot.live
         self.schema = "main"  # or "temp", for a write-protected file

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pagecrawl.derived.links import LinkIndex, open_links
+from pagecrawl.derived.schema import Stage
 from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_checks
 from pagecrawl.linkcheck.problems import KINDS, Problem, Survey
@@ -43,12 +44,12 @@ class LinkCheck:
         self.progress = False
 
     @contextmanager
-    def survey(self, reader: CrawlReader) -> Iterator[Survey]:
+    def survey(self, reader: CrawlReader, stage: Stage = "links") -> Iterator[Survey]:
         folder = reader.run.settings["folder"]
         is_gone = folder and not os.path.isdir(folder)
         if is_gone and self._is_asked:
             raise UsageError(f"the crawl is of the folder {folder}, which is gone")
-        with open_links(reader, self.processes, self.progress) as index:
+        with open_links(reader, self.processes, self.progress, stage) as index:
             checks = Checks(reader)
             # Looking in a folder makes no request, so nobody has to ask for it.
             if self._is_asked or (folder and not is_gone):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from pagecrawl.derived.anchors import anchor_of
+from pagecrawl.content.references import anchor_of
 from pagecrawl.derived.links import LinkIndex
 from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.linkcheck.chains import Chain, Chains

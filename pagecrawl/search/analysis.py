@@ -1,11 +1,11 @@
 """All that the index keeps of one page. This part runs on the Pool."""
 
-import hashlib
 from bisect import bisect_left
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from pagecrawl.content.lines import text_digest
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.documents import unpack_lines
 from pagecrawl.search.places import Text
@@ -69,11 +69,11 @@ def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
     headings = [(heading, anchor) for _, heading, anchor in sections.values()]
     shown = Shown(text, offsets[::LANDMARK_EVERY], headings)
     # Pages with no text, such as those of a gallery, are equal only if their bodies are.
-    content = f"{page.title}\n{text}" if text else page.fingerprint
+    digest = text_digest(lines)
     return Analysis(
         page.page,
         page.document,
-        hashlib.sha256(content.encode()).digest()[:16],
+        digest + page.title.encode() if digest else page.fingerprint.encode(),
         language_of(page.lang, map(fold, distinct)),
         len(tokens),
         len(sections),

@@ -61,7 +61,8 @@ def _load(db: sqlite3.Connection, page: int) -> Unindexed:
     [(document, url, title, lang, fingerprint)] = db.execute(
         "SELECT document, address.url, title, lang, fingerprint"
         " FROM derived_pages AS page JOIN derived_urls AS address USING (id)"
-        " JOIN derived_documents ON derived_documents.id = document WHERE page.id = ?",
+        " JOIN derived_documents ON derived_documents.id = document"
+        " JOIN derived_facts USING (document) WHERE page.id = ?",
         (page,),
     )
     return Unindexed(page, document, url, title, lang, fingerprint, packed_lines(db, document))

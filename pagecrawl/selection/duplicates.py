@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
-from pagecrawl.content.lines import Line, text_of
+from pagecrawl.content.lines import Line, text_digest, text_of
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 
@@ -37,9 +37,10 @@ def fingerprint_of(page: Page, cleaner: Cleaner) -> Fingerprint:
     """Pages with no text, such as two of a gallery, are alike only if their bodies are."""
     product = page.metadata["product"]
     lines = cleaner.kept_lines(page.url, cleaner.lines(page))
-    text = " ".join(text_of(lines).split())
-    digest = sha256(ascii(product).encode() + (text.encode() or page.body or page.url.encode()))
-    values, words = _NUMBER.findall(text), []
+    digest = ascii(product).encode() + (
+        text_digest(lines) or sha256(page.body or page.url.encode()).digest()
+    )
+    values, words = _NUMBER.findall(text_of(lines)), []
     for line in lines:
         found = _WORD.findall(line.text.casefold())
         if _is_value(line, len(found)):
@@ -47,12 +48,12 @@ def fingerprint_of(page: Page, cleaner: Cleaner) -> Fingerprint:
         else:
             words += found
     if product or len(words) < MIN_PROSE_WORDS:
-        return Fingerprint(digest.digest())
+        return Fingerprint(digest)
     prose = "".join([chr(1 + crc32(word.encode()) % 0xD7FF) for word in words])
     shingles = {crc32(prose[start : start + 3].encode()) for start in range(len(prose) - 2)}
     group = sha256(ascii(values).encode()).digest()[:12]
     keys = tuple(group + each.to_bytes(4) for each in heapq.nsmallest(KEYS_A_TEXT, shingles))
-    return Fingerprint(digest.digest(), keys, prose)
+    return Fingerprint(digest, keys, prose)
 
 
 def first_of_each(pairs: Iterable[tuple[Fingerprint, Value]]) -> Iterator[Value]:

@@ -21,8 +21,8 @@ from tests.sites import html
 
 DB = "test.crawl"
 COMMANDS = [
-    ("links", DB, "-o", "links.csv"),
     ("report", DB, "-o", "r.html"),
+    ("links", DB, "-o", "links.csv"),
     ("search", DB, "a"),
     ("changes", DB),
 ]
@@ -67,13 +67,32 @@ def test_all_commands_together_parse_each_body_once(site, parsed, monkeypatch):
     run_every_command()
     assert parsed == [html(body="two").encode()]
 
-    parsed.clear()
-    monkeypatch.setattr(schema, "VERSION", "another")
-    assert pagecrawl("search", DB, "two", "--json").json
-    assert len(parsed) == 3
+    for stage in ("links", "text"):
+        parsed.clear()
+        monkeypatch.setitem(schema.VERSIONS, stage, "another")
+        pagecrawl("links", DB)
+        assert len(parsed) == (3 if stage == "links" else 0)
+        parsed.clear()
+        assert pagecrawl("search", DB, "two", "--json").json
+        assert len(parsed) == 3
 
 
-@pytest.mark.parametrize("command", [COMMANDS[0], COMMANDS[3]])
+def test_links_reads_no_text_and_leaves_no_thin_metadata(site, monkeypatch):
+    for word in ("quince", "damson"):
+        summary_of(site.page("/", "/dead", body=f"<p>{word}</p>"))
+        with monkeypatch.context() as patch:
+            patch.delattr(html_reader.HtmlDocument, "layout")
+            assert pagecrawl("links", DB, "--processes", "0").status == 3
+        assert sql("SELECT target FROM links") == [(site.url("/dead"),)]
+        with pytest.raises(sqlite3.OperationalError):
+            sql("SELECT url FROM metadata")
+        assert pagecrawl("search", DB, word, "--json").json
+        pagecrawl("links", DB)
+        assert sql("SELECT url, pagerank FROM metadata") == [(site.url(), 1)]
+        assert sql("SELECT count(*) FROM links") == [(1,)]
+
+
+@pytest.mark.parametrize("command", [COMMANDS[1], COMMANDS[3]])
 def test_what_no_run_has_is_forgotten(site, command):
     for number in range(6):
         site.page("/", f"mailto:{number}@site.test")
@@ -108,7 +127,7 @@ def test_the_views_hold_what_an_audit_asks_for(site):
     site.redirect("/old", "/new")
     site.page("/new")
     summary_of(site.url())
-    pagecrawl("links", DB, "-o", "links.csv")
+    pagecrawl("top", DB, "linked")
     [row] = sql(
         "SELECT title, description, lang, h1s, canonical, hreflang, images_without_alt,"
         " json_array_length(json_ld_errors) FROM metadata WHERE title > ''"

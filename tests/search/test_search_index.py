@@ -8,7 +8,7 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import open_crawl
-from pagecrawl.derived import parsing, update
+from pagecrawl.derived import documents, update
 from pagecrawl.pools import passes
 from pagecrawl.search import segments, tables
 from pagecrawl.store import snapshot
@@ -55,10 +55,10 @@ def rebuilt():
 @pytest.fixture
 def read(monkeypatch):
     """The URLs of the pages that updates read."""
-    urls, parse = [], parsing.parse_copies
+    urls, parse = [], documents.parse_copies
     monkeypatch.setattr(passes, "SECONDS_BEFORE_POOL", 1000)
     monkeypatch.setattr(
-        parsing, "parse_copies", lambda job: urls.append(job[0][0].url) or parse(job)
+        documents, "parse_copies", lambda job: urls.append(job[0][0].url) or parse(job)
     )
     return urls
 

@@ -4,8 +4,8 @@ import networkx
 import pytest
 
 from pagecrawl import open_crawl
-from pagecrawl.derived.metadata import highest_ranked, most_linked
-from pagecrawl.derived.pagerank import pagerank
+from pagecrawl.derived.graph import pagerank
+from pagecrawl.derived.inventory import highest_ranked, most_linked
 from pagecrawl.search import candidates, segments
 from tests.search.conftest import DB, crawl, found, hits, links
 

@@ -16,7 +16,7 @@ from pagecrawl.store.reader import CrawlReader
 
 @contextmanager
 def open_site(reader: CrawlReader, check: LinkCheck) -> Iterator["AuditedSite"]:
-    with check.survey(reader) as links:
+    with check.survey(reader, "text") as links:
         yield AuditedSite(reader, links)
 
 

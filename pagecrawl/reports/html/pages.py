@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pagecrawl.derived.changes import compare
 from pagecrawl.derived.edits import describe
-from pagecrawl.derived.metadata import highest_ranked, title_elements, unread_documents
+from pagecrawl.derived.inventory import highest_ranked, title_elements, unread_documents
 from pagecrawl.reports.html.markup import MOST_ROWS, Home, Html, Section, aside, join, note, table
 from pagecrawl.store import statistics
 from pagecrawl.store.reader import CrawlReader

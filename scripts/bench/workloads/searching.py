@@ -18,7 +18,7 @@ from bench.report import print_note
 from pagecrawl import open_crawl
 from pagecrawl.api.crawlfile import CrawlFile
 from pagecrawl.demo import DemoSite, prose, serve
-from pagecrawl.derived.pagerank import pagerank
+from pagecrawl.derived.graph import pagerank
 
 QUERIES_A_KIND = 30
 AIM = "under 20"
