@@ -113,11 +113,16 @@ class CrawlFile(CrawlReader):
         rows = extraction.rows(selection)
         return ({name: row.get(name) for name in extraction.columns} for row in rows)
 
-    def changes(self, **options: Any) -> dict[str, Any]:
+    def changes(
+        self, output: Path | None = None, format: str | None = None, **options: Any
+    ) -> dict[str, Any]:
         """What `changes --json` prints: of the last run, unless one was chosen."""
         is_meant = self._is_chosen or self.run.id == self.runs()[-1].id
         with nullcontext(self) if is_meant else CrawlReader(self.path, "last") as reader:
-            return call(ChangeReport, reader, **options).as_dict()
+            report = call(ChangeReport, reader, **options)
+            if output is not None:
+                report.write(os.fspath(output), format)
+            return report.as_dict()
 
     def links(self, all: bool = False, **options: Any) -> list[Row]:
         """A row for each faulty target; with `all`, for each page that links to one."""

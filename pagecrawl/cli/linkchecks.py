@@ -7,9 +7,10 @@ from pagecrawl.cli.crawlfile import options_of
 from pagecrawl.cli.messages import say
 from pagecrawl.cli.options import option, switch
 from pagecrawl.cli.running import run_in_foreground
-from pagecrawl.export.rows import ROW_EXTENSIONS, format_of
+from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.model.config import Use
+from pagecrawl.model.output import format_of
 from pagecrawl.run.run import Run
 
 BROKEN_STATUS = 3

@@ -3,9 +3,8 @@
 import argparse
 
 from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.export.rows import format_of
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.output import open_output
+from pagecrawl.model.output import format_of, open_output
 from pagecrawl.reports.html import render_report
 
 

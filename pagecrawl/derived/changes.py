@@ -13,6 +13,7 @@ from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import version_of, version_without
 from pagecrawl.derived.workspace import Workspace
+from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Visit
 from pagecrawl.model.urls import host_of, origin_of
 from pagecrawl.store import listings
@@ -37,14 +38,25 @@ def find_changes(reader: CrawlReader, processes: int | None = None) -> Changes:
     return compare(reader, processes=processes).changes
 
 
+def baseline_of(reader: CrawlReader, since: int | None) -> StoredRun | None:
+    """The run that the user named, or else the usual one to compare with."""
+    if since is None:
+        return reader.history.baseline(reader.run)
+    named = reader.at(since).run
+    if since > reader.run.id:
+        raise UsageError(f"--since {since} is later than run {reader.run.id}")
+    return named
+
+
 def compare(
     reader: CrawlReader,
     drop: Sequence[str] = (),
     processes: int | None = None,
     progress: bool = False,
+    since: int | None = None,
 ) -> Comparison:
     """The reader's run against its baseline. What matches a CSS selector of `drop` is no edit."""
-    old, new = reader.history.baseline(reader.run), reader.run
+    old, new = baseline_of(reader, since), reader.run
     if old is None:
         return Comparison(None, Changes([], [], [], []), {})
     workspace = Workspace(reader, processes, progress)

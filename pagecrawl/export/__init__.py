@@ -16,10 +16,10 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.selectors import select
 from pagecrawl.export import markdown, sitemap
 from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
-from pagecrawl.export.rows import ROW_EXTENSIONS, Row, extension_of, format_of, write_rows
+from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.keywords import call, take, words
-from pagecrawl.model.output import open_output
+from pagecrawl.model.output import extension_of, format_of, open_output
 from pagecrawl.selection.fields import COLUMNS, row_of
 from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE, ExportOptions
 from pagecrawl.selection.pages import ExportedPages, is_loaded

@@ -2,12 +2,10 @@
 
 import csv
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
-from pagecrawl.model.errors import UsageError
 from pagecrawl.model.terminal import printable
 
 Row = Mapping[str, object]
@@ -19,12 +17,6 @@ ROW_EXTENSIONS = {
     ".json": "json",
     ".parquet": "parquet",
 }
-# Names that promise a format. Under any other name, a command writes its default one.
-_FORMAT_EXTENSIONS = frozenset(
-    {".arrow", ".csv", ".db", ".docx", ".epub", ".feather", ".htm", ".html", ".json", ".jsonl"}
-    | {".md", ".ndjson", ".ods", ".parquet", ".pdf", ".sqlite", ".sqlite3", ".toml", ".tsv"}
-    | {".wacz", ".warc", ".xls", ".xlsx", ".xml", ".yaml", ".yml"}
-)
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@＝＋－＠]")
 _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 # JSON may hold these raw, but some readers end a line at them.
@@ -44,21 +36,6 @@ def write_rows(
         write_parquet(file, columns, rows, typed)
     else:
         {"csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}[format](file, columns, rows)
-
-
-def format_of(path: str | None, formats: dict[str, str], default: str) -> str:
-    """The format that a file's name asks for; `formats` is by extension, without any ".gz"."""
-    extension = extension_of(path)
-    if extension in _FORMAT_EXTENSIONS and extension not in formats:
-        raise UsageError(
-            f"{path}: this command writes no {extension} file; end the name in one of"
-            f" {' '.join(formats)}, or choose with --format"
-        )
-    return formats.get(extension, default)
-
-
-def extension_of(path: str | None) -> str:
-    return os.path.splitext((path or "").lower().removesuffix(".gz"))[1]
 
 
 def _write_jsonl(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:

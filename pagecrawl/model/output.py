@@ -15,6 +15,27 @@ if sys.platform != "win32":
 _DRAFT = ".pagecrawl-*.part"
 # Names that promise a packing which no command does.
 _OTHER_PACKINGS = (".7z", ".br", ".bz2", ".lz4", ".tar", ".tar.gz", ".tgz", ".xz", ".zip", ".zst")
+# Names that promise a format. Under any other name, a command writes its default one.
+_FORMAT_EXTENSIONS = frozenset(
+    {".arrow", ".csv", ".db", ".docx", ".epub", ".feather", ".htm", ".html", ".json", ".jsonl"}
+    | {".md", ".ndjson", ".ods", ".parquet", ".pdf", ".sqlite", ".sqlite3", ".toml", ".tsv"}
+    | {".wacz", ".warc", ".xls", ".xlsx", ".xml", ".yaml", ".yml"}
+)
+
+
+def format_of(path: str | None, formats: dict[str, str], default: str) -> str:
+    """The format that a file's name asks for; `formats` is by extension, without any ".gz"."""
+    extension = extension_of(path)
+    if extension in _FORMAT_EXTENSIONS and extension not in formats:
+        raise UsageError(
+            f"{path}: this command writes no {extension} file; end the name in one of"
+            f" {' '.join(formats)}, or choose with --format"
+        )
+    return formats.get(extension, default)
+
+
+def extension_of(path: str | None) -> str:
+    return os.path.splitext((path or "").lower().removesuffix(".gz"))[1]
 
 
 @contextmanager

@@ -1,15 +1,27 @@
 """What `changes` reports: which pages differ between two runs, and how."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pagecrawl.content.lines import text_of
 from pagecrawl.content.selectors import css_to_xpath
 from pagecrawl.derived.changes import compare
+from pagecrawl.derived.edits import describe
+from pagecrawl.derived.presence import count_unanswered
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.derived.versions import version_without
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import format_of, open_output
+from pagecrawl.model.terminal import printable
+from pagecrawl.reports.changelog import Entry, render_feed, render_page
 from pagecrawl.reports.unified import unified_diff
+from pagecrawl.store.listings import unlinked_urls
 from pagecrawl.store.reader import CrawlReader
+
+FORMATS = ("text", "json", "atom", "html")
+
+_EXTENSIONS = {".json": "json", ".atom": "atom", ".xml": "atom", ".html": "html", ".htm": "html"}
 
 
 class ChangeReport:
@@ -23,16 +35,24 @@ class ChangeReport:
         diff: bool = False,
         processes: int | None = None,
         progress: bool = False,
+        since: int | None = None,
     ) -> None:
         for selector in drop:
             css_to_xpath(selector)  # refuses a bad one, also if no page has changed
         self.reader, self._drop, self._wants_diffs = reader, drop, diff
-        self.baseline, self.changes, self.site_changes = compare(reader, drop, processes, progress)
+        self.baseline, self.changes, self.site_changes = compare(
+            reader, drop, processes, progress, since
+        )
         if text or drop:
             self.changes = self.changes._replace(changed=self.changes.edited)
 
+    @property
+    def has_changes(self) -> bool:
+        return any(self.changes)
+
     def as_dict(self) -> dict[str, Any]:
         report: dict[str, Any] = self.changes._asdict()
+        report["unlinked"] = unlinked_urls(self.reader)
         if sites := self.site_changes:
             report["site"] = [{"origin": key, **each._asdict()} for key, each in sites.items()]
         if self._wants_diffs:
@@ -41,6 +61,64 @@ class ChangeReport:
 
     def diffs(self) -> Iterator[tuple[str, Iterator[str]]]:
         return ((url, self._diff(url)) for url in self.changes.changed if self._wants_diffs)
+
+    def summary(self) -> Iterator[str]:
+        """Sentences: what was compared, and what the lists do not show."""
+        reader, old, (added, changed, gone, edited) = self.reader, self.baseline, self.changes
+        if old is None:
+            which = (
+                "only one run" if len(reader.runs()) == 1 else "no earlier run that loaded a page"
+            )
+            yield f"{reader.path} has {which}: crawl again, with --refresh, to have two to compare."
+            return
+        counts = f"{len(added):,} added, {len(changed):,} changed, {len(gone):,} gone"
+        yield f"From run {old.id} to run {reader.run.id}: {counts}; {len(edited):,} edited."
+        for origin, change in self.site_changes.items():
+            yield f"One change of the site, counted as no page's edit: {describe(origin, change)}."
+        if 2 * len(edited) < len(changed):
+            yield (
+                f"Of the changed pages, {len(changed) - len(edited):,} differ only in their markup"
+                " or in what the whole site shares; --text leaves them out."
+            )
+        if unlinked := unlinked_urls(reader):
+            yield f"Nothing links to {len(unlinked):,} of the pages any more; --json lists them."
+        for each, verdict in ((old, "added"), (reader.run, "gone")):
+            if unanswered := count_unanswered(reader, each):
+                yield (
+                    f"Run {each.id} got no usable answer for {unanswered:,} of its URLs;"
+                    f" a page that it did not reach is not counted as {verdict}."
+                )
+
+    def write(self, output: str | None, format: str | None) -> None:
+        path = None if output == "-" else output
+        format = format or format_of(path, _EXTENSIONS, "text")
+        if format not in FORMATS:
+            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+        with open_output(path) as file:
+            if format == "atom":
+                file.write(render_feed(self.reader.run, self._entries(), path))
+            elif format == "html":
+                file.write(render_page(self.reader.run, self.summary(), self._entries()))
+            else:
+                lines = [json.dumps(self.as_dict())] if format == "json" else self._lines()
+                file.writelines(f"{line}\n".encode() for line in lines)
+
+    def _lines(self) -> Iterator[str]:
+        for name in ("added", "changed", "gone"):
+            yield from (printable(f"{name:8} {url}") for url in getattr(self.changes, name))
+        for _, lines in self.diffs():
+            yield from (printable(line, keep="\t") for line in ("", *lines))
+
+    def _entries(self) -> Iterator[Entry]:
+        """What matters least comes last: the pages that differ only in their markup."""
+        added, changed, gone, edited = self.changes
+        others = sorted(set(changed).difference(edited))
+        for name, urls in ("edited", edited), ("added", added), ("gone", gone), ("changed", others):
+            run = self.baseline if name == "gone" and self.baseline else self.reader.run
+            for url in urls:
+                page = self.reader.page(url, run.id)
+                diff = () if name in ("added", "gone") else self._diff(url)
+                yield Entry(name, url, page.title if page else "", diff)
 
     def _diff(self, url: str) -> Iterator[str]:
         """A unified diff of a changed page's text, or of its source if the text is the same."""

@@ -64,6 +64,12 @@ def settled_urls(reader: CrawlReader, run: int) -> Iterator[str]:
     return (url for (url,) in reader.rows(query, run))
 
 
+def unlinked_urls(reader: CrawlReader) -> list[str]:
+    """The pages that a refresh asked for only because an earlier run had them."""
+    query = f"SELECT url FROM urls WHERE run = ? AND {_IS_DOCUMENT} AND referrer IS NULL AND depth"
+    return [url for (url,) in reader.rows(query + " ORDER BY url", reader.run.id)]
+
+
 def redirects(reader: CrawlReader, run: int) -> Iterator[tuple[str, str]]:
     """Each URL that redirects, with its location."""
     query = "SELECT url, location FROM urls WHERE run = ? AND state = 'redirect'"

@@ -1,5 +1,6 @@
 """Reading a crawl file, also while a crawl writes it."""
 
+import copy
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -58,6 +59,12 @@ class CrawlReader:
             return
         self.close()
         vars(self).update(vars(newer))
+
+    def at(self, run: int) -> Self:
+        """Another run in the same view of the file. It is closed with this reader."""
+        other = copy.copy(self)
+        other.run = self._stored_run(run)
+        return other
 
     def rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         with explained(self.path):

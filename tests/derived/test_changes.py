@@ -42,7 +42,7 @@ def tree(site):
 def test_one_run_is_said_plainly(tree, capsys):
     crawl(tree.url())
     out, err = command(capsys, "--json")
-    assert json.loads(out) == {"added": [], "changed": [], "gone": [], "edited": []}
+    assert json.loads(out) == {"added": [], "changed": [], "gone": [], "edited": [], "unlinked": []}
     assert "only one run" in err
 
 

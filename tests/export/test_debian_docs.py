@@ -68,6 +68,7 @@ def test_a_refresh_of_edited_postgresql_docs(capsys):
     assert json.loads(capsys.readouterr().out) == {
         "added": [f"{origin}/new.html"],
         "changed": sorted(f"{origin}/{page.name}" for page in edited),
+        "unlinked": [],
         "gone": [f"{origin}/{deleted.name}"],
         "edited": sorted(f"{origin}/{page.name}" for page in edited),
     }

@@ -21,8 +21,8 @@ from pagecrawl.export.extract.elements import Query, evaluate, parse_query, tabl
 from pagecrawl.export.extract.jsonpath import JsonPath, parse_path
 from pagecrawl.export.extract.things import THING_COLUMNS, Identity, one_of_each, thing_of
 from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
-from pagecrawl.export.rows import format_of as format_named_by
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.output import format_of as format_named_by
 from pagecrawl.model.output import open_output
 from pagecrawl.model.records import Visit
 from pagecrawl.selection.selection import Selection

@@ -3,19 +3,9 @@
 from pagecrawl.model.urls import host_of
 from pagecrawl.model.version import VERSION
 from pagecrawl.reports.html import faults, overview, pages, structure
-from pagecrawl.reports.html.markup import Html, Section, join, tag
+from pagecrawl.reports.html.markup import Html, Section, document, join, tag
 from pagecrawl.reports.html.style import STYLE
 from pagecrawl.store.reader import CrawlReader
-
-_HEAD = Html("""
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta http-equiv="x-dns-prefetch-control" content="off">
-<meta name="referrer" content="no-referrer">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-""")
 
 
 def render_report(reader: CrawlReader, progress: bool = False) -> str:
@@ -42,9 +32,9 @@ def render_report(reader: CrawlReader, progress: bool = False) -> str:
         pages.changes_section(reader, home, progress),
     ]
     contents = (tag("a", _name(each), href=f"#{_id(each)}") for each in (*problems, *details))
-    title = tag("title", f"Crawl of {host_of(reader.run.seeds[0])}")
-    body = tag(
-        "body",
+    return document(
+        f"Crawl of {host_of(reader.run.seeds[0])}",
+        STYLE,
         overview.heading(reader, summary, home),
         overview.warnings(reader, summary),
         overview.figures(summary),
@@ -54,8 +44,6 @@ def render_report(reader: CrawlReader, progress: bool = False) -> str:
         *map(_card, details),
         tag("footer", f"Made by pagecrawl {VERSION}"),
     )
-    head = tag("head", _HEAD, title, tag("style", Html(STYLE)))
-    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
 
 
 def _card(section: Section) -> Html:

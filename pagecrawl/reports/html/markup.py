@@ -38,6 +38,28 @@ class Home(NamedTuple):
 Row = tuple[str, str]  # what it is, and a figure
 
 
+_HEAD = Html("""
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="referrer" content="no-referrer">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+""")
+
+
+def document(title: str, style: str, *children: str) -> str:
+    """A page that runs no script and loads nothing."""
+    head = tag("head", _HEAD, tag("title", title), tag("style", Html(style)))
+    return f"<!doctype html>\n{tag('html', head, tag('body', *children), lang='en')}\n"
+
+
+def whole(text: str) -> Html:
+    """Any other long text is clipped."""
+    return Html(escape(printable(text, keep="\n\t")))
+
+
 def join(*parts: str) -> Html:
     return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
 
