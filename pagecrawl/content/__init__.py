@@ -3,4 +3,4 @@
 # Raise it with any change that can give a document another text, title or metadata: the tables
 # that are derived from them are then built again. Its references are under derived/schema.py's
 # version of the stage "links".
-RULES_VERSION = 7
+RULES_VERSION = 8

@@ -3,57 +3,118 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import datetime
-from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import Any
 
 from lxml import etree
 from lxml.html import HtmlElement
 
+from pagecrawl.content.dates import is_placeholder, iso_date
 from pagecrawl.content.document import Metadata
+from pagecrawl.content.locales import Place
+from pagecrawl.content.subjects import Node, flat, nodes_in, subjects_of
 from pagecrawl.content.tree import base_url, by_tag
 from pagecrawl.model.urls import is_web, resolve
 
 # For each field: its schema.org properties, and its <meta> names, the most trusted first.
 _SOURCES = {
     "description": ("description", "description og:description twitter:description dc.description"),
-    "author": ("author creator", "author article:author citation_author dc.creator"),
+    "headline": ("headline", "og:title twitter:title citation_title dc.title"),
+    "site_name": ("publisher", "og:site_name"),
+    "author": (
+        "author creator",
+        "author article:author citation_author dc.creator parsely-author sailthru.author byl",
+    ),
     "published": (
         "datePublished dateCreated uploadDate",
         "article:published_time citation_publication_date citation_date dc.issued dc.created"
-        " dc.date.issued dc.date date pubdate",
+        " dc.date.issued dc.date.created published dc.date date sailthru.date",
     ),
-    "modified": ("dateModified", "article:modified_time og:updated_time dc.modified last-modified"),
+    "modified": (
+        "dateModified",
+        "article:modified_time og:updated_time dc.modified last-modified modified",
+    ),
     "image": ("image thumbnailUrl", "og:image og:image:url og:image:secure_url twitter:image"),
+}
+# Each publishing system has its own spelling of these two.
+_DATE_METAS = {
+    "published": re.compile(
+        r"(?:^|[:._-])(?:(?:first|date|original)[_-]?)?(?:pub(?:lish(?:ed)?|lication)?|creat(?:ed|ion))"
+        r"[_-]?(?:date|time|at|on)?(?<!pub)$"
+    ),
+    "modified": re.compile(r"(?:modified|updated)[_-]?(?:date|time|at|on)?$"),
 }
 # Things that a page mentions, and whose descriptions and images are not the page's.
 _BYSTANDERS = re.compile(
     r"WebSite|Organization|Corporation|Person|BreadcrumbList|ImageObject|Comment|ListItem"
-    r"|SiteNavigationElement|WPHeader|WPFooter|WPSideBar"
+    r"|SiteNavigationElement|WPHeader|WPFooter|WPSideBar|^Review$|/Review$|Answer"
 )
 _ITEM_PROPERTIES = etree.XPath("descendant::*/@itemprop")
+_HEADLINE_ITEMS = etree.XPath("descendant::*/@itemprop[contains(., 'headline')]/..")
 _SAME_SUBJECT = (None, "mainEntity", "mainEntityOfPage", "blogPost")
-_DATE_FORMATS = ("%Y/%m/%d", "%B %d, %Y", "%b %d, %Y", "%d %B %Y", "%d %b %Y")
-
-Node = dict[str, Any]
 
 
-def read_metadata(tree: HtmlElement, json_ld: list[Any], url: str, encoding: str) -> Metadata:
-    tags = by_tag(tree, "base", "link", "meta")
-    base = base_url(tree, url) if tags["base"] else url
-    metas, items, links = _meta_tags(tags["meta"]), _microdata(tree), tags["link"]
-    nodes = list(_nodes(json_ld))
-    by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
-    subjects = [node for node in nodes if not _BYSTANDERS.search(str(node.get("@type")))]
-    subjects.sort(key=lambda node: "Page" in str(node.get("@type")))  # an article before its page
+class Markup:
+    def __init__(
+        self, tree: HtmlElement, json_ld: list[Any], url: str, encoding: str, lang: str | None
+    ) -> None:
+        self.tree = tree
+        self.json_ld = json_ld
+        self.url = url
+        self.place = Place.of(lang, url)
+        self._encoding = encoding
+        self._tags = by_tag(tree, "base", "link", "meta", "h1")
+        self._metas = _meta_tags(self._tags["meta"])
+        self._items = _microdata(tree)
+        self._nodes = list(_nodes(json_ld))
+        self._by_id: dict[str, Node] = {}
+        for node in self._nodes:
+            if isinstance(node.get("@id"), str):
+                self._by_id.setdefault(node["@id"], {}).update(node)
 
-    def candidates(field: str) -> list[str]:
+    def metadata(self) -> Metadata:
+        authors = sorted(self.values("author"), key=lambda name: name.startswith("http"))
+        sites = (node.get("name") for node in self._nodes if node.get("@type") == "WebSite")
+        site_names = self.meta("og:site_name"), *map(self.text, sites), *self.values("site_name")
+        return {
+            "kind": "other",
+            "headline": next(iter(self.values("headline")), None),
+            "site_name": next((name for name in site_names if name and "://" not in name), None),
+            "description": next(iter(self.values("description")), None),
+            "author": next(iter(authors), None),
+            "published": self._date("published"),
+            "modified": self._date("modified"),
+            "canonical": self._canonical,
+            "image": self._first_url([*self.values("image"), *self._link_targets("image_src")]),
+            "product": None,
+            "json_ld": self.json_ld,
+        }
+
+    @cached_property
+    def subjects(self) -> list[Node]:
+        """What the JSON-LD says that the page is about, an article before its page."""
+        titles = [self.tree.findtext("head/title") or "", self.meta("og:title") or ""]
+        titles += (heading.text_content() for heading in self._tags["h1"][:5])
+        nodes = subjects_of(self.json_ld, self.url, self._canonical, " | ".join(titles))
+        nodes = [node for node in nodes if not _BYSTANDERS.search(str(node.get("@type")))]
+        return sorted(nodes, key=lambda node: "Page" in str(node.get("@type")))
+
+    @cached_property
+    def types(self) -> str:
+        """Those of its subjects, and of the microdata item that has its only headline."""
+        types = [str(node.get("@type")) for node in self.subjects]
+        if len(headlines := _HEADLINE_ITEMS(self.tree)) == 1:
+            types += (each.get("itemtype", "") for each in headlines[0].iterancestors())
+        return " ".join(types)
+
+    def values(self, field: str) -> list[str]:
+        """All that is said of one field, the most trusted first."""
         properties, names = (each.split() for each in _SOURCES[field])
+        metas, items = self._metas, self._items
         linked = [
-            _linked_text(node[name], by_id, field)
-            for node in subjects
+            self._linked_text(node[name], field)
             for name in properties
+            for node in self.subjects
             if name in node
         ]
         tagged = [
@@ -66,35 +127,52 @@ def read_metadata(tree: HtmlElement, json_ld: list[Any], url: str, encoding: str
         ordered = tagged + linked if field in ("description", "image") else linked + tagged
         return [text for each in ordered + marked if (text := " ".join(each.split()))]
 
-    def first_url(hrefs: Iterable[str]) -> str | None:
-        urls = (resolve(base, href, encoding) for href in hrefs if href.strip())
+    def meta(self, *names: str) -> str | None:
+        return next((self._metas[name][0] for name in names if name in self._metas), None)
+
+    def nodes(self, value: Any) -> Iterator[Node]:
+        """The objects in a JSON-LD value, with references followed."""
+        return (self._by_id.get(str(each.get("@id")), {}) | each for each in nodes_in([value]))
+
+    def text(self, value: Any) -> str | None:
+        """A JSON-LD value as one line: a text, a whole number, or a thing's name."""
+        if type(value) is int:
+            return str(value)
+        return " ".join(self._linked_text(value, "name").split()) or None
+
+    def _linked_text(self, value: Any, field: str) -> str:
+        """A JSON-LD value may be text, an object, a reference to one, or a list of these."""
+        texts = []
+        for each in flat([value]):
+            if isinstance(each, dict):
+                node = next(self.nodes(each))
+                keys = ("url", "contentUrl") if field == "image" else ("name", "@value")
+                each = next(flat(node[key] for key in keys if key in node), None)
+            if isinstance(each, str) and each.strip():
+                texts.append(each if field == "image" else html.unescape(each))
+        return ", ".join(dict.fromkeys(texts) if field == "author" else texts[:1])
+
+    def _date(self, field: str) -> str | None:
+        """One that can be read in two ways, or has no day, stays as it was written."""
+        texts = [text for text in self.values(field) if not is_placeholder(text)]
+        dates = (iso_date(text, self.place) for text in texts)
+        written = (text for text in texts if re.search(r"\d{4}|\d/\d", text))
+        return next(filter(None, dates), None) or next(written, None)
+
+    @cached_property
+    def _canonical(self) -> str | None:
+        return self._first_url([*self._link_targets("canonical"), *self._metas.get("og:url", ())])
+
+    def _first_url(self, hrefs: Iterable[str]) -> str | None:
+        base = base_url(self.tree, self.url) if self._tags["base"] else self.url
+        urls = (resolve(base, href, self._encoding) for href in hrefs if href.strip())
         return next((each for each in urls if each and is_web(each)), None)
 
-    authors = sorted(candidates("author"), key=lambda name: name.startswith(("http:", "https:")))
-    return {
-        "kind": "other",
-        "headline": None,
-        "site_name": None,
-        "description": next(iter(candidates("description")), None),
-        "author": next(iter(authors), None),
-        "published": next(map(iso_date, candidates("published")), None),
-        "modified": next(map(iso_date, candidates("modified")), None),
-        "canonical": first_url([*_link_targets(links, "canonical"), *metas.get("og:url", ())]),
-        "image": first_url([*candidates("image"), *_link_targets(links, "image_src")]),
-        "product": None,
-        "json_ld": json_ld,
-    }
-
-
-def iso_date(text: str) -> str:
-    """In ISO 8601 where it can be read in only one way; otherwise as it was written."""
-    for date_format in _DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(text, date_format).date().isoformat()
-    if re.match(r"[A-Z][a-z]{2}, \d", text):
-        with suppress(ValueError, OverflowError):
-            return parsedate_to_datetime(text).isoformat()
-    return text
+    def _link_targets(self, rel: str) -> list[str]:
+        links = self._tags["link"]
+        return [
+            each.get("href", "") for each in links if rel in each.get("rel", "").lower().split()
+        ]
 
 
 def _meta_tags(metas: list[HtmlElement]) -> dict[str, list[str]]:
@@ -103,11 +181,10 @@ def _meta_tags(metas: list[HtmlElement]) -> dict[str, list[str]]:
         if content := meta.get("content", "").strip():
             for name in f"{meta.get('name', '')} {meta.get('property', '')}".lower().split():
                 found.setdefault(name.replace("dcterms.", "dc."), []).append(content)
+                for field, pattern in _DATE_METAS.items():
+                    if pattern.search(name):
+                        found.setdefault(field, []).append(content)
     return found
-
-
-def _link_targets(links: list[HtmlElement], rel: str) -> list[str]:
-    return [each.get("href", "") for each in links if rel in each.get("rel", "").lower().split()]
 
 
 def _nodes(values: list[Any]) -> Iterator[Node]:
@@ -117,19 +194,6 @@ def _nodes(values: list[Any]) -> Iterator[Node]:
             for key in ("@graph", "mainEntity"):
                 inner = value.get(key)
                 yield from _nodes(inner if isinstance(inner, list) else [inner])
-
-
-def _linked_text(value: Any, by_id: dict[str, Node], field: str) -> str:
-    """A JSON-LD value may be text, an object, a reference to one, or a list of these."""
-    texts = []
-    for each in value if isinstance(value, list) else [value]:
-        if isinstance(each, dict):
-            node = by_id.get(str(each.get("@id")), {}) | each
-            keys = ("url", "contentUrl") if field == "image" else ("name", "@value")
-            each = next((node[key] for key in keys if key in node), None)
-        if isinstance(each, str) and each.strip():
-            texts.append(each if field == "image" else html.unescape(each))
-    return ", ".join(dict.fromkeys(texts) if field == "author" else texts[:1])
 
 
 def _microdata(tree: HtmlElement) -> dict[str, HtmlElement]:
@@ -147,7 +211,7 @@ def _microdata(tree: HtmlElement) -> dict[str, HtmlElement]:
 
 def _item_text(element: HtmlElement, field: str) -> str:
     inner = element.find(f".//*[@itemprop='{'url' if field == 'image' else 'name'}']")
-    if inner is not None and field in ("image", "author"):
+    if inner is not None and field in ("image", "author", "site_name"):
         element = inner
     if field == "image":
         return element.get("content") or element.get("src") or element.get("href") or ""

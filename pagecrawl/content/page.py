@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pagecrawl.content.document import Document, Metadata
 from pagecrawl.content.lines import TextOptions
+from pagecrawl.content.locales import language_tag
 from pagecrawl.content.readers import format_of, open_document
 from pagecrawl.html.charset import decode
 from pagecrawl.model.bodies import unpack
@@ -99,9 +100,11 @@ class Page:
     @cached_property
     def lang(self) -> str | None:
         """The language that the page declares, or else its Content-Language header."""
-        lang = self.tree.get("lang") or self.tree.get("xml:lang")
-        lang = lang or self.response.header("content-language") or ""
-        return lang.partition(",")[0].strip() or None
+        written = (
+            *map(self.tree.get, ("lang", "xml:lang")),
+            self.response.header("content-language"),
+        )
+        return next(filter(None, (language_tag(each) for each in written if each)), None)
 
     @cached_property
     def text(self) -> str:

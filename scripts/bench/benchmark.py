@@ -50,7 +50,7 @@ def _parse_arguments() -> argparse.Namespace:
     )
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="default: all; may be empty")
     add("--quick", action="store_true", help="one run, and generated sites a twentieth the size")
-    add("--wcxb", type=Path, metavar="FOLDER", help="the dev split of WCXB, for `text`")
+    add("--wcxb", type=Path, metavar="FOLDER", help="the dev split of WCXB, for `text` and `facts`")
     add("--list", action="store_true", help="list the workloads")
     add("--json", type=Path, metavar="FILE", help="also write every run and figure to FILE")
     options = parser.parse_args()

@@ -25,6 +25,9 @@ class Example(NamedTuple):
     page_type: str
     text: str
     lot: float  # from 0 to 1, and the same for all pages of a domain
+    headline: str | None
+    author: str | None
+    published: str | None
 
     @property
     def is_held_out(self) -> bool:
@@ -60,6 +63,7 @@ def read_examples(folder: Path) -> list[Example]:
                 "collection" if page_type == "category" else page_type,
                 record["ground_truth"].get("main_content") or "",
                 int.from_bytes(digest[:4]) / 2**32,
+                *map(record["ground_truth"].get, ("title", "author", "publish_date")),
             )
         )
     if not examples:

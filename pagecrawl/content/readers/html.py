@@ -11,11 +11,12 @@ from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.jsonld import JsonLd, read_json_ld
 from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.content.locales import language_tag
 from pagecrawl.content.main.choice import choose_content
 from pagecrawl.content.main.features import Evidence, prose_length
 from pagecrawl.content.main.genre import Genre, genre_of
 from pagecrawl.content.marking import lines_of
-from pagecrawl.content.metadata import read_metadata
+from pagecrawl.content.metadata import Markup
 from pagecrawl.content.references import find_references
 from pagecrawl.content.tree import base_url, parse_html
 from pagecrawl.content.visible import kept_elements, make_visible
@@ -80,7 +81,17 @@ class HtmlDocument(Document):
         return find_references(self.tree, self.url, self.encoding)
 
     def declared(self) -> Metadata:
-        return read_metadata(self.tree, self._json_ld.values, self.url, self.encoding)
+        return self._markup().metadata()
+
+    @without_cycle_collection()
+    def metadata(self) -> Metadata:
+        from pagecrawl.content.facts import read_facts
+
+        return read_facts(self._markup(), self._title)
+
+    def _markup(self) -> Markup:
+        lang = language_tag(self.tree.get("lang") or self.tree.get("xml:lang") or "")
+        return Markup(self.tree, self._json_ld.values, self.url, self.encoding, lang)
 
     def json_ld_errors(self) -> list[str]:
         return self._json_ld.errors

@@ -59,7 +59,7 @@ def public_pages(bench: Bench) -> None:
 def _extract(examples: Sequence[wcxb.Example]) -> tuple[list[Result], list[Result]]:
     """The two take turns, page by page. Each reads the first page twice, to load its code."""
     ours, theirs = [], []
-    command = [_python_with_trafilatura(), "-P", str(_PEER)]
+    command = [python_with_trafilatura(), "-P", str(_PEER)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as peer:
         assert peer.stdin and peer.stdout
         for example in (examples[0], *examples):
@@ -78,7 +78,7 @@ def _extract(examples: Sequence[wcxb.Example]) -> tuple[list[Result], list[Resul
     return ours[1:], theirs[1:]
 
 
-def _python_with_trafilatura() -> str:
+def python_with_trafilatura() -> str:
     """This one if it has it, and otherwise that of an environment made for it."""
     try:
         print_note(f"trafilatura {metadata.version('trafilatura')}, with its defaults")
