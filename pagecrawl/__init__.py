@@ -15,9 +15,8 @@ from pagecrawl.model.version import DEFAULT_AGENTNAME, VERSION
 
 if TYPE_CHECKING:
     from pagecrawl.api.crawlfile import open_crawl
-    from pagecrawl.api.documents import Downloader, Throttle, UserAgent, load_page
+    from pagecrawl.api.documents import Downloader, Throttle, UserAgent, get_links, load_page
     from pagecrawl.api.iterate import crawl, link_crawler
-    from pagecrawl.api.links import get_links
     from pagecrawl.api.stepwise import Crawler
     from pagecrawl.archive.importing import import_warc
     from pagecrawl.cache.disk import DiskCache
@@ -49,9 +48,10 @@ __all__ = [
 
 # Imported on first use: every command and every worker imports this package.
 _HOMES = {
-    **dict.fromkeys(("Downloader", "Throttle", "UserAgent", "load_page"), "api.documents"),
+    **dict.fromkeys(
+        ("Downloader", "Throttle", "UserAgent", "get_links", "load_page"), "api.documents"
+    ),
     **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
-    "get_links": "api.links",
     "import_warc": "archive.importing",
     "open_crawl": "api.crawlfile",
     "Crawler": "api.stepwise",

@@ -10,12 +10,14 @@ from email.message import Message
 from typing import Any, Self
 
 from pagecrawl.content.page import Page
+from pagecrawl.coordinator.entry.scope import Scope
 from pagecrawl.model.config import Config, Use, options_for
 from pagecrawl.model.errors import ForbiddenByRobots, LoadError, UsageError
-from pagecrawl.model.records import Kind, Target, Visit
+from pagecrawl.model.records import Kind, Response, Target, Visit
 from pagecrawl.model.urls import canonical, origin_of, page_url, seed_url, server_of
 from pagecrawl.model.values import parse_duration
 from pagecrawl.model.version import DEFAULT_AGENTNAME
+from pagecrawl.parse.links import LinkFinder
 from pagecrawl.run.run import Run, problem_of
 
 MAX_REMEMBERED_SITES = 64
@@ -28,6 +30,7 @@ _ONE_DOCUMENT: dict[str, Any] = {
     "scope": "any",
     "max_depth": 0,
 }
+_HTML = Response(200, content_type="text/html", encoding="utf-8")
 
 
 class Fetcher:
@@ -175,3 +178,19 @@ class Throttle:
             turn = max(now, self._next_turn.get(host, now))
             self._next_turn[host] = turn + self.delay
         time.sleep(turn - now)
+
+
+def get_links(
+    url: str, page: str | None, domain: bool = False, noquery: bool = False
+) -> tuple[set[str], str | None]:
+    """(links, err): absolute http(s) URLs, if `domain` on this site, if `noquery` with no query."""
+    try:
+        url = canonical(seed_url(url))
+    except UsageError as error:
+        return set(), str(error)
+    if page is None:
+        return set(), "there is no page"
+    found = LinkFinder(obey_nofollow=False).find(url, page.encode(errors="replace"), _HTML)
+    scope = Scope(Config(scope="site" if domain else "any"), [url])
+    links = {link for link in found.urls if scope.covers_host(link)}
+    return {link for link in links if not (noquery and "?" in link)}, found.bound

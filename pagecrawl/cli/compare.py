@@ -71,7 +71,7 @@ def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
     notes = _notes(seeds, config, trials, ending.longest_delay)
     print(json.dumps(_as_json(trials, notes)) if args.json else _as_table(trials, notes))
     if args.plot:
-        from pagecrawl.reports.scaling import write_scaling_plot
+        from pagecrawl.reports.charts import write_scaling_plot
 
         curve = [(trial.processes, _speedup(trials[0], trial)) for trial in trials[1:]]
         write_scaling_plot(args.plot, curve)

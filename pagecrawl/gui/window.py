@@ -12,9 +12,8 @@ from pagecrawl.gui.controls import Controls
 from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, UnfinishedCrawl
 from pagecrawl.gui.meters import Counters, SpeedChart
 from pagecrawl.gui.saving import Saving
-from pagecrawl.gui.statusbar import StatusBar
+from pagecrawl.gui.statusbar import StatusBar, Warnings
 from pagecrawl.gui.threads import Driver, Notices, explain
-from pagecrawl.gui.warnings import Warnings
 from pagecrawl.model.errors import UsageError
 
 POLL_MILLISECONDS = 100

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
+from pagecrawl.model.output import open_output
+
 WIDTH, HEIGHT = 400, 230
 LEFT, RIGHT, TOP, BOTTOM = 46, 382, 28, 190  # the edges of a line chart's plot
 BAR_LEFT, BAR_RIGHT, BAR_PITCH = 104, 344, 24
@@ -123,3 +125,12 @@ def svg(title: str, height: int, shapes: Sequence[str]) -> str:
         f'<svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img">'
         f"<title>{escape(title)}</title>{''.join(shapes)}</svg>"
     )
+
+
+def write_scaling_plot(path: str, curve: Sequence[tuple[int, float]]) -> None:
+    """`curve` holds (processes, speed-up). Ideally, N processes are N times as fast."""
+    most = max(processes for processes, _ in curve)
+    lines = [Line([(0, 0), (most, most)], "ideal", "guide"), Line(sorted(curve), "measured")]
+    chart = line_chart(lines, "processes", "speed-up over sequential", whole_x=True)
+    with open_output(path) as file:
+        file.write(standalone(chart).encode())

@@ -1,8 +1,7 @@
 import pytest
 from lxml import etree
 
-from pagecrawl.reports.charts import Axis, Bar, Line, bar_chart, line_chart
-from pagecrawl.reports.scaling import write_scaling_plot
+from pagecrawl.reports.charts import Axis, Bar, Line, bar_chart, line_chart, write_scaling_plot
 
 SVG = {"svg": "http://www.w3.org/2000/svg"}
 

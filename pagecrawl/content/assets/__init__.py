@@ -16,9 +16,8 @@ from pagecrawl.content.assets.elements import (
     places_in_tag,
 )
 from pagecrawl.content.assets.places import Finder, Place, manifest_places
-from pagecrawl.content.assets.scripts import import_places
+from pagecrawl.content.assets.scripts import import_places, theme_places
 from pagecrawl.content.assets.tags import Tag, attributes_of, start_tags
-from pagecrawl.content.assets.themes import theme_places
 from pagecrawl.html.charset import bom_encoding, decode, to_utf8
 from pagecrawl.model.records import HTML_TYPES
 from pagecrawl.model.urls import canonical, host_of, is_web, path_of, resolve

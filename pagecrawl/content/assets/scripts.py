@@ -26,6 +26,9 @@ _MAPPED = re.compile(rf':\s*+"({_SPECIFIER})(?<!/)"')
 _WHOLE_URL = re.compile(
     r"""(["'])(https?:(?:[\w.:~%@+-]|\\?/){1,500}\.(?:js|css)(?:\?[\w.=&%-]{0,200})?)\1""", re.A
 )
+_MATERIAL_SETTINGS = re.compile(rb'<script id="?__config\b[^>]*>([^<]*)')
+_MATERIAL_SEARCH_BOX = re.compile(rb'data-md-component="?search\b')
+_MATERIAL_PATH = re.compile(rb'"(base|search)": ?"([\w./-]+)"')
 
 
 def import_places(script: str) -> Iterator[Place]:
@@ -53,3 +56,13 @@ def inline_script_places(script: str) -> list[Place]:
 def _as_specifier(url: str) -> str:
     url = url.replace("'", "%27").replace("`", "%60").replace("\\", "%5C").replace("${", "$%7B")
     return url if is_web(url) or url.startswith("../") else "./" + url
+
+
+def theme_places(html: bytes) -> Iterator[Place]:
+    """The search worker and index of Material for MkDocs, which names them in no whole URL."""
+    if (settings := _MATERIAL_SETTINGS.search(html)) and _MATERIAL_SEARCH_BOX.search(html):
+        for name, path in _MATERIAL_PATH.findall(settings[1]):
+            href = path.decode()
+            yield Place(
+                0, 0, f"{href.rstrip('/')}/search/search_index.json" if name == b"base" else href
+            )
