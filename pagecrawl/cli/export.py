@@ -13,7 +13,7 @@ from pagecrawl.cli.selecting import (
 )
 from pagecrawl.export import FORMATS, Export
 from pagecrawl.selection.fields import EXTRA_FIELDS
-from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE
+from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE, FOLDER_FORMATS, ROW_FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option(parser, "--fields", "NAMES", more, action="append")
     option(parser, "--chunk-size", "N", f"characters in a chunk (default: {DEFAULT_CHUNK_SIZE})")
     switch(parser, "--no-link-urls", "in Markdown and chunks, write links as their text")
-    switch(parser, "--changed", "only the pages added or edited since the run before")
-    switch(parser, "--prune", "for markdown and mirror: remove the files of what is gone")
+    switch(parser, "--changed", "only what differs from the last export")
+    option(parser, "--since", "RUN", "with --changed: what differs from this run", type=int)
+    switch(parser, "--prune", "remove the files of what is gone; among rows, list it as deleted")
     add_text_options(parser)
 
 
@@ -46,7 +47,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _sum_up(export: Export) -> None:
     pages, options = export.pages, export.pages.options
-    if options.changed and options.format != "mirror" and pages.changes is None:
+    if options.changed and options.format in ROW_FORMATS:
+        say(_what_differed(export))
+        return
+    if options.changed and options.format not in FOLDER_FORMATS and pages.since is None:
         say("There is no earlier run, so every page is new.")
     written = counted(pages.count, "page")
     if pages.files:
@@ -61,3 +65,15 @@ def _sum_up(export: Export) -> None:
         say("No page was added or edited." if options.changed else nothing)
     if options.prune:
         say(f"Removed the files of {counted(pages.pruned, 'gone page')}")
+
+
+def _what_differed(export: Export) -> str:
+    pages, options = export.pages, export.pages.options
+    written = counted(pages.count - pages.unchanged, "page")
+    if options.prune:
+        written += f" and {counted(pages.pruned, 'deletion')}"
+    if pages.since is not None:
+        return f"Since run {pages.since}: {written}; {pages.unchanged:,} unchanged"
+    if options.since is None:
+        return f"All is exported, as no earlier run was with these options: {written}"
+    return f"All is exported, as the file no longer knows run {options.since}: {written}"

@@ -7,7 +7,6 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from pagecrawl.archive.mirror import write_mirror
@@ -15,21 +14,20 @@ from pagecrawl.archive.warc import write_warc
 from pagecrawl.content.page import Page
 from pagecrawl.content.selectors import select
 from pagecrawl.export import markdown, sitemap
-from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
-from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
+from pagecrawl.export.rows import ROW_EXTENSIONS, with_columns, write_rows
+from pagecrawl.export.table import open_table
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.keywords import call, take, words
 from pagecrawl.model.output import extension_of, format_of, open_output
-from pagecrawl.selection.fields import COLUMNS, row_of
-from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE, ExportOptions
-from pagecrawl.selection.pages import ExportedPages, is_loaded
+from pagecrawl.selection.fields import COLUMNS
+from pagecrawl.selection.options import ROW_FORMATS, ExportOptions
+from pagecrawl.selection.pages import ExportedPages
 from pagecrawl.selection.selection import Selection
 from pagecrawl.store.reader import CrawlReader
 
 __all__ = ["COLUMNS", "FORMATS", "Export"]
 
 _EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
-_ROW_FORMATS = ("jsonl", "json", "csv", "parquet", "chunks")
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +54,14 @@ class Export:
         """Returns the number of pages written."""
         WRITERS[self.pages.options.format](self.pages)
         self._warn_if_thin()
-        return self.pages.count
+        pages = self.pages
+        return pages.count - (pages.unchanged if pages.options.format in ROW_FORMATS else 0)
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        if (format := self.pages.options.format) not in _ROW_FORMATS:
+        if (format := self.pages.options.format) not in ROW_FORMATS:
             raise UsageError(f"{format} has no rows: name an output for it")
-        columns, rows = _table(self.pages)
-        yield from ({name: row.get(name) for name in columns} for row in rows)
+        with open_table(self.pages) as (columns, rows):
+            yield from (with_columns(columns, row) for row in rows)
         self._warn_if_thin()
 
     def _warn_if_thin(self) -> None:
@@ -80,22 +79,15 @@ class Export:
             )
 
 
-def _table(pages: ExportedPages) -> tuple[list[str], Iterator[Row]]:
-    """The columns and the rows."""
-    options = pages.options
-    if options.format != "chunks":
-        columns = options.columns(COLUMNS)
-        return columns, pages.map_text(partial(row_of, columns))
-    render = partial(chunk_rows, options.chunk_size or DEFAULT_CHUNK_SIZE, options.fields)
-    return options.columns(CHUNK_COLUMNS), chain.from_iterable(pages.map_text(render, is_loaded))
-
-
 def _write_rows(pages: ExportedPages) -> None:
     format, path = pages.options.format, pages.options.path
     if format == "chunks":
         format = ROW_EXTENSIONS.get(extension_of(path), "jsonl")
-    with open_output(path) as file:
-        write_rows(file, format, *_table(pages), typed=True)
+    with open_table(pages) as (columns, rows), open_output(path) as file:
+        if pages.options.prune and format in ("csv", "parquet"):
+            columns.append("deleted")
+        write_rows(file, format, columns, rows, typed=True)
+        file.flush()  # so that a pipe that broke is not taken for a whole export
 
 
 def _write_urls(pages: ExportedPages) -> None:
@@ -109,7 +101,7 @@ def _write_sitemap(pages: ExportedPages) -> None:
 
 
 WRITERS: dict[str, Callable[[ExportedPages], None]] = {
-    **dict.fromkeys(_ROW_FORMATS, _write_rows),
+    **dict.fromkeys(ROW_FORMATS, _write_rows),
     "urls": _write_urls,
     "markdown": markdown.write_folder,
     "mirror": write_mirror,

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -48,21 +47,26 @@ def write_folder(pages: ExportedPages) -> None:
     except OSError as error:
         raise PagecrawlError(f"cannot make the folder {folder}: {error.strerror}") from None
     remove_dead_drafts(folder)
-    held = set(_urls_in(folder)) if pages.options.changed or pages.options.prune else set()
     # The folder itself tells what has changed, however many runs ago it was written.
-    is_compared = pages.options.changed and bool(held)
-    if is_compared:
-        pages.options = replace(pages.options, changed=False)
     fields = [name for name in pages.options.columns(FRONT_MATTER) if name != "markdown"]
-    for name, content in pages.map_text(partial(_document, fields), is_loaded):
-        path = Path(folder, name)
-        if is_compared and path.exists() and _undated(path.read_bytes()) == _undated(content):
+    exported = set()
+    for url, content in pages.map_text(partial(_document, fields), is_loaded):
+        exported.add(url)
+        path = Path(folder, file_name(url))
+        if (
+            pages.options.changed
+            and path.is_file()
+            and _undated(path.read_bytes()) == _undated(content)
+        ):
             pages.unchanged += 1
         else:
             with replacing(path, path) as file:
                 file.write(content)
     if pages.options.prune:
-        for url in _gone(held, pages):
+        # The folder may hold other crawls too, whose sites this run does not know.
+        sites = {site_of(visit.url) for visit in pages.selection.reader.visits("page")}
+        held = (url for url in _urls_in(folder) if site_of(url) in sites)
+        for url in gone_among(held, pages.selection, exported):
             Path(folder, file_name(url)).unlink(missing_ok=True)
             pages.pruned += 1
 
@@ -77,25 +81,17 @@ def _urls_in(folder: str) -> Iterator[str]:
                 yield url
 
 
-def _gone(held: set[str], pages: ExportedPages) -> set[str]:
-    """The folder may hold other crawls too, whose sites this run does not know."""
-    sites = {site_of(visit.url) for visit in pages.selection.reader.visits("page")}
-    gone = gone_among([url for url in held if site_of(url) in sites], pages.selection)
-    since_last_run = held.intersection(pages.changes.gone if pages.changes else ())
-    return gone.union(filter(pages.selection.wants_url, since_last_run))
-
-
 def _undated(content: bytes) -> bytes:
     return re.sub(rb"\nfetched_at: .*", b"", content, count=1)
 
 
 def _document(fields: Sequence[str], cleaner: Cleaner, page: Page) -> tuple[str, bytes]:
-    """A page's file name and content, which opens with YAML front matter."""
+    """A page's URL and its file's content, which opens with YAML front matter."""
     front = "".join(
         f"{name}: {_NOT_YAML.sub(_escaped, json.dumps(value, ensure_ascii=False))}\n"
         for name, value in row_of(fields, cleaner, page).items()
     )
-    return file_name(page.url), f"---\n{front}---\n\n{cleaner.markdown(page)}".encode()
+    return page.url, f"---\n{front}---\n\n{cleaner.markdown(page)}".encode()
 
 
 def _escaped(match: re.Match[str]) -> str:

@@ -25,7 +25,7 @@ def write_parquet(
     types = {
         **dict.fromkeys(("status", "depth", "index"), pyarrow.int64()),
         **dict.fromkeys(("headings", "links"), pyarrow.list_(text)),
-        "rendered": pyarrow.bool_(),
+        **dict.fromkeys(("rendered", "deleted"), pyarrow.bool_()),
         "metadata": pyarrow.struct(dict.fromkeys(Metadata.__annotations__, text)),
     }
     kept = types if typed else {}

@@ -23,6 +23,13 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
 _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 
 
+class Deletion(dict[str, object]):
+    """The row of a page that is gone. In JSON it has no other columns."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(url=url, deleted=True)
+
+
 def write_rows(
     file: BinaryIO, format: str, columns: Sequence[str], rows: Iterable[Row], typed: bool = False
 ) -> None:
@@ -38,6 +45,10 @@ def write_rows(
         {"csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}[format](file, columns, rows)
 
 
+def with_columns(columns: Sequence[str], row: Row) -> dict[str, object]:
+    return dict(row) if isinstance(row, Deletion) else {name: row.get(name) for name in columns}
+
+
 def _write_jsonl(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
     file.writelines(line + b"\n" for line in _json_lines(file.isatty(), columns, rows))
 
@@ -51,7 +62,7 @@ def _write_json(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> 
 
 def _json_lines(is_terminal: bool, columns: Sequence[str], rows: Iterable[Row]) -> Iterator[bytes]:
     for row in rows:
-        line = _json({name: row.get(name) for name in columns})
+        line = _json(with_columns(columns, row))
         unsafe = {c for c in set(line) if printable(c) != c} if is_terminal else _LINE_ENDS
         for character in unsafe:
             line = line.replace(character, f"\\u{ord(character):04x}")

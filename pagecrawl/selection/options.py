@@ -10,13 +10,17 @@ from pagecrawl.selection.fields import COLUMNS, EXTRA_FIELDS
 DEFAULT_CHUNK_SIZE = 2000
 MIN_CHUNK_SIZE = 20
 
+ROW_FORMATS = ("jsonl", "json", "csv", "parquet", "chunks")
+FOLDER_FORMATS = ("markdown", "mirror")
+
 # The options that only some formats take.
 _FORMATS_TAKING = {
     "base_url": ("sitemap",),
     "chunk_size": ("chunks",),
-    "fields": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
-    "no_link_urls": ("jsonl", "json", "csv", "parquet", "chunks", "markdown"),
-    "prune": ("markdown", "mirror"),
+    "fields": (*ROW_FORMATS, "markdown"),
+    "no_link_urls": (*ROW_FORMATS, "markdown"),
+    "prune": (*FOLDER_FORMATS, *ROW_FORMATS),
+    "since": (*ROW_FORMATS, "urls", "warc", "sitemap"),
 }
 
 
@@ -33,6 +37,7 @@ class ExportOptions:
     fields: Sequence[str] = ()  # beside those that the format always has
     chunk_size: int | None = None  # in characters
     changed: bool = False
+    since: int | None = None  # a run
     prune: bool = False
     no_link_urls: bool = False  # in Markdown, a link is its text alone
 
@@ -48,6 +53,10 @@ class ExportOptions:
             if getattr(self, name) and self.format not in formats:
                 option = "--" + name.replace("_", "-")
                 raise UsageError(f"{option} is only for --format {', '.join(formats)}")
+        if self.since is not None and not self.changed:
+            raise UsageError("--since needs --changed")
+        if self.prune and self.format in ROW_FORMATS and not self.changed:
+            raise UsageError("--prune needs --changed, or --format markdown or mirror")
         for name in self.fields:
             if name not in (*COLUMNS, *EXTRA_FIELDS):
                 raise UsageError(f"{name!r} is not a field; choose from {', '.join(EXTRA_FIELDS)}")

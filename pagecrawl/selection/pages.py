@@ -5,18 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.changes import baseline_of, compare
 from pagecrawl.derived.templates import site_cleaner
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, status_of
 from pagecrawl.selection.duplicates import Fingerprint, fingerprint_of, first_of_each
 from pagecrawl.selection.options import ExportOptions
 from pagecrawl.selection.selection import Selection
-
-if TYPE_CHECKING:
-    from pagecrawl.derived.changes import Changes
 
 Value = TypeVar("Value")
 Wanted = Callable[[Visit], bool]
@@ -32,12 +30,15 @@ class ExportedPages:
         self.options = options
         self.count = 0
         self.files = 0  # the downloads and assets of a mirror or a WARC, which `count` leaves out
-        self.unchanged = 0  # files of a mirror that were there already
-        self.pruned = 0  # files that were removed
+        self.unchanged = 0  # of `count` and `files`, those that did not have to be written
+        self.pruned = 0  # pages whose files were removed, or whose deletion was given out
+        self.since: int | None = None  # the run that `changed` compared with, if any
         self.without_text = 0  # of those that `map_text` has read
 
     def visits(self, wanted: Wanted | None = None) -> Iterator[Visit]:
         """Without bodies, which are read only if duplicates are to be found."""
+        if self.options.changed and (old := self._baseline):
+            wanted = partial(self._is_fresh, old, wanted)
         if self.options.dedupe:
             urls = self.map(attrgetter("url"), wanted)
             return filter(None, map(self.selection.reader.visit, urls))
@@ -79,8 +80,6 @@ class ExportedPages:
     def candidates(self, wanted: Wanted | None = None) -> Iterator[Visit]:
         """The pages before those with an earlier one's text are left out."""
         visits: Iterator[Visit] = filter(wanted, self.selection.visits())
-        if self.options.changed and (fresh := self._fresh_urls()) is not None:
-            visits = (visit for visit in visits if visit.url in fresh)
         if self.options.dedupe:
             visits = (visit for visit in visits if not self.is_copy(visit))
         return visits
@@ -104,38 +103,36 @@ class ExportedPages:
         return replace(learnt, comments=options.comments, link_urls=not options.no_link_urls)
 
     @cached_property
-    def changes(self) -> "Changes | None":
-        """Since the run before; None if there is none."""
-        from pagecrawl.derived.changes import compare
-
-        found = compare(self.selection.reader, self.options.drop, self.selection.processes, True)
-        return found.changes if found.baseline else None
-
-    @cached_property
     def _canonical_urls(self) -> dict[str, str]:
         from pagecrawl.derived.canonicals import canonical_urls
 
         return canonical_urls(self.selection.reader, self.selection.processes, progress=True)
 
     @cached_property
-    def _run_before(self) -> int | None:
-        reader = self.selection.reader
-        baseline = reader.history.baseline(reader.run)
-        return baseline.id if baseline else None
+    def _baseline(self) -> int | None:
+        """For the formats that keep no memory of their exports."""
+        old = baseline_of(self.selection.reader, self.options.since)
+        self.since = old.id if old else None
+        return self.since
+
+    @cached_property
+    def _edited(self) -> set[str]:
+        options, selection = self.options, self.selection
+        changes = compare(selection.reader, options.drop, selection.processes, True, self.since)[1]
+        # `edited` knows only the main text, so an export of any other text takes every change.
+        is_main_text = not (options.keep or options.full_text or options.comments)
+        return set(changes.edited if is_main_text and options.format != "warc" else changes.changed)
+
+    def _is_fresh(self, old_run: int, wanted: Wanted | None, visit: Visit) -> bool:
+        old = self.selection.reader.visit(visit.url, old_run)
+        is_new = old is None or (old.state, status_of(old)) != (visit.state, status_of(visit))
+        return (is_new or visit.url in self._edited) and (wanted is None or wanted(visit))
 
     def _is_as_before(self, visit: Visit) -> bool:
-        old = self.selection.reader.visit(visit.url, self._run_before) if self._run_before else None
+        old = self.selection.reader.visit(visit.url, self._baseline) if self._baseline else None
         if not (old and old.response and visit.response):
             return False
         return (old.location, old.response.sha256) == (visit.location, visit.response.sha256)
-
-    def _fresh_urls(self) -> set[str] | None:
-        if (changes := self.changes) is None:
-            return None
-        # `edited` knows only the main text, so an export of any other text takes every change.
-        options = self.options
-        is_main_text = not (options.keep or options.full_text or options.comments)
-        return {*changes.added, *(changes.edited if is_main_text else changes.changed)}
 
     def _counted(self, values: Iterator[Value]) -> Iterator[Value]:
         for value in values:

@@ -1,30 +1,53 @@
-"""Which of the URLs that a folder holds from earlier exports are gone, by what a run has heard."""
+"""Which of the URLs that earlier exports gave out are gone, by what the runs have heard."""
 
-from collections.abc import Collection
+from collections.abc import Container, Iterable
 
 from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES
-from pagecrawl.model.records import status_of
+from pagecrawl.model.records import Visit, status_of
 from pagecrawl.selection.pages import is_loaded
 from pagecrawl.selection.selection import Selection
+from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow
 
 
-def gone_among(held: Collection[str], selection: Selection) -> set[str]:
-    """One that the run never met is gone only if no other, which might link to it, went unread."""
+def gone_among(held: Iterable[str], selection: Selection, exported: Container[str]) -> set[str]:
+    """Those that this export, which has `exported`, lacks for another reason than a fault.
+
+    One that the run never met is gone only if no other, which might link to it, went unread.
+    """
     reader = selection.reader
     gone, unmet, has_loaded, has_unread = set(), set(), False, False
     for url in held:
-        if (visit := reader.visit(url)) is None:
-            unmet.add(url)
-        elif is_loaded(visit):
+        if url in exported:
             has_loaded = True
-        # A temporary redirect may lead to a login form or a maintenance notice.
-        elif status_of(visit) in MOVED_STATUSES or (
-            status_of(follow(visit, reader.visit)[-1]) in MISSING_STATUSES
-        ):
+        elif (visit := reader.visit(url)) is None:
+            unmet.add(url)
+        elif is_loaded(visit):  # but it has become a duplicate, say, or a page of another kind
+            has_loaded = True
+            gone.add(url)
+        elif is_denied(reader, visit):
             gone.add(url)
         else:
             has_unread |= visit.kind == "page"
     if has_loaded and not has_unread and reader.history.ending(reader.run).complete:
         gone |= unmet
+    elif unmet:
+        gone.update(_gone_earlier(unmet, reader))
     return set(filter(selection.wants_url, gone))
+
+
+def is_denied(reader: CrawlReader, visit: Visit) -> bool:
+    """A temporary redirect is no denial: it may lead to a login form or a maintenance notice."""
+    end = follow(visit, reader.visit)[-1]
+    return status_of(visit) in MOVED_STATUSES or status_of(end) in MISSING_STATUSES
+
+
+def _gone_earlier(unmet: set[str], reader: CrawlReader) -> Iterable[str]:
+    """The run that heard the site's word may have had no export, and may have been dropped."""
+    run = reader.run
+    earlier = [reader.at(each.id) for each in reversed(reader.runs()) if each.id < run.id]
+    for url in unmet:
+        heard = ((each, visit) for each in earlier if (visit := each.visit(url)))
+        last = next(heard, None)
+        if last and is_denied(*last):
+            yield url

@@ -1,5 +1,6 @@
 """Which of a crawl's URLs a pass is about."""
 
+import copy
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,7 +8,7 @@ from datetime import date, datetime
 from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from pagecrawl.content.document import KINDS
 from pagecrawl.content.page import Page
@@ -47,6 +48,20 @@ class Selection:
         self.by_status = bool(self._statuses)
         self._kinds = {_kind(each) for listed in kind for each in listed.split(",")}
         self._since = "" if published_since is None else _day(str(published_since))
+
+    @property
+    def filters(self) -> dict[str, object]:
+        """What chooses the pages, as JSON can hold it."""
+        patterns = {"include": self._include, "exclude": self._exclude, "status": self._statuses}
+        texts = {name: sorted(each.pattern for each in patterns[name]) for name in patterns}
+        return {**texts, "kind": sorted(self._kinds), "published_since": self._since}
+
+    def at(self, run: int) -> Self:
+        """The same choice among the pages of another run."""
+        other = copy.copy(self)
+        other.reader = self.reader.at(run)
+        vars(other).pop("_urls_with_facts", None)
+        return other
 
     def visits(self) -> Iterator[Visit]:
         """In URL order, without bodies."""

@@ -89,7 +89,8 @@ def test_parquet_without_the_extra_names_it(blog, monkeypatch):
         ("links -o x.yaml", "no .yaml file"),
         ("export --fields markdwon", "'markdwon' is not a field"),
         ("export --fields markdown --format urls", "--fields is only for"),
-        ("export --prune", "--prune is only for --format markdown"),
+        ("export --prune", "--prune needs --changed"),
+        ("export --since 1", "--since needs --changed"),
         ("export --format chunks --chunk-size 0", "--chunk-size must be"),
     ],
 )
@@ -101,7 +102,8 @@ def test_what_cannot_be_done_is_refused(blog, command, cause):
 
 
 def test_changed_and_prune_keep_a_folder_current(blog):
-    assert "no earlier run" in export("--format", "markdown", "--changed", "--prune", output="md")
+    export("--format", "markdown", "--changed", "--prune", output="md")
+    assert "no earlier run" in export("--changed")
     Path("md/notes.md").write_text("mine")
     blog.page("/", "/a", "/b", "/c", "/d", body="<p>Welcome</p>")
     article(blog, "/a", "Some <b>bold</b> words<!-- 12 ms -->")

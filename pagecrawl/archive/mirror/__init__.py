@@ -33,6 +33,9 @@ def write_mirror(pages: ExportedPages) -> None:
 
     entries = [Entry(visit.url, _type_of(visit)) for visit in loaded()]
     names = assign_names(entries, earlier)
+    for url in earlier.keys() & names.keys():
+        if earlier[url] != names[url]:  # its type, and so its extension, has changed
+            folder.remove(earlier[url])
     folder.save_names(earlier | names)
     site = SiteMap(_destinations(reader, names), reader.run.settings["strip_param"])
 
@@ -49,7 +52,7 @@ def write_mirror(pages: ExportedPages) -> None:
     if names:
         folder.write(FRONT_PAGE, _front_page(reader.run.seeds, site, entries))
     if pages.options.prune:
-        gone = gone_among(earlier, selection)
+        gone = gone_among(earlier, selection, names)
         for url in gone:
             folder.remove(earlier.pop(url))
         pages.pruned = len(gone)
