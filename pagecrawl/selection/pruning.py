@@ -6,6 +6,7 @@ from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES
 from pagecrawl.model.records import Visit, status_of
 from pagecrawl.selection.pages import is_loaded
 from pagecrawl.selection.selection import Selection
+from pagecrawl.store.listings import unmatched_urls
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.redirects import follow
 
@@ -29,7 +30,7 @@ def gone_among(held: Iterable[str], selection: Selection, exported: Container[st
             gone.add(url)
         else:
             has_unread |= visit.kind == "page"
-    if has_loaded and not has_unread and reader.history.ending(reader.run).complete:
+    if unmet and has_loaded and not has_unread and _has_read_all(reader):
         gone |= unmet
     elif unmet:
         gone.update(_gone_earlier(unmet, reader))
@@ -40,6 +41,24 @@ def is_denied(reader: CrawlReader, visit: Visit) -> bool:
     """A temporary redirect is no denial: it may lead to a login form or a maintenance notice."""
     end = follow(visit, reader.visit)[-1]
     return status_of(visit) in MOVED_STATUSES or status_of(end) in MISSING_STATUSES
+
+
+def _has_read_all(reader: CrawlReader) -> bool:
+    """Also the pages that no export has, such as the listings that lead to --kind product."""
+    run = reader.run
+    if not reader.history.ending(run).complete:
+        return False
+    old = reader.history.baseline(run)
+    for url in unmatched_urls(reader, old.id, run.id) if old else ():
+        was, now = (reader.visit(url, each.id) for each in (old, run) if each)
+        if (
+            was
+            and now
+            and was.state != "redirect"
+            and not (is_loaded(now) or is_denied(reader, now))
+        ):
+            return False
+    return True
 
 
 def _gone_earlier(unmet: set[str], reader: CrawlReader) -> Iterable[str]:

@@ -50,3 +50,31 @@ def test_the_pages_of_another_crawl_stay(chain, make_site):
     before = exported("markdown", "out")
     summary_of(make_site().page("/"))
     assert exported("markdown", "out", "--prune").keys() > before.keys()
+
+
+def test_what_lies_behind_an_unread_page_outside_the_export_stays(chain):
+    before = exported("markdown", "out", "--exclude", "/b$")
+    chain.serve("/b", status=403)
+    summary_of(chain.url())
+    assert exported("markdown", "out", "--exclude", "/b$", "--prune").keys() == before.keys()
+
+
+def test_a_folder_loses_a_page_that_has_become_a_duplicate(chain):
+    chain.page("/a", body="Cod")
+    before = exported("markdown", "out")
+    chain.serve("/a", "<p>Cod")
+    chain.serve("/c", "<p>Cod")
+    refresh_twice(chain)
+    assert len(exported("markdown", "out", "--dedupe", "--prune")) == len(before) - 1
+
+
+def test_a_new_folder_gets_every_page(chain):
+    refresh_twice(chain)
+    assert exported("markdown", "out", "--changed") == exported("markdown", "fresh") != {}
+
+
+def test_a_mirror_keeps_no_file_under_a_former_type(chain):
+    exported("mirror", "out")
+    chain.serve("/a", "<p>Anchovy</p>", content_type="application/xhtml+xml")
+    refresh_twice(chain)
+    assert exported("mirror", "out", "--prune") == exported("mirror", "fresh")

@@ -19,7 +19,8 @@ from pagecrawl.content.subjects import Node, subjects_of
 from pagecrawl.content.tree import base_url
 from pagecrawl.export.extract.elements import Query, evaluate, parse_query, table_rows
 from pagecrawl.export.extract.jsonpath import JsonPath, parse_path
-from pagecrawl.export.extract.things import THING_COLUMNS, Identity, one_of_each, thing_of
+from pagecrawl.export.extract.things import THING_COLUMNS, Reading, one_of_each, thing_of
+from pagecrawl.export.extract.watching import Watch
 from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.output import format_of as format_named_by
@@ -59,12 +60,6 @@ def _parse_selector(selector: str) -> Query | JsonPath:
     return parse_path(selector[prefix.end() :]) if prefix else parse_query(selector)
 
 
-class Reading(NamedTuple):
-    rows: list[Row]
-    thing: Identity | None = None  # of the product or article that the one row is about
-    problem: str | None = None
-
-
 class Extraction:
     """A row for each page, match of `each`, row of a `table`, product or article.
 
@@ -78,7 +73,15 @@ class Extraction:
         table: str | None = None,
         products: bool = False,
         articles: bool = False,
+        changed: bool = False,
+        history: bool = False,
+        since: int | None = None,
     ) -> None:
+        if changed and history:
+            raise UsageError("choose one of --changed and --history")
+        if since is not None and not changed:
+            raise UsageError("--since needs --changed")
+        self._changed, self._history, self._since = changed, history, since
         if sum([each is not None, table is not None, products, articles]) > 1:
             raise UsageError("choose one of --each, --table, --products and --articles")
         self._kind = "product" if products else "article" if articles else None
@@ -97,18 +100,18 @@ class Extraction:
             raise UsageError(f"{items!r} is not a CSS selector of elements")
         facts = THING_COLUMNS[self._kind] if self._kind else ()
         names = dict.fromkeys([*facts, *(field.name for field in self._fields)])
-        self.columns = ["page_url" if "url" in names else "url", *names]
-        if self.columns[0] in names:
-            raise UsageError("two columns are called page_url")
+        self._url_column = "page_url" if "url" in names else "url"
+        item = ["item"] if items and (changed or history) else []
+        own = [self._url_column, *(["run", "fetched_at", *item] if history else [])]
+        for name in names.keys() & own:
+            raise UsageError(f"two columns are called {name}")
+        self.columns = ["url", *item, "field", "old", "new"] if changed else [*own, *names]
         self._matched: set[str] = set()
 
     def rows(self, selection: Selection) -> Iterator[Row]:
         """With a table, all pages are read before this returns, so that `columns` is whole."""
-        readings = self._readings(selection)
-        if self._kind:
-            return one_of_each((each.thing, each.rows[0]) for each in readings if each.thing)
-        rows = (row for reading in readings for row in reading.rows)
-        return self._with_columns_found(rows) if self._is_table else rows
+        rows = self._rows(selection)
+        return self._with_columns_found(rows) if self._is_table and not self._changed else rows
 
     def write(self, selection: Selection, output: str | None, format: str | None) -> None:
         format = format or format_named_by(output, ROW_EXTENSIONS, "csv")
@@ -120,7 +123,7 @@ class Extraction:
 
     def read(self, page: Page) -> Reading:
         """One page by itself. This runs on the Pool."""
-        own: dict[str, object] = {self.columns[0]: page.url}
+        own: dict[str, object] = {self._url_column: page.url}
         thing = None
         if self._kind:
             if page.metadata["kind"] != self._kind:
@@ -136,13 +139,31 @@ class Extraction:
             rows = [{**first, **cells} for table in tables for cells in table_rows(table, first)]
         return Reading(rows, thing, source.problem)
 
-    def _readings(self, selection: Selection) -> Iterator[Reading]:
-        for reading in selection.map(self.read, "extract", filter(self._reads, selection.visits())):
+    def _rows(self, selection: Selection) -> Iterator[Row]:
+        watch = Watch(self._reads, self._readings, self._url_column, self._items is not None)
+        if self._changed:
+            yield from watch.changes(selection, self._since)
+        elif self._history:
+            yield from watch.history(selection)
+        else:
+            readings = self._readings(selection, filter(self._reads, selection.visits()))
+            if self._kind:
+                yield from one_of_each(
+                    (each.thing, each.rows[0]) for each in readings if each.thing
+                )
+            else:
+                yield from (row for reading in readings for row in reading.rows)
+        self._warn_of_unmatched()
+
+    def _readings(self, selection: Selection, visits: Iterable[Visit]) -> Iterator[Reading]:
+        for reading in selection.map(self.read, "extract", visits):
             if reading.problem:
                 log.warning("%s", reading.problem)
             for row in reading.rows:
                 self._matched |= {name for name in row if row[name] not in (None, [])}
             yield reading
+
+    def _warn_of_unmatched(self) -> None:
         unmatched = [f"{f.name}={f.selector}" for f in self._fields if f.name not in self._matched]
         if self._items_option and not self._matched:
             unmatched = [self._items_option]

@@ -24,6 +24,12 @@ class Identity(NamedTuple):
     is_canonical: bool
 
 
+class Reading(NamedTuple):
+    rows: list[Row]
+    thing: Identity | None = None  # of the product or article that the one row is about
+    problem: str | None = None
+
+
 def thing_of(page: Page) -> tuple[Identity, Row]:
     """Of a page whose kind is product or article."""
     facts = page.metadata
