@@ -152,7 +152,7 @@ class _Reader:
                 name = _TAG_OF_ROLE.get(value, name)
         if name == "a" and element.get("href") is None:
             name = "span"
-        path = (*parent.path[: MAX_PATH - 1], name) if parent else (name,)
+        path = _path(parent.path if parent else (), name)
         box = Box(element, parent, path, classes, label, len(self._boxes), len(self._blocks))
         self._boxes.append(box)
         return box
@@ -174,6 +174,12 @@ class _Reader:
             self._blocks.append(Block(text, box, parts, links, linked, _heading_level(path[-3:])))
         elif not self._hold_pictures.isdisjoint(parts):
             self._pictures.append((len(self._blocks), Block("", box, parts, (), 0, 0)))
+
+
+@lru_cache(maxsize=4096)
+def _path(outer: Path, name: str) -> Path:
+    """Cached, so that the cells of a long table share one."""
+    return (*outer[: MAX_PATH - 1], name)
 
 
 @lru_cache(maxsize=4096)

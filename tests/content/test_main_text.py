@@ -188,3 +188,14 @@ def test_any_markup_can_be_read(source):
     for cleaner in (Cleaner(comments=True), Cleaner(keep=["a", "td", "li"], drop=["label"])):
         text, markdown = cleaner.read(page).text, cleaner.markdown(page)
         assert text.count("ferry") <= markdown.count("ferry")
+
+
+def test_a_table_of_previous_and_next_links_is_no_content():
+    pager = (
+        "<table><tr><th colspan=2>Chapter 2. Boats<tr><td><a accesskey=p href=1>Zurück</a>"
+        "<td><a accesskey=n href=3>Weiter</a></table>"
+    )
+    data = "<table><tr><td><a href=oar>Oar</a><td>2</table>"
+    assert page_of(f"{pager}<h2>Ferries</h2>{data}{pager}").text == "Ferries\nOar\n2"
+    layout = "<table><tr><td><a accesskey=n href=3>Next</a><td><p>Ferries sail.</table>"
+    assert "Ferries sail." in page_of(layout).text

@@ -30,6 +30,9 @@ _OTHER_DATE = re.compile(
     r"|accessed|archived|effective|delivery|when|today|bis|heute)\b",
     re.I,
 )
+_DATE_LABEL = re.compile(
+    r"\b(?:dat[aeo]|datum|fecha|time|on|am|vom|дата|tarih|tanggal)\b|时间|時間|日|تاريخ", re.I
+)
 _DATE_NAME = re.compile(r"(?<![a-z])(?:date|time)|datum|fecha|publish|posted|byline|meta(?![a-z])")
 _PUBLISHED_NAME = re.compile(r"publish|(?:entry|post|article)[_-]*date")
 _AUTHOR_NAME = re.compile(
@@ -85,7 +88,7 @@ def shown_dates(view: View, place: Place) -> dict[str, str]:
             else:
                 is_own = bool(is_labelled or _PUBLISHED_NAME.search(names))
             is_stray = is_marked or _INNER_BY.search(row.text) or len(rest.split()) < 3
-            if not (is_own or is_stray) or _OTHER_DATE.search(label):
+            if not (is_own or is_stray) or _labels_another_date(label):
                 continue
             if _is_another_pages(view, row, element):
                 continue
@@ -174,6 +177,12 @@ def _dates_of(row: Row, place: Place) -> Iterator[tuple[str, HtmlElement, str, s
         rest = row.text[: found.start] + row.text[found.end :]
         yield found.iso, row.element_at(found.start), row.text[start : found.start], rest
         start = found.end
+
+
+def _labels_another_date(label: str) -> bool:
+    """As "Founded:" does."""
+    is_own = _PUBLISHED.search(label) or _MODIFIED.search(label) or _DATE_LABEL.search(label)
+    return bool(_OTHER_DATE.search(label)) or (label.rstrip().endswith((":", "：")) and not is_own)
 
 
 def _is_data(element: HtmlElement) -> bool:

@@ -69,7 +69,7 @@ class _Writer:
                 text = "• " * is_item + text.replace("|", "\\|").replace("\n", " ")
                 texts.setdefault(_cell_of(block), []).append(text)
         rows = [
-            [" ".join(texts.get(slot.cell, ())) if slot and slot.is_first else "" for slot in row]
+            [" ".join(texts.pop(slot.cell, ())) if slot and slot.is_first else "" for slot in row]
             for row in grid_of(table)
         ]
         if not (rows := list(filter(any, rows))):

@@ -25,6 +25,7 @@ from pagecrawl.model.records import Link
 # A page that shows little prose, and hides this many times as much, waits for a script to show it.
 HIDDEN_STORY_RATIO = 3
 MIN_STORY_LENGTH = 200
+MAX_COPIED_SIZE = 2**21  # a larger page is parsed again, so as not to hold two trees of it
 
 
 class HtmlDocument(Document):
@@ -75,7 +76,7 @@ class HtmlDocument(Document):
         if stays:
             chosen = stays(self.lines(options))
         blocks = with_pictures(layout, chosen, every=not options.finds_content)
-        return to_markdown(blocks, base_url(self.tree, self.url), self.encoding, options.link_urls)
+        return to_markdown(blocks, self._base, self.encoding, options.link_urls)
 
     def references(self) -> list[Link]:
         return find_references(self.tree, self.url, self.encoding)
@@ -114,13 +115,19 @@ class HtmlDocument(Document):
 
     def _spare_tree(self) -> HtmlElement:
         """One that may be changed. If nobody else holds the tree, it needs no copy."""
-        if not self._may_use_up_tree:
+        if not self._may_use_up_tree and len(self.body) <= MAX_COPIED_SIZE:
             return deepcopy(self.tree)
+        _ = self._title, self._genre, self._base  # read while the tree is whole
+        if not self._may_use_up_tree:
+            del self.tree  # which frees it, unless someone holds it
         self._may_use_up_tree = False
-        _ = self._title, self._genre  # read while the tree is whole
         tree = self.tree
         del self.tree
         return tree
+
+    @cached_property
+    def _base(self) -> str:
+        return base_url(self.tree, self.url)
 
     @cached_property
     def _genre(self) -> Genre:

@@ -24,7 +24,7 @@ _UNREAD_TAGS = (
     *("audio", "canvas", "datalist", "iframe", "link", "meta", "noembed", "noframes", "rp", "rt"),
     *("rtc", "script", "select", "style", "svg", "template", "title", "video"),
 )
-_SPECIAL_TAGS = ("footer", "math", "mjx-container", "nav", "script", "template", "ul")
+_SPECIAL_TAGS = ("footer", "math", "mjx-container", "nav", "script", "table", "template", "ul")
 _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.I)
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]+")  # React sends late content hidden, and then moves it
 _KIND_OF_CLASS = re.compile(
@@ -35,6 +35,13 @@ _KIND_OF_CLASS = re.compile(
 )
 _MENU_CLASS = re.compile(r"(?:menu|nav)(?![a-z])", re.I)
 _IS_ALL_LINKS = etree.XPath("count(li[descendant::a]) > 0.7 * count(li)")
+# Previous, up and next, as DocBook and other builders of manuals write them.
+_IS_PAGER = etree.XPath(
+    "not(descendant::tr[4] or descendant::table or descendant::p or descendant::h2)"
+    " and (starts-with(@summary, 'Navigation') or descendant::a[@accesskey = 'p'"
+    " or @accesskey = 'n' or @rel = 'prev' or @rel = 'next'])"
+    " and string-length(normalize-space()) < 500"
+)
 _IS_IN_TEXT = etree.XPath("boolean(ancestor::article or ancestor::main or ancestor::blockquote)")
 _HAS_PROSE = etree.XPath(
     "boolean(descendant::h1 or descendant::main or descendant::article"
@@ -63,7 +70,7 @@ def make_visible(
     _open_templates(root, tags["template"])
     roles = _ROLES(root)
     if options.finds_content:
-        _discard_menus([*tags["nav"], *tags["footer"], *tags["ul"]], roles)
+        _discard_menus([*tags["nav"], *tags["footer"], *tags["ul"], *tags["table"]], roles)
     etree.strip_elements(root, GONE, etree.Comment, *_UNREAD_TAGS, with_tail=False)
 
     found = _find_special(root, roles)
@@ -94,6 +101,8 @@ def _discard_menus(suspects: list[HtmlElement], roles: list[Any]) -> None:
     for element in (*suspects, *by_role):
         if element in by_role:
             is_menu = True
+        elif element.tag == "table":
+            is_menu = _IS_PAGER(element)
         elif element.tag == "ul":
             is_menu = _is_menu_class(element.get("class", "")) and _IS_ALL_LINKS(element)
         else:
