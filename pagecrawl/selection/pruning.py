@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterable
 
-from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES
+from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES, Presence
+from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.records import Visit, status_of
 from pagecrawl.selection.pages import is_loaded
 from pagecrawl.selection.selection import Selection
@@ -34,6 +35,10 @@ def gone_among(held: Iterable[str], selection: Selection, exported: Container[st
         gone |= unmet
     elif unmet:
         gone.update(_gone_earlier(unmet, reader))
+        if not unmet <= gone and (old := reader.history.baseline(reader.run)):
+            # By the links of the run before, a fault in one part does not hide what another lost.
+            presence = Presence(Workspace(reader, selection.processes), old, reader.run)
+            gone |= unmet.intersection(presence.lacking())
     return set(filter(selection.wants_url, gone))
 
 

@@ -78,3 +78,12 @@ def test_a_mirror_keeps_no_file_under_a_former_type(chain):
     chain.serve("/a", "<p>Anchovy</p>", content_type="application/xhtml+xml")
     refresh_twice(chain)
     assert exported("mirror", "out", "--prune") == exported("mirror", "fresh")
+
+
+def test_a_fault_in_one_part_does_not_keep_what_another_has_lost(chain):
+    before = exported("markdown", "out")
+    chain.serve("/b", status=403)
+    chain.page("/", "/b")
+    summary_of(chain.url())
+    [lost] = before.keys() - exported("markdown", "out", "--prune").keys()
+    assert "Anchovy" in before[lost]
