@@ -117,7 +117,12 @@ def test_awkward_urls_get_distinct_files_inside_the_folder(site):
             "/PROGRA~1",
         ),
     ]
-    site.fallback = lambda request: Response(request.environ["RAW_URI"], content_type="text/html")
+
+    def echo(request):  # a site that echoed any URL would have its pages taken for soft 404s
+        status = 200 if unquote(request.environ["RAW_URI"]) in map(unquote, paths) else 404
+        return Response(request.environ["RAW_URI"], status, content_type="text/html")
+
+    site.fallback = echo
     summary_of(
         site.page("/", *paths, picture(site, "/docs/logo.png")), "--assets", "--ignore-traps"
     )
