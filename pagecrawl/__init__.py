@@ -16,7 +16,7 @@ from pagecrawl.model.version import DEFAULT_AGENTNAME, VERSION
 if TYPE_CHECKING:
     from pagecrawl.api.crawlfile import open_crawl
     from pagecrawl.api.documents import Downloader, Throttle, UserAgent, get_links, load_page
-    from pagecrawl.api.iterate import crawl, link_crawler
+    from pagecrawl.api.iterate import crawl, link_crawler, update
     from pagecrawl.api.stepwise import Crawler
     from pagecrawl.archive.importing import import_warc
     from pagecrawl.cache.disk import DiskCache
@@ -44,6 +44,7 @@ __all__ = [
     "link_crawler",
     "load_page",
     "open_crawl",
+    "update",
 ]
 
 # Imported on first use: every command and every worker imports this package.
@@ -51,7 +52,7 @@ _HOMES = {
     **dict.fromkeys(
         ("Downloader", "Throttle", "UserAgent", "get_links", "load_page"), "api.documents"
     ),
-    **dict.fromkeys(("crawl", "link_crawler"), "api.iterate"),
+    **dict.fromkeys(("crawl", "link_crawler", "update"), "api.iterate"),
     "import_warc": "archive.importing",
     "open_crawl": "api.crawlfile",
     "Crawler": "api.stepwise",

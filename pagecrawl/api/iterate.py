@@ -1,8 +1,10 @@
 """The crawler as an iterator with hooks, and as one call."""
 
 import atexit
+import os
 import re
 import weakref
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from typing import Any
@@ -14,6 +16,7 @@ from pagecrawl.coordinator.hooks import Hooks, Priority
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Visit
+from pagecrawl.model.summary import Summary
 from pagecrawl.model.urls import origin_of
 from pagecrawl.run.run import Run, is_seed_problem, problem_of
 from pagecrawl.run.seeds import Seed, resolve_seeds
@@ -66,6 +69,16 @@ def crawl(
         run.conclude()
 
     return _closed_at_exit(pages())
+
+
+def update(db: str | os.PathLike[str], **options: Any) -> Summary:
+    """Crawl again with the seeds and options that a crawl file holds, but for those given here."""
+    from pagecrawl.run.updating import crawl_to_repeat
+
+    with Run(*crawl_to_repeat(os.fspath(db), options)) as run:
+        deque(run.visits(), maxlen=0)
+    run.conclude()
+    return run.summary()
 
 
 def link_crawler(

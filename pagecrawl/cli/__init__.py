@@ -18,6 +18,7 @@ from pagecrawl.model.version import VERSION
 
 COMMANDS = {
     "crawl": "crawl from the seeds (the default command)",
+    "update": "crawl again, with the seeds and options that a crawl file holds",
     "compare": "crawl sequentially and on the Pool, and print the speed-up",
     "demo": "the same comparison, on a generated local site",
     "get": "write one document to standard output",

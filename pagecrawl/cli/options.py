@@ -67,13 +67,17 @@ def add_options(group: Group, names: Iterable[str]) -> None:
 
 
 def config_from(args: argparse.Namespace, **overrides: Any) -> Config:
+    return Config.from_options(**{**options_from(args), **overrides})
+
+
+def options_from(args: argparse.Namespace) -> dict[str, Any]:
     names = {*OPTIONS, "sequential", "no_store"}
     options = {name: value for name, value in vars(args).items() if name in names}
     if options.get("sequential") and (options.get("processes") or options.get("broker")):
         raise UsageError("--sequential excludes --processes and --broker")
     if "broker" in options and not options["sequential"]:
         options["broker"] = options["broker"] or os.environ.get(BROKER_VARIABLE) or None
-    return Config.from_options(**{**options, **overrides})
+    return options
 
 
 def seeds_from(args: argparse.Namespace) -> list[str]:

@@ -1,5 +1,7 @@
 """A run's summary, for a person."""
 
+import time
+
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import printable
 
@@ -15,9 +17,11 @@ _HEADINGS = {
 
 def format_summary(summary: Summary) -> str:
     skipped = sum(summary["skipped"].values())
+    oldest = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary["oldest_carried"]))
     sources = {
         "unchanged": summary["unchanged"],
         "from the cache": summary["cached"],
+        f"carried, the oldest from {oldest}": summary["carried"],
         "rendered": summary["rendered"],
     }
     rows = [

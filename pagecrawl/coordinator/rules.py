@@ -1,5 +1,6 @@
 """The parts that decide for a coordinator, put together."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
@@ -63,6 +64,7 @@ class Rules:
         self.admission = Admission(config, scope, hooks.should_visit, guard)
         self.hosts = Hosts(config, seeds, random)
         self.requests = Requests(config, session, recorder)
+        self._is_carried = config.refresh and recorder.inherit(everything=bool(config.budget))
         self.redirects = Redirects(session.headers_for, strip, config.renders)
         self.outcomes = Outcomes(config, scope, self.redirects, strip, hooks.more_links)
         self.robots = RobotsGate(config, self.hosts, clock)
@@ -82,11 +84,8 @@ class Rules:
 
     def _holds(self, hooks: Hooks) -> Iterator[Hold]:
         """In the order in which they see a URL and its answer."""
-        config, recorder, noise = (
-            self.config,
-            self.recorder,
-            Noise(self.recorder, self.config.offline),
-        )
+        config, recorder = self.config, self.recorder
+        noise = Noise(recorder, config)
         if hooks.pages_besides and config.max_depth is None:  # they are beyond any depth
             yield UnlinkedPages(str(config.base_url), hooks.pages_besides, recorder)
         yield from (self.requests, self.barred_actions, self.robots)
@@ -95,6 +94,8 @@ class Rules:
         yield from (noise, Retrying(config, self.hosts, self.clock, self.random))
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)
+        if config.refresh and recorder.has_earlier_runs:
+            yield self._revisits()
         if config.max_pages_per_host:
             loaded = recorder.pages_by_host()
             yield Quota(config.max_pages_per_host, loaded, host_of, "max-pages-per-host")
@@ -106,6 +107,14 @@ class Rules:
         if self.ranks:
             yield self.ranks
         yield LastRound(config, self.hosts, self.robots, self.clock)
+
+    def _revisits(self) -> Hold:
+        from pagecrawl.coordinator.revisits import Revisits
+        from pagecrawl.coordinator.revisits.budget import Budget
+
+        if self._is_carried:
+            return Budget(self.config.budget or sys.maxsize, self.recorder)
+        return Revisits(self.config, self.recorder)
 
     def _is_no_trap(self, target: Target) -> bool:
         """What robots.txt forbids leads nowhere, and is better skipped for that."""

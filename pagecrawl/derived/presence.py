@@ -80,6 +80,8 @@ class Presence:
     def _saw_enough(self) -> bool:
         """Whether it means anything that the other run met no link to a page."""
         base, other = self._base, self._other
+        if other.id > base.id and other.settings["refresh"] and not other.settings["folder"]:
+            return False  # it asks for what is not linked, so only the site's word counts
         summary = self._reader.summary(other.id)
         # Under the same depth limit, a page that has come within it is added, but one that has
         # moved beyond it is not gone.

@@ -46,6 +46,7 @@ class Use(Flag):
     TRAVELS = auto()  # to a cluster's nodes; it must name no file
     IDENTITY = auto()  # with another value it is another crawl, which cannot be resumed
     CHECKS = auto()  # a link check takes it from its crawl
+    ONCE = auto()  # `update` does not take it from the crawl before
     MANY_PAGES = auto()  # has its default where one document is loaded
 
 
@@ -77,7 +78,7 @@ def option(
 
 
 SEEDS, SPEED, SCOPE, POLITENESS, REACHING, RENDERING, FILE, CACHE, *_ = Use
-*_, COMMON, SECRET, TRAVELS, IDENTITY, CHECKS, MANY_PAGES = Use
+*_, COMMON, SECRET, TRAVELS, IDENTITY, CHECKS, ONCE, MANY_PAGES = Use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +92,9 @@ class Config:
 
     processes: int = option(SPEED | COMMON | TRAVELS | CHECKS, count(0), "size of the Pool", 10)
     threads: int = option(SPEED | CHECKS, count(1), "requests in flight in each process", 1)
-    start_method: str | None = option(SPEED, choice(*START_METHODS), "how workers are started")
+    start_method: str | None = option(
+        SPEED | ONCE, choice(*START_METHODS), "how workers are started"
+    )
     broker: str | None = option(
         SPEED | SECRET, text("URL"), "load on a cluster (default: $PAGECRAWL_BROKER)"
     )
@@ -222,20 +225,27 @@ class Config:
         "also store what pages need to be shown: images, styles, scripts",
     )
     resume: bool = option(
-        FILE | MANY_PAGES,
+        FILE | ONCE | MANY_PAGES,
         SWITCH,
         "carry the last run on past its limit, and retry transient faults",
         excludes=("restart",),
         needs="db",
     )
-    restart: bool = option(FILE, SWITCH, "drop an interrupted run instead of resuming it")
+    restart: bool = option(FILE | ONCE, SWITCH, "drop an interrupted run instead of resuming it")
     refresh: bool = option(
         FILE | COMMON | TRAVELS | MANY_PAGES,
         SWITCH,
         "download only what has changed since the last run",
         needs="db",
     )
-    keep_runs: int = option(FILE, count(1), "how many runs the file keeps", 2)
+    budget: int | None = option(
+        FILE | ONCE | MANY_PAGES,
+        count(1),
+        "ask only so many URLs, where change is likeliest, and keep the other pages",
+        excludes=("max_pages",),
+        needs="refresh",
+    )
+    keep_runs: int = option(FILE, values.RUNS, "how many runs the file keeps", 2)
     strict: bool = option(FILE, SWITCH, "exit with status 8 if the run is not complete")
 
     cache: Any = option(
@@ -245,7 +255,7 @@ class Config:
     )
     cache_expires: float = option(CACHE | TRAVELS, DURATION, "how long an entry is good", "30d")
     offline: bool = option(
-        CACHE | TRAVELS, SWITCH, "use only the cache", excludes=("refresh",), needs="cache"
+        CACHE | TRAVELS | ONCE, SWITCH, "use only the cache", excludes=("refresh",), needs="cache"
     )
 
     @classmethod

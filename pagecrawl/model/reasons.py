@@ -64,6 +64,7 @@ REASONS = {
     "duplicate": Reason(
         "Differs from a loaded page only by parameters that change nothing. --resume loads it."
     ),
+    "budget": Reason("New, but --budget was spent. The next update loads it first."),
     "url-too-long": Reason("Longer than 2,048 characters."),
     "not-get": Reason("The archive holds the answer to another method than GET."),
     "robots-file": Reason("The archive's copy of robots.txt, which is no page."),

@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pagecrawl.model.records import KnownUrl, Response, Visit
+from pagecrawl.model.records import Kind, KnownUrl, Response, State, Visit
 from pagecrawl.model.summary import RunWarning, Tally
 
 NOISE_NOTE = "noise "  # and a host; `changes` reads these too
+HISTORY_NOTE = "history "  # and a URL; a refresh inherits these
+
+# url, state, depth, referrer, kind, sha256, and whether it had no news in a run with a trap
+EarlierUrl = tuple[str, State, int, str | None, Kind, bytes | None, bool]
 
 
 class Recorder:
@@ -16,6 +20,7 @@ class Recorder:
     keeps_anything = False
     resumed = False
     has_earlier_runs = False
+    run_number = 1
     seconds_before = 0.0
 
     def record(self, visit: Visit) -> None:
@@ -56,8 +61,8 @@ class Recorder:
     def pages_by_host(self) -> Counter[str]:
         return Counter()
 
-    def stored(self, url: str) -> Visit | None:
-        """What this run has committed of a URL, with the body."""
+    def stored(self, url: str, with_body: bool = True) -> Visit | None:
+        """What this run has committed of a URL."""
         return None
 
     def latest_pages(self, prefix: str) -> Iterator[Visit]:
@@ -71,6 +76,18 @@ class Recorder:
     def earlier_note(self, url: str, key: str) -> bytes | None:
         """A note of the run from which `earlier` takes the URL."""
         return None
+
+    def earlier_urls(self) -> Iterator[EarlierUrl]:
+        """What earlier runs from the same seeds got an answer for, each URL as it last stood."""
+        return iter(())
+
+    def differences_from_before(self) -> list[str]:
+        """The seeds and filters in which the run before differed."""
+        return []
+
+    def inherit(self, everything: bool) -> bool:
+        """Take over the pages' histories; and with `everything` the pages too, if that is sound."""
+        return False
 
     def earlier(self, url: str) -> Response | None:
         """The URL as the latest earlier run that loaded it has it; a page with its body."""

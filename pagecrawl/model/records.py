@@ -9,7 +9,7 @@ Kind = Literal[
     "page", "sitemap", "robots", "document", "check", "probe", "file", "asset", "resource"
 ]
 State = Literal["pending", "page", "file", "redirect", "failed", "skipped"]
-Source = Literal["network", "cache", "unchanged"]
+Source = Literal["network", "cache", "unchanged", "carried"]
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PAGE_TYPES = HTML_TYPES | {"text/plain"}

@@ -27,6 +27,8 @@ class Summary(TypedDict):
     pages: int
     unchanged: int
     cached: int
+    carried: int
+    oldest_carried: float | None  # when it was fetched
     rendered: int
     files: int
     redirects: int
@@ -47,6 +49,7 @@ class Tally:
         self.bytes = 0
         self.rendered = 0
         self._reasons: Counter[tuple[str, str]] = Counter()
+        self._carried_at: Counter[float] = Counter()
         self._sources: Counter[str | None] = Counter()
         self._transient_faults: Counter[str] = Counter()
 
@@ -59,6 +62,7 @@ class Tally:
         count: int = 1,
         status: int | None = None,
         rendered: bool = False,
+        fetched_at: float | None = None,
     ) -> None:
         """Count `count` URLs that ended alike; `size` is that of all their bodies."""
         self.states[state] += count
@@ -67,6 +71,8 @@ class Tally:
         if state == "page":
             self._sources[source] += count
             self.bytes += size
+            if source == "carried":
+                self._carried_at[fetched_at or 0.0] += count
             self.rendered += count * rendered
         elif state == "failed" and is_transient(reason, status):
             self._transient_faults[f"HTTP {status}" if reason == "http" else str(reason)] += count
@@ -77,12 +83,16 @@ class Tally:
             self.add(state, reason, count=times)
         else:
             size, rendered = times * response.size, response.rendering is not None
-            self.add(state, reason, response.source, size, times, response.status, rendered)
+            facts = response.status, rendered, response.fetched_at
+            self.add(state, reason, response.source, size, times, *facts)
 
     @property
     def complete(self) -> bool:
         """Whether no URL is left that a resumed run would ask for, and none was cut."""
-        unloaded = self.states["pending"], self._reasons["skipped", "trap"]
+        unloaded = (
+            self.states["pending"],
+            *(self._reasons["skipped", why] for why in ("trap", "budget")),
+        )
         return not (any(unloaded) or self._transient_faults.total())
 
     def summary(self, state: str, seconds: float, noted: Sequence[RunWarning] = ()) -> Summary:
@@ -95,6 +105,8 @@ class Tally:
             pages=pages,
             unchanged=self._sources["unchanged"],
             cached=self._sources["cache"],
+            carried=self._sources["carried"],
+            oldest_carried=min(+self._carried_at, default=None),
             rendered=self.rendered,
             files=self.states["file"],
             redirects=self.states["redirect"],
@@ -152,6 +164,9 @@ class Tally:
                 " --follow-actions requests them."
             )
             yield RunWarning(code="actions", message=message)
+        if count := skipped.get("budget", 0):
+            message = f"--budget left {_urls(count)} that are new for the next update."
+            yield RunWarning(code="budget", message=message)
         if count := skipped.get("trap", 0):
             message = f"Left out {_urls(count)} as a trap; --resume --ignore-traps loads them."
             yield RunWarning(code="trap", message=message)

@@ -126,6 +126,12 @@ SWITCH = Value(None, lambda value: isinstance(value, int), "true or false", bool
 DURATION = Value("DURATION", _is_seconds, "a duration", parse_duration)
 DEADLINE = Value("S", lambda value: _is_seconds(value) and value, "more than 0", parse_duration)
 SIZE = count(1)._replace(placeholder="BYTES", convert=parse_size)
+RUNS = count(1)._replace(
+    placeholder="N|all",
+    convert=lambda value: (
+        2**31 if value == "all" else int(value) if isinstance(value, str) else value
+    ),
+)
 PATTERNS = texts("RE", _patterns)
 FILE_TYPES = texts("TYPES", _file_types)
 CREDENTIALS = Value(

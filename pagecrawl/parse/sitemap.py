@@ -6,11 +6,13 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from html import unescape
 from typing import Any, NamedTuple
 
 from lxml import etree
 
 from pagecrawl.html.charset import detect_encoding, to_utf8
+from pagecrawl.html.markup import attributes_of, tokens
 from pagecrawl.model.kinds import MAX_SITEMAP_SIZE
 from pagecrawl.model.urls import canonical, path_of, resolve, site_of
 
@@ -33,6 +35,8 @@ _CDATA_OR_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\d+;|#x[\da-fA-F]+;)(?:(amp|lt|gt|quot|apos);)?", re.S
 )
 _NUMERIC = {b"lt": b"&#60;", b"gt": b"&#62;", b"quot": b"&#34;", b"apos": b"&#39;"}
+_FEED_TYPES = (b"application/rss+xml", b"application/atom+xml")
+_DATES = ("lastmod", "updated", "modified", "pubdate", "date")
 _PAGE_TEXTS = {("url", "loc"), ("urlset", "loc"), ("item", "link"), ("channel", "link")}
 
 
@@ -41,10 +45,19 @@ class Sitemap(NamedTuple):
     sitemaps: list[str]
     invalid: list[str]  # as written, shortened
     bound: str | None  # "too-large", "truncated" or "too-many-links": there was more
+    dates: dict[str, str]  # as written, of the pages that have one
 
 
 def looks_like_sitemap(url: str) -> bool:
     return _SITEMAP_PATH.search(path_of(canonical(url))) is not None
+
+
+def announced_feeds(link_tags: bytes, url: str) -> list[str]:
+    """Those that a page names in <link rel=alternate>."""
+    tags = map(attributes_of, tokens(link_tags, rb"(?i:link\s)"))
+    hrefs = (tag.get(b"href", b"") for tag in tags if tag.get(b"type", b"").lower() in _FEED_TYPES)
+    urls = (resolve(url, unescape(href.decode())) for href in hrefs if href)
+    return [canonical(each) for each in urls if each]
 
 
 def parse_sitemap(body: bytes, url: str) -> Sitemap:
@@ -53,21 +66,22 @@ def parse_sitemap(body: bytes, url: str) -> Sitemap:
     body = to_utf8(body, detect_encoding(body, None)).lstrip()
     if bound:
         body = body[: max(body.rfind(b"\n"), body.rfind(b">")) + 1]  # leave no half URL
-    pages: dict[str, None] = {}
-    sitemaps: dict[str, None] = {}
+    pages: dict[str, str] = {}
+    sitemaps: dict[str, str] = {}
     invalid: dict[str, None] = {}
     site = site_of(url) + "/"
-    for count, (href, is_sitemap) in enumerate(_entries(body)):
+    for count, ((href, is_sitemap), date) in enumerate(_entries(body)):
         if count == MAX_SITEMAP_URLS:
             bound = "too-many-links"
             break
         lacks_scheme = href.removeprefix("www.").startswith(site)
         if target := resolve(url, f"//{href}" if lacks_scheme else href):
             is_sitemap = is_sitemap or _SITEMAP_NAME.search(target) is not None
-            (sitemaps if is_sitemap else pages)[canonical(target)] = None
+            (sitemaps if is_sitemap else pages)[canonical(target)] = date
         else:
             invalid[href[:MAX_SHOWN_ENTRY]] = None
-    return Sitemap(list(pages), list(sitemaps), list(invalid), bound)
+    dates = {page: date for page, date in pages.items() if date}
+    return Sitemap(list(pages), list(sitemaps), list(invalid), bound, dates)
 
 
 def _unpacked(body: bytes) -> tuple[bytes, str | None]:
@@ -88,18 +102,18 @@ def _unpacked(body: bytes) -> tuple[bytes, str | None]:
     return body, bound
 
 
-def _entries(body: bytes) -> Iterator[tuple[str, bool]]:
-    """Each href, and whether it names another sitemap."""
+def _entries(body: bytes) -> Iterator[tuple[tuple[str, bool], str]]:
+    """Each href and whether it names another sitemap, with its date."""
     root = _SITEMAP_ROOT.search(body) or _FEED_ROOT.search(body)
     if root and not root.lastindex:  # an HTML page may mention a feed's tags, but is none
         # Starting at the root leaves out the DOCTYPE, and any warning that a script printed.
         yield from _xml_entries(body[root.start() :])
     elif not root and not body.startswith(b"<"):
         for line in _URL_LINE.finditer(body):
-            yield line[1].decode().partition("\t")[0].strip(), False
+            yield (line[1].decode().partition("\t")[0].strip(), False), ""
 
 
-def _xml_entries(xml: bytes) -> Iterable[tuple[str, bool]]:
+def _xml_entries(xml: bytes) -> Iterable[tuple[tuple[str, bool], str]]:
     xml = xml[: xml.rfind(b">") + 1]  # a cut end would leave half a URL
     # Sites forget to escape the "&" in their URLs, and after any fault libxml2 drops named
     # entities. Numeric ones mend both, and leave every declared entity as plain text.
@@ -113,14 +127,16 @@ def _xml_entries(xml: bytes) -> Iterable[tuple[str, bool]]:
     )
     with suppress(etree.XMLSyntaxError):
         etree.fromstring(b"<all>%b</all>" % xml, parser)  # there may be several roots in a row
-    return entries.found
+    return entries.found.items()
 
 
 class _Entries:
     """An lxml parser target. It goes by local names, because sites get namespaces wrong."""
 
     def __init__(self) -> None:
-        self.found: dict[tuple[str, bool], None] = {}
+        self.found: dict[tuple[str, bool], str] = {}
+        self._latest: tuple[str, bool] | None = None  # of the entry that is being read
+        self._date = ""
         self._path = ["", ""]
         self._in_index = False
         self._text: list[str] = []
@@ -135,6 +151,8 @@ class _Entries:
             self._add(attributes.get("href", ""))
         elif name == "item":
             self._item_has_link, self._guid = False, ""
+        if name in ("url", "item", "entry"):
+            self._latest, self._date = None, ""
         self._path.append(name)
         self._text.clear()
 
@@ -158,6 +176,10 @@ class _Entries:
             self._guid = text
         elif name == "item" and not self._item_has_link:
             self._add(self._guid)
+        if name in _DATES:
+            self._date += text.strip()
+        elif name in ("url", "item", "entry") and self._latest:
+            self.found[self._latest] = self._date
         self._text.clear()
 
     def close(self) -> None:
@@ -165,4 +187,5 @@ class _Entries:
 
     def _add(self, href: str, is_sitemap: bool = False) -> None:
         if href.strip() and len(self.found) <= MAX_SITEMAP_URLS:
-            self.found[href.strip(), is_sitemap] = None
+            self._latest = href.strip(), is_sitemap
+            self.found.setdefault(self._latest, "")

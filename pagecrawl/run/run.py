@@ -80,7 +80,6 @@ class Run:
             with ExitStack() as on_error:
                 recorder = _open_recorder(self.seeds, config)
                 on_error.callback(recorder.close, recorder.seconds_before, "interrupted")
-                self._ledger = Ledger(recorder, time.monotonic)
                 rules = Rules(
                     config,
                     self.seeds,
@@ -90,6 +89,7 @@ class Run:
                     clock=time.monotonic,
                     random=Random(config.random_seed),
                 )
+                self._ledger = Ledger(recorder, time.monotonic)  # with what an update has carried
                 self._hosts = rules.hosts
                 self._coordinator = Coordinator(pool, load, rules, self._ledger)
                 self._coordinator.start(

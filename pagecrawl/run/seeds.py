@@ -48,9 +48,8 @@ def with_private_seeds(seeds: Sequence[str], config: Config) -> Config:
     login = [login_url(config)] if config.login else []
     router = Router(config.proxy)
     private = private_among([*login, *remote], may_look_up=lambda url: not router.hides_name(url))
-    if private >= remote:
-        return replace(config, allow_private=True)
-    return replace(config, private_hosts=tuple(sorted(set(map(host_of, private)))))
+    hosts = tuple(sorted(set(map(host_of, private))))
+    return replace(config, private_hosts=hosts, allow_private=private >= remote)
 
 
 def is_local(seed: Seed) -> bool:

@@ -59,6 +59,16 @@ class History:
                 return each
         return candidates[-1] if candidates else None
 
+    def since_last_whole(self, run: StoredRun) -> list[StoredRun]:
+        """The earlier runs from the same seeds, latest first, back to one that is whole."""
+        found = []
+        for each in reversed(self._runs):
+            if each.id < run.id and set(each.seeds) == set(run.seeds):
+                found.append(each)
+                if self._is_whole(each):
+                    break
+        return found
+
     def expendable(self, keep: int) -> list[int]:
         """The ids of the runs that may go when the last `keep` runs with pages are wanted."""
         useful = self._with_pages()
@@ -68,7 +78,16 @@ class History:
         kept.append(self._before_collapse(useful))
         if keep > 1 and useful:
             kept.append(self.baseline(useful[-1]))
+        kept += self._last_copies([run for run in kept if run])
         return [run.id for run in self._runs if run not in kept]
+
+    def _last_copies(self, kept: Sequence[StoredRun]) -> Iterator[StoredRun]:
+        """The runs that alone hold pages which the last run lacks for a transient fault."""
+        lacking = set(self._unanswered(self._runs[-1], "failed"))
+        for run in (*kept, *self.since_last_whole(self._runs[-1])):
+            if held := {url for url in lacking if self._has_any(run, iter([url]))}:
+                lacking -= held
+                yield run
 
     def _with_pages(self) -> list[StoredRun]:
         return [run for run in self._runs if self.ending(run).pages]
@@ -98,12 +117,12 @@ class History:
                 most_since = max(most_since, pages)
         return None
 
-    def _unanswered(self, run: StoredRun) -> Iterator[str]:
-        """The URLs that a resumed run would ask for."""
+    def _unanswered(self, run: StoredRun, state: str = "pending") -> Iterator[str]:
+        """The URLs that a resumed run would ask for: those in `state`, and transient faults."""
         rows = self._db.execute(
             "SELECT url, state, reason, (SELECT status FROM responses WHERE id = response)"
-            " FROM urls WHERE run = ? AND state IN ('pending', 'failed')",
-            (run.id,),
+            " FROM urls WHERE run = ? AND state IN (?, 'failed')",
+            (run.id, state),
         )
         return (url for url, state, *why in rows if state == "pending" or is_transient(*why))
 

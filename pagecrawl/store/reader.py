@@ -102,9 +102,10 @@ class CrawlReader:
         tally = Tally()
         for row in self.rows(
             "SELECT state, reason, source, coalesce(sum(size), 0), count(*), status,"
-            " response IN (SELECT response FROM renderings) IS 1"
+            " response IN (SELECT response FROM renderings) IS 1,"
+            " iif(source = 'carried', fetched_at, NULL)"
             " FROM urls LEFT JOIN responses ON responses.id = response"
-            " WHERE urls.run = ? GROUP BY 1, 2, 3, 6, 7",
+            " WHERE urls.run = ? GROUP BY 1, 2, 3, 6, 7, 8",
             run or self.run.id,
         ):
             tally.add(*row)

@@ -38,7 +38,10 @@ def list_runs(db: sqlite3.Connection) -> list[StoredRun]:
 
 def begin_run(db: sqlite3.Connection, seeds: Sequence[str], config: Config) -> bool:
     """Make the run that this command works on the file's last. True if it is an earlier one."""
-    settings = json.dumps(config.public_settings())
+    # By name only, for `update` to ask for. Without a cache or a cluster the result is the same.
+    secrets = [name for name in options_for(Use.SECRET) if name not in ("cache", "broker")]
+    given = {"secrets": list(filter(config.is_set, secrets))}
+    settings = json.dumps(config.public_settings() | given)
     last = next(reversed(list_runs(db)), None)
     # An import has nothing pending, so a resumed one would pass for a whole crawl.
     is_import = last and db.execute("SELECT 1 FROM imports WHERE run = ?", (last.id,)).fetchone()
@@ -77,18 +80,23 @@ def drop_runs(db: sqlite3.Connection, runs: Sequence[int]) -> None:
         )
 
 
-def _check_same_crawl(run: StoredRun, seeds: Sequence[str], settings: dict[str, Any]) -> None:
-    differences = [
+def differences(run: StoredRun, seeds: Sequence[str], settings: dict[str, Any]) -> list[str]:
+    """What makes the run another crawl, as its command had it."""
+    found = [
         f"{flag(name)} {json.dumps(run.settings[name])}"
         for name in options_for(Use.IDENTITY)
         if run.settings[name] != settings[name]
     ]
     if set(run.seeds) != set(seeds):
         more = f" and {len(run.seeds) - 3} more" if len(run.seeds) > 3 else ""
-        differences.insert(0, f"seeds {' '.join(run.seeds[:3])}{more}")
-    if differences:
+        found.insert(0, f"seeds {' '.join(run.seeds[:3])}{more}")
+    return found
+
+
+def _check_same_crawl(run: StoredRun, seeds: Sequence[str], settings: dict[str, Any]) -> None:
+    if found := differences(run, seeds, settings):
         anew = "leave out --resume for a new run" if run.ended else "add --restart to drop it"
         raise UsageError(
-            f"the run to resume in this crawl file is a different crawl ({'; '.join(differences)}):"
+            f"the run to resume in this crawl file is a different crawl ({'; '.join(found)}):"
             f" repeat its seeds and scope to resume it, {anew}, or choose another --db"
         )

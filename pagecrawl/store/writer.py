@@ -10,7 +10,7 @@ from typing import Any
 from pagecrawl.model import spool
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import CrawlFileError
-from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.recorder import HISTORY_NOTE, EarlierUrl, Recorder
 from pagecrawl.model.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
 from pagecrawl.model.summary import RunWarning, Tally
 from pagecrawl.model.urls import host_of
@@ -20,8 +20,9 @@ from pagecrawl.store.committer import Committer
 from pagecrawl.store.database import explained, fit_log_to_file, open_for_crawl, transaction
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import crawl_lock
+from pagecrawl.store.past import Past
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.runs import begin_run, drop_runs, list_runs
+from pagecrawl.store.runs import begin_run, differences, drop_runs, list_runs
 
 LATEST_PAGES = 20
 SIZE_TOLERANCE = 256  # bytes, and a twentieth: a page may name its own URL
@@ -55,6 +56,8 @@ class CrawlWriter(Recorder):
         self._run = run.id
         self._earlier_runs = [each.id for each in reversed(earlier)]
         self.has_earlier_runs = bool(earlier)
+        self.run_number = run.id
+        self._differences = differences(earlier[-1], seeds, run.settings) if earlier else []
         self.seconds_before = run.seconds
         self._urls: dict[str, tuple[Any, ...]] = {}
         self._responses: list[tuple[Any, ...]] = []
@@ -158,10 +161,10 @@ class CrawlWriter(Recorder):
         query = "SELECT url FROM urls WHERE run = ? AND state = 'page'"
         return Counter(host_of(url) for (url,) in self._reader.rows(query, self._run))
 
-    def stored(self, url: str) -> Visit | None:
+    def stored(self, url: str, with_body: bool = True) -> Visit | None:
         self._wait()
         visit = self._reader.visit(url)
-        return self._reader.with_body(visit) if visit else None
+        return self._reader.with_body(visit) if visit and with_body else visit
 
     def latest_pages(self, prefix: str) -> Iterator[Visit]:
         for run in (self._run, *self._earlier_runs):
@@ -171,11 +174,33 @@ class CrawlWriter(Recorder):
         is_near = f"AND abs(responses.size - {size:d}) <= {size // 20 + SIZE_TOLERANCE:d}"
         return self._pages(self._run, prefix, is_near)
 
+    def earlier_urls(self) -> Iterator[EarlierUrl]:
+        with explained(self._path), self._committer.transaction():
+            return iter(list(Past(self._db, self._reader.run).urls()))
+
+    def differences_from_before(self) -> list[str]:
+        return self._differences
+
+    def inherit(self, everything: bool) -> bool:
+        if "carried" in (notes := dict([*self.notes("carried"), *self.notes("asker")])):
+            return True
+        with explained(self._path), self._committer.transaction():
+            past = Past(self._db, self._reader.run)
+            past.copy_notes(HISTORY_NOTE + "*")
+            if self._differences or not (everything and past.was_asked_as(notes["asker"])):
+                return False
+            if not past.carry_over():
+                return False
+            (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
+        self.note("carried", b"")
+        self.commit(self.seconds_before)
+        return True
+
     def earlier_note(self, url: str, key: str) -> bytes | None:
         self._wait()
         query = (
             "SELECT (SELECT value FROM notes WHERE notes.run = urls.run AND key = ?) FROM urls"
-            " WHERE run = ? AND url = ? AND state IN ('page', 'file')"
+            " WHERE run = ? AND url = ? AND (state IN ('page', 'file') OR reason = 'sitemap')"
         )
         rows = (
             row for run in self._earlier_runs for row in self._reader.rows(query, key, run, url)
@@ -187,10 +212,10 @@ class CrawlWriter(Recorder):
         self._wait()
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
-            if visit and visit.state in ("page", "file"):
+            if visit and (visit.state in ("page", "file") or visit.reason == "sitemap"):
                 # A worker reads these again for their links, also after a 304.
                 is_read = (
-                    visit.state == "page"
+                    visit.state != "file"
                     or (visit.response and visit.response.content_type) in TYPES_WITH_ASSETS
                 )
                 return (self._reader.with_body(visit) if is_read else visit).response

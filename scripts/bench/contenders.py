@@ -22,7 +22,7 @@ _ROOT = Path(__file__).parents[2]
 _VENV = _ROOT / ".tools" / "peers"
 _PYTHON = str(_VENV / "bin" / "python")
 _REQUIREMENTS = ("scrapy~=2.19.0", "crawlee[parsel]~=1.11.0", "uvloop>=0.21")
-RELEASE = "47d4bd4"  # the commit of the last release
+RELEASE = "d8e1a13"  # the commit of the last release
 _RELEASE_VENV = _VENV.with_name("release")
 _ISOLATED = ("env", "-u", "PYTHONPATH")  # which might lead to this checkout
 RELEASE_COMMAND = (*_ISOLATED, str(_RELEASE_VENV / "bin" / "python"), "-m", "pagecrawl")

@@ -17,6 +17,7 @@ from bench.sites import Coverage, FolderSite, Page
 from pagecrawl.demo import DemoSite, Server, serve
 from pagecrawl.model.errors import PagecrawlError
 
+MOST_SLIP = 1.03
 DEFAULT_RUNS = 5
 SECONDS_A_CONTENDER = 40
 
@@ -95,6 +96,9 @@ class Bench:
         faults = sum(race.faults(name) for name in ("pagecrawl", "sequential") if name in names)
         name = f"pages missed, added or repeated, of {len(pages):,}"
         self.record(name, faults, "at most", 0, any_size=True)
+        if "release" in names:
+            bound = ("at most", MOST_SLIP) if len(pages) > 1 else ()
+            self.record("share of the release's time", race.share_of("release"), *bound)
         if invalid := sum(race.seconds(name) is None for name in names):
             self.record("contenders with no valid time", invalid, "at most", 0, any_size=True)
         return race

@@ -93,7 +93,6 @@ class Simulation:
         self._worker_time = 0.0
         loader = Loader(config, transport=self, clock=lambda: self._worker_time)
         recorder = CrawlWriter(config.db, seeds, config) if config.db else Recorder()
-        ledger = Ledger(recorder, lambda: self.now)
         rules = Rules(
             config,
             seeds,
@@ -103,6 +102,7 @@ class Simulation:
             clock=lambda: self.now,
             random=Random(config.random_seed or 0),
         )
+        ledger = Ledger(recorder, lambda: self.now)
         coordinator = Coordinator(self, loader.load_page, rules, ledger)
         coordinator.start(map(Target, seeds))
         self.visits = {}

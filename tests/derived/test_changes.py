@@ -51,7 +51,7 @@ def test_added_changed_and_gone(tree, capsys):
     tree.page("/a", "/new")
     tree.page("/new")
     tree.serve("/leaf", status=410)
-    crawl(tree.url(), "--refresh")
+    crawl(tree.url())
     assert changes(tree) == (["/new"], ["/a"], ["/leaf", "/twig"])
     out, err = command(capsys)
     assert out.replace(tree.origin, "").split() == [

@@ -38,7 +38,7 @@ def urlset(*locations):
 def test_every_sample_file(conformance):
     found = {}
     for path in conformance.glob("crawler-commons-sitemaps/*/**/*.*"):
-        pages, sitemaps, invalid, bound = parse_sitemap(path.read_bytes(), URL)
+        pages, sitemaps, invalid, bound, _ = parse_sitemap(path.read_bytes(), URL)
         assert (invalid, bound) == ([], None)
         found[path.name] = (len(pages), len(sitemaps), (pages + sitemaps)[-1][-30:])
     assert found == EXPECTED
@@ -58,7 +58,7 @@ def test_every_sample_file(conformance):
 def test_messy_files(wrap):
     body = urlset(" /é?a=1&b=2&amp;c#x\n", "<![CDATA[/2?a&b]]>", "http://")
     pages = ["http://site.test/%C3%A9?a=1&b=2&c", "http://site.test/2?a&b"]
-    assert parse_sitemap(wrap(body), URL) == Sitemap(pages, [], ["http://"], None)
+    assert parse_sitemap(wrap(body), URL) == Sitemap(pages, [], ["http://"], None, {})
 
 
 def test_entities_are_not_expanded(tmp_path):
@@ -70,7 +70,7 @@ def test_entities_are_not_expanded(tmp_path):
 
 @pytest.mark.parametrize("body", [b"", b"Not found", b"<!DOCTYPE html>\nhttp://site.test/\n"])
 def test_other_documents_give_nothing(body):
-    assert parse_sitemap(body, URL) == Sitemap([], [], [], None)
+    assert parse_sitemap(body, URL) == Sitemap([], [], [], None, {})
 
 
 def test_bounds(monkeypatch):
@@ -118,7 +118,7 @@ def test_a_full_sitemap_with_translations_is_read_whole():
 )
 def test_sitemaps_as_sites_write_them(body):
     pages = ["http://site.test/a", "http://site.test/b?c&d"]
-    assert parse_sitemap(body, URL) == Sitemap(pages, [], [], None)
+    assert parse_sitemap(body, URL)[:4] == (pages, [], [], None)
 
 
 def test_an_index_written_with_the_wrong_tags_still_names_sitemaps():
@@ -126,3 +126,15 @@ def test_an_index_written_with_the_wrong_tags_still_names_sitemaps():
     assert parse_sitemap(index, URL)[:2] == ([], ["http://site.test/posts.xml"])
     found = parse_sitemap(urlset("/sitemap-2.xml.gz", "/sitemap.html"), URL)
     assert found[:2] == (["http://site.test/sitemap.html"], ["http://site.test/sitemap-2.xml.gz"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<urlset><url><lastmod>May</lastmod><loc>/a</loc></url><url><loc>/b</loc></url></urlset>",
+        "<rss><channel><pubDate>June</pubDate><item><link>/a</link><pubDate>May</pubDate></item>",
+        "<feed><entry><link href='/a'/><updated>May</updated></entry><updated>June</updated></feed>",
+    ],
+)
+def test_a_page_has_the_date_of_its_own_entry(body):
+    assert parse_sitemap(body.encode(), URL).dates == {"http://site.test/a": "May"}

@@ -90,6 +90,17 @@ def test_the_last_whole_run_outlives_outages_and_is_compared_with(site, failing)
     assert runs() == [5, 6]
 
 
+def test_a_run_that_alone_holds_a_failing_page_is_kept_though_it_had_a_fault_itself(site):
+    publish(site)
+    fail(site, PATHS[-1:])
+    refresh(site)
+    publish(site)
+    fail(site, PATHS[:1])
+    for _ in range(3):
+        refresh(site)
+    assert runs() == [1, 3, 4]
+
+
 def test_a_page_that_always_fails_neither_pins_an_old_run_nor_voids_the_rule(site):
     publish(site)
     fail(site, PATHS[:1], 500)
@@ -107,7 +118,7 @@ def test_a_maintenance_page_does_not_push_out_the_site(site):
     refresh(site)
     site.page("/", body="Back soon")
     for _ in range(3):
-        refresh(site)
+        pagecrawl(site.url(), "--db", DB, "--sequential")
     assert runs() == [1, 3, 4]
 
 
@@ -116,7 +127,7 @@ def test_readers_say_which_run_they_read_and_what_it_lacks(site, command):
     publish(site)
     refresh(site)
     assert "Run " not in pagecrawl(*command).err
-    fail(site, ["/"])
+    fail(site, ["/", *PATHS])
     refresh(site)
     output = pagecrawl(*command)
     assert output.status == 0

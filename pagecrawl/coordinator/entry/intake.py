@@ -53,6 +53,9 @@ class Intake:
             self.admit(Target(url, source.depth, source.url, "asset"))
         for target in outcome.found:
             self.admit(target, outcome.delay)
+        for target, reason in outcome.unlinked:
+            if target.url not in self._all_links:
+                self._enter(target, Refusal(reason) if reason else self._admission.refusal(target))
         if self._paths and (exits := _exits_of(outcome)):
             self._shorten_paths(source, exits)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe
 from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
 from pagecrawl.html.fingerprint import MAX_SIZE, lines_of, noise_between, source_of
+from pagecrawl.model.config import Config
 from pagecrawl.model.recorder import NOISE_NOTE, Recorder
 from pagecrawl.model.records import Response, Target, Visit
 from pagecrawl.model.urls import host_of
@@ -25,16 +26,17 @@ class _Comparison:
 class Noise(Hold):
     """Learns it for `traps`, and for `changes` where many pages differ from the run before."""
 
-    def __init__(self, recorder: Recorder, offline: bool) -> None:
+    def __init__(self, recorder: Recorder, config: Config) -> None:
         self._recorder = recorder
-        self._offline = offline
+        self._offline = config.offline
         self.by_host = defaultdict[str, set[int]](set)
         for key, note in recorder.notes(NOISE_NOTE):
             self.by_host[key.removeprefix(NOISE_NOTE)].update(json.loads(note))
         self._to_ask: list[Visit] = []
         self._asked: dict[str, Response] = {}
         self._comparisons = defaultdict[str, _Comparison](_Comparison)
-        self._compares = recorder.has_earlier_runs
+        # A budget goes to pages that have changed, so their share says nothing.
+        self._compares = recorder.has_earlier_runs and not config.budget
 
     def load_again(self, page: Visit) -> None:
         self._to_ask.append(page)

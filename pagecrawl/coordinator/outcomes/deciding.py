@@ -90,7 +90,17 @@ class Outcomes:
         )
         if self._more_links:
             links = _with_hrefs(links, target.url, self._more_links(visit))
-        return Outcome(visit, self.stripped(links), assets=response.assets)
+        outcome = Outcome(visit, self.stripped(links), assets=response.assets)
+        # Deeper pages announce the same feeds, and one for each page's comments besides.
+        if self._config.sitemap and target.depth <= 1 and response.trimmed:
+            from pagecrawl.parse.sitemap import announced_feeds
+
+            feeds = announced_feeds(response.trimmed.link_tags, target.url)
+            found = [Target(url, target.depth, target.url, "sitemap") for url in feeds]
+            return outcome._replace(
+                found=[each for each in found if self._scope.covers_host(each.url)]
+            )
+        return outcome
 
     def _of_asset(self, target: Target, response: Response) -> Outcome:
         if response.content_type not in HTML_TYPES:
@@ -119,6 +129,7 @@ class Outcomes:
             message = f"read as a sitemap of {count} URLs"
             return _skipped(target, response, message, sitemap.bound or "sitemap")._replace(
                 links=self.stripped(PageLinks(sitemap.pages, invalid=sitemap.invalid)),
+                dates=sitemap.dates,
                 found=[
                     Target(url, target.depth, target.url, "sitemap") for url in sitemap.sitemaps
                 ],

@@ -22,6 +22,9 @@ class Outcome(NamedTuple):
     visit: Visit | None = None  # None if the URL stays pending, or is no part of the run
     links: PageLinks | None = None  # one step further from the seed
     found: Sequence[Target] = ()  # no further: sitemaps, and where a redirect leads
+    # An earlier run's pages, each with a reason if it is to be skipped. Known ones are let be.
+    unlinked: Sequence[tuple[Target, str | None]] = ()
+    dates: dict[str, str] | None = None  # that a sitemap or a feed gives its pages
     assets: Sequence[str] = ()
     delay: float = 0.0  # before those are loaded
     again: Sequence[Target] = ()  # for `toload`, with no check: they are known already

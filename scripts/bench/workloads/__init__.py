@@ -28,6 +28,7 @@ from bench.workloads import (
     sharing,
     slow,
     text,
+    updates,
 )
 
 WORKLOADS: dict[str, Callable[[Bench], None]] = {
@@ -39,6 +40,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "one-page": generated.one_page,
     "hosts": generated.hosts,
     "subdomains": sharing.subdomains,
+    "updates": updates.month,
     "slow": slow.slow_answers,
     "interrupt": interrupt.hostile_pages,
     "https": generated.https,

@@ -16,9 +16,6 @@ def python(bench: Bench) -> None:
 def python_at_once(bench: Bench) -> None:
     """Debian's python3.11-doc, no latency."""
     race = bench.race(sites.documentation("python3.11-doc"))
-    bench.record("times the release", race.speed_up("release"), "at least", 1.8)
-    cpu = race.share_of("release", lambda run: run.usage.main_cpu)
-    bench.record("share of the release's coordinator CPU", cpu, "at most", round(1 / 3, 3))
     bench.record("times Scrapy", race.speed_up("scrapy"), "at least", 10, goal="25")
     bench.record("times wget", race.speed_up("wget"), "at least", 1)
     bench.record("share of wget2's time", race.share_of("wget2"), goal="2")

@@ -37,7 +37,7 @@ def documentation(bench: Bench) -> None:
 
     bench.record("CPU seconds of all three, the release", middle("release"))
     bench.record("CPU seconds of all three", middle("all"))
-    bench.record("share of the release's", middle("all", "release"), "at most", 0.6)
+    bench.record("share of the release's", middle("all", "release"), "at most", 1)
     for name in ("links", "report"):
         bench.record(f"CPU seconds of a first {name}", middle(f"first {name}"))
         share = middle(f"second {name}", f"first {name}")

@@ -1,0 +1,97 @@
+"""Running a crawl or an update once, or round after round."""
+
+import argparse
+import json
+import time
+from dataclasses import replace
+from typing import Any
+
+from pagecrawl.cli.messages import counted, say
+from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.running import Ending, run_to_end
+from pagecrawl.cli.summaries import format_summary
+from pagecrawl.model.config import Config
+from pagecrawl.model.errors import UsageError
+from pagecrawl.model.values import parse_duration
+
+_LISTS = ("added", "changed", "gone", "edited")
+_ADVICE = {
+    "interrupted": " Run the same command to resume.",
+    "limit": " Use --resume, with a higher limit or none, to go on.",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("this command")
+    switch(group, "--json", "print the summary as JSON")
+    group.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
+    group.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
+    option(group, "--every", "DURATION", "refresh this often and print the changes, until stopped")
+    option(group, "--on-change", "COMMAND", "run this after a change, with changes --json as input")
+
+
+def run(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
+    period = parse_duration(args.every) if args.every else None
+    if period == 0 or ((period or args.on_change) and config.keep_runs < 2):
+        raise UsageError("--every needs a duration above 0; it and --on-change need --keep-runs 2")
+    config, db = replace(config, refresh=True) if period else config, str(config.db)
+    while True:
+        started = time.monotonic()
+        ending = run_to_end(seeds, config, args.verbose, args.quiet)
+        changes, has_changes = _changes(db) if period or args.on_change else ({}, False)
+        if period:
+            _print_round(ending, changes, args.json)
+        else:
+            _print_summary(ending, config.db, args.json)
+        if ending.exit_status > 128:
+            return ending.exit_status
+        is_delivered = not args.on_change or _deliver(db, args.on_change, has_changes and changes)
+        if not period:
+            return ending.exit_status or int(not is_delivered)
+        config = replace(config, resume=False, restart=False)
+        time.sleep(max(0.0, started + period - time.monotonic()))
+
+
+def _changes(db: str) -> tuple[dict[str, Any], bool]:
+    from pagecrawl.reports.changes import ChangeReport
+    from pagecrawl.store.reader import CrawlReader
+
+    with CrawlReader(db, "last") as reader:
+        if len(reader.runs()) < 2:
+            return {}, False
+        report = ChangeReport(reader)
+        return report.as_dict(), report.has_changes
+
+
+def _deliver(db: str, command: str, changes: object) -> bool:
+    """Runs the command for each round that it is owed, oldest first, until it fails."""
+    import subprocess
+
+    from pagecrawl.store.outbox import Outbox
+
+    outbox = Outbox(db)
+    if changes:
+        outbox.add(json.dumps(changes).encode() + b"\n")
+    for key, message in outbox.messages():
+        if status := subprocess.run(command, shell=True, input=message, check=False).returncode:
+            say(f"pagecrawl: --on-change exited with {status}; it will get these changes again")
+            return False
+        outbox.remove(key)
+    return True
+
+
+def _print_summary(ending: Ending, db: str | None, as_json: bool) -> None:
+    print(json.dumps(ending.summary) if as_json else format_summary(ending.summary), flush=True)
+    if db and not as_json:
+        say(f"Saved in {db}.{_ADVICE.get(ending.summary['state'], '')}")
+
+
+def _print_round(ending: Ending, changes: dict[str, Any], as_json: bool) -> None:
+    summary = ending.summary
+    if as_json:
+        print(json.dumps({**summary, **changes}), flush=True)
+        return
+    news = ", ".join(f"{len(changes[name]):,} {name}" for name in _LISTS if changes)
+    counts = f"{counted(summary['pages'], 'page')}, {summary['failed']:,} failed"
+    now = time.strftime("%Y-%m-%d %H:%M:%S")
+    print(f"{now} {summary['state']}: {counts}; {news or 'the first run'}", flush=True)

@@ -1,0 +1,60 @@
+"""Crawling again: the earlier pages that no link leads to any more, and a budget's choice."""
+
+from collections.abc import Iterator
+
+from pagecrawl.coordinator.holds import Hold, Release
+from pagecrawl.coordinator.outcomes.outcome import Outcome
+from pagecrawl.coordinator.revisits.schedule import Schedule
+from pagecrawl.model.config import Config
+from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.recorder import Recorder
+from pagecrawl.model.records import Target
+from pagecrawl.model.summary import RunWarning
+
+
+class Revisits(Hold):
+    """Without a budget. An earlier page is gone only if the site says so, so each is asked for."""
+
+    def __init__(self, config: Config, recorder: Recorder) -> None:
+        self._config = config
+        self._recorder = recorder
+        self._schedule = Schedule(recorder)
+        self._has_faults = False
+        self._is_waiting = not config.folder  # which shows by itself what it holds
+
+    def settled(self, target: Target, outcome: Outcome) -> None:
+        if visit := outcome.visit:
+            self._schedule.hear(visit)
+            self._has_faults |= is_transient(visit.reason, visit.response and visit.response.status)
+
+    def is_waiting(self) -> bool:
+        return self._is_waiting
+
+    def when_idle(self, may_ask: bool) -> Release:
+        """At a limit too, or the run might count as whole without them."""
+        self._is_waiting = False
+        has_seen_all_links = may_ask and not self._has_faults
+        # Pages without news would lead further into their trap on each refresh.
+        unlinked = [
+            (
+                Target(url, max(1, depth), None if has_seen_all_links else referrer),
+                "trap" if is_dull else None,
+            )
+            for url, (state, depth, referrer, kind, _, is_dull) in self._schedule.earlier.items()
+            if state in ("page", "file") and kind != "asset"
+        ]
+        return Release(ended=[(Target("", kind="probe"), Outcome(unlinked=unlinked))])
+
+    def warnings(self) -> Iterator[RunWarning]:
+        if differences := self._recorder.differences_from_before():
+            message = (
+                f"The run before was another crawl ({'; '.join(differences)});"
+                " pagecrawl update DB repeats a file's own seeds and options."
+            )
+            yield RunWarning(code="other-crawl", message=message)
+        if self._config.budget:
+            message = (
+                "Every page was asked for in spite of --budget, since the run before had other"
+                " seeds, filters, headers or credentials."
+            )
+            yield RunWarning(code="no-budget", message=message)

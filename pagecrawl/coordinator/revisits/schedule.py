@@ -1,0 +1,87 @@
+"""How often each page has changed, and so which to ask for first. Time is counted in runs."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pagecrawl.model.recorder import HISTORY_NOTE, Recorder
+from pagecrawl.model.records import Visit
+from pagecrawl.model.urls import host_of
+
+# Until a page's own history says otherwise, it is taken to change once in a hundred runs.
+PRIOR_CHANGES, PRIOR_RUNS = 0.02, 2.0
+CLAIMS_TO_JUDGE = 5
+SHARE_OF_TRUE_CLAIMS = 0.25
+CLAIMS_REMEMBERED = 50
+_START_NOTE, _CLAIMS_NOTE = HISTORY_NOTE + "start", HISTORY_NOTE + "claims"
+
+
+class Record(NamedTuple):
+    asked_in: int  # the latest run that did
+    changes: int = 0
+    runs: int = 0  # over which those were seen
+    is_claimed: bool = False  # a sitemap or a feed has since said that it changed
+
+
+class Schedule:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._now = recorder.run_number
+        self.earlier = {row[0]: row[1:] for row in recorder.earlier_urls()}
+        notes = dict(recorder.notes(HISTORY_NOTE))
+        self._unknown = Record(int(notes.pop(_START_NOTE, self._now - 1)))
+        recorder.note(_START_NOTE, b"%d" % self._unknown.asked_in)
+        # For each host, whether its latest claims were true.
+        self._claims = defaultdict[str, list[bool]](list, json.loads(notes.pop(_CLAIMS_NOTE, "{}")))
+        values = json.loads(b"[%b]" % b",".join(notes.values()))
+        urls = (key.removeprefix(HISTORY_NOTE) for key in notes)
+        self._records = dict(zip(urls, map(Record._make, values), strict=True))
+
+    def hear(self, visit: Visit) -> None:
+        if visit.response is None:
+            return
+        if visit.url not in self.earlier:
+            self._set(visit.url, Record(self._now))
+            return
+        asked_in, changes, runs, is_claimed = self._record_of(visit.url)
+        has_changed = visit.response.sha256 != self.earlier[visit.url][4]
+        self._set(visit.url, Record(self._now, changes + has_changed, runs + self._now - asked_in))
+        if is_claimed:
+            claims = self._claims[host_of(visit.url)]
+            claims[:] = [*claims, has_changed][-CLAIMS_REMEMBERED:]
+            self._recorder.note(_CLAIMS_NOTE, json.dumps(self._claims).encode())
+
+    def claim(self, urls: Iterable[str]) -> None:
+        for url in self.unasked(urls):
+            if url in self.earlier:
+                self._set(url, self._record_of(url)._replace(is_claimed=True))
+
+    def unasked(self, urls: Iterable[str]) -> list[str]:
+        """In this run; the longest unasked first."""
+        asked_in = {url: self._record_of(url).asked_in for url in urls}
+        return sorted(
+            (url for url in asked_in if asked_in[url] < self._now), key=asked_in.__getitem__
+        )
+
+    def claimed(self) -> list[str]:
+        """By a host whose word has not proved worthless."""
+        trusted = {
+            host: len(claims) < CLAIMS_TO_JUDGE or sum(claims) >= SHARE_OF_TRUE_CLAIMS * len(claims)
+            for host, claims in self._claims.items()
+        }
+        urls = (url for url, record in self._records.items() if record.is_claimed)
+        return self.unasked(
+            url for url in urls if url in self.earlier and trusted.get(host_of(url), True)
+        )
+
+    def changes_expected(self, url: str) -> float:
+        asked_in, changes, runs, _ = self._record_of(url)
+        return (self._now - asked_in) * (changes + PRIOR_CHANGES) / (runs + PRIOR_RUNS)
+
+    def _record_of(self, url: str) -> Record:
+        return self._records.get(url, self._unknown)
+
+    def _set(self, url: str, record: Record) -> None:
+        self._records[url] = record
+        self._recorder.note(HISTORY_NOTE + url, b"[%d,%d,%d,%d]" % record)

@@ -1,0 +1,91 @@
+"""What stands of a site after the earlier runs, for a refresh to start from.
+
+That is each URL as the latest run has it that got the site's word on it. Runs before the last whole
+one play no part.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+
+from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.recorder import EarlierUrl
+from pagecrawl.store.history import History
+from pagecrawl.store.runs import StoredRun
+
+_IS_CONCLUSIVE = "(state IN ('page', 'file') OR status IN (301, 308, 404, 410))"
+_NOTES_OF_ONE_RUN = "('options', 'asker', 'unseen', 'spent', 'carried')"
+
+
+class Past:
+    def __init__(self, db: sqlite3.Connection, run: StoredRun) -> None:
+        self._db = db
+        self._run = run.id
+        self.runs = History(db).since_last_whole(run)
+
+    def urls(self) -> Iterator[EarlierUrl]:
+        """Those that had an answer."""
+        self._gather()
+        return self._db.execute(
+            "SELECT url, state, depth, referrer, kind, sha256,"
+            " urls.run IN (SELECT run FROM urls WHERE reason = 'trap')"
+            " AND EXISTS (SELECT 1 FROM notes WHERE notes.run = urls.run AND key = 'dull ' || url)"
+            " FROM standing JOIN urls USING (run, url) JOIN responses ON id = urls.response"
+        )
+
+    def copy_notes(self, pattern: str) -> None:
+        for run in self.runs:
+            self._db.execute(
+                "INSERT OR IGNORE INTO notes SELECT ?, key, value FROM notes"
+                f" WHERE run = ? AND key GLOB ? AND key NOT IN {_NOTES_OF_ONE_RUN}"
+                " AND key NOT GLOB 'seen *'",  # or no page that is asked for again would have news
+                (self._run, run.id, pattern),
+            )
+
+    def was_asked_as(self, asker: bytes) -> bool:
+        """With the same headers and credentials; see coordinator/validators.py."""
+        query = "SELECT 1 FROM notes WHERE run = ? AND key = 'asker' AND value = ?"
+        return all(self._db.execute(query, (run.id, asker)).fetchone() for run in self.runs)
+
+    def carry_over(self) -> bool:
+        """Make all of it the run's, if that is still empty. What is yet to be loaded is pending."""
+        has_begun = self._db.execute("SELECT 1 FROM urls WHERE run = ?", (self._run,)).fetchone()
+        if has_begun or not self.runs:
+            return False
+        self._gather()
+        self.copy_notes("*")
+        self._db.create_function("is_transient", 2, is_transient)
+        [(last,)] = self._db.execute("SELECT coalesce(max(id), 0) FROM responses")
+        for statement in (
+            # A page that is gone, and that nothing links to, has been reported once.
+            "DELETE FROM standing WHERE (SELECT state = 'failed' AND referrer IS NULL AND depth"
+            " FROM urls WHERE run = standing.run AND url = standing.url) AND is_conclusive",
+            "INSERT INTO urls SELECT :run, url, 'pending', depth, referrer, kind, NULL, NULL, NULL,"
+            " NULL, 0 FROM standing JOIN urls USING (run, url) WHERE NOT is_conclusive AND (state ="
+            " 'pending' OR reason = 'budget' OR is_transient(reason, status))",
+            "DELETE FROM standing WHERE url IN (SELECT url FROM urls WHERE run = :run)",
+            "INSERT INTO urls SELECT :run, url, state, depth, referrer, kind, reason, message,"
+            " iif(urls.response, :last + number, NULL), location, noindex"
+            " FROM standing JOIN urls USING (run, url)",
+            "INSERT INTO responses SELECT :last + number, :run, responses.status, headers,"
+            " content_type, encoding, sha256, size, fetched_at, seconds, 'carried'"
+            " FROM standing JOIN responses ON id = response",
+            "INSERT INTO renderings SELECT :last + number, sha256, size, settled"
+            " FROM standing JOIN renderings USING (response)",
+        ):
+            self._db.execute(statement, {"run": self._run, "last": last})
+        return True
+
+    def _gather(self) -> None:
+        self._db.execute("DROP TABLE IF EXISTS temp.standing")
+        self._db.execute(
+            "CREATE TEMP TABLE standing"
+            " (number INTEGER PRIMARY KEY, url UNIQUE, run, response, status, is_conclusive)"
+        )
+        for is_conclusive in (True, False):
+            for run in self.runs:
+                self._db.execute(
+                    "INSERT OR IGNORE INTO standing SELECT NULL, url, urls.run, response, status,"
+                    " ?1 FROM urls LEFT JOIN responses ON id = response"
+                    f" WHERE urls.run = ?2 AND ({_IS_CONCLUSIVE} IS TRUE) = ?1",
+                    (is_conclusive, run.id),
+                )
