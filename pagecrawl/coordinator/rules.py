@@ -90,7 +90,14 @@ class Rules:
             yield UnlinkedPages(str(config.base_url), hooks.pages_besides, recorder)
         yield from (self.requests, self.barred_actions, self.robots)
         if not config.offline:
-            yield Walls(config, recorder, self.robots.allows, hooks.log_in, self.clock)
+            yield Walls(
+                config,
+                recorder,
+                self.robots.allows,
+                self.admission.is_no_trap,
+                hooks.log_in,
+                self.clock,
+            )
         yield from (noise, Retrying(config, self.hosts, self.clock, self.random))
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)

@@ -76,7 +76,9 @@ REASONS = {
         exit_status=7,
     ),
     "soft-404": Reason(
-        "The site answered with success, but as it does for a URL that cannot exist.", exit_status=6
+        "The site answered with success, but as it does for a URL that cannot exist.",
+        lifted_by=("ignore_traps", "no_trap"),
+        exit_status=6,
     ),
     "dns": Reason("The host's name could not be looked up.", transient="host", exit_status=4),
     "connect": Reason(

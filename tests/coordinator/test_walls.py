@@ -80,7 +80,7 @@ def test_a_wall_spoils_no_refresh_and_a_resume_gets_past_it(wall, processes):
         web = Web(wall=wall, is_walled=lambda request, now, start=start: request >= start)
         crawl = Simulation(web, db=DB, refresh=True, processes=processes)
         assert not crawl.summary["complete"] and "wall" in codes(crawl)
-        assert len(crawl.log) < start + 150
+        assert len(crawl.log) < 260 and crawl.now > 60
         assert_only_true_pages()
         assert changes() == {}
     with open_crawl(DB, run=1) as first:
@@ -190,6 +190,12 @@ def test_pages_that_differ_by_their_own_number_are_no_cause_to_ask():
     web = {f"{A}/p/{n}": html(f"Page {n}", f"{MENU}<p>This is page {n}.") for n in range(1, 99)}
     web[A + "/"] = html("Site", "".join(f"<a href={url}>on</a>" for url in web))
     assert len(Simulation(web).log) == 100
+
+
+def test_a_soft_404_can_be_overruled():
+    web = Web(missing=NOT_FOUND["echo"], broken=range(7, 200, 40))
+    assert Simulation(web, db=DB).summary["failures"] == {"soft-404": 5}
+    assert Simulation(web, db=DB, resume=True, no_trap="/gone/").summary["pages"] == 205
 
 
 def test_a_new_design_of_a_script_site_is_no_wall():

@@ -133,7 +133,7 @@ def test_an_index_written_with_the_wrong_tags_still_names_sitemaps():
     [
         "<urlset><url><lastmod>May</lastmod><loc>/a</loc></url><url><loc>/b</loc></url></urlset>",
         "<rss><channel><pubDate>June</pubDate><item><link>/a</link><pubDate>May</pubDate></item>",
-        "<feed><entry><link href='/a'/><updated>May</updated></entry><updated>June</updated></feed>",
+        "<feed><entry><link href='/a'/><updated>May</updated></entry><date>June</date></feed>",
     ],
 )
 def test_a_page_has_the_date_of_its_own_entry(body):

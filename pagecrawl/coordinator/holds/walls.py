@@ -62,6 +62,7 @@ class Walls(Hold):
         config: Config,
         recorder: Recorder,
         may_load: Callable[[Target], bool],
+        is_no_trap: Callable[[str], bool],
         log_in: Callable[[], None] | None,
         clock: Callable[[], float],
     ) -> None:
@@ -69,6 +70,7 @@ class Walls(Hold):
         self._folder = (config.base_url,) if config.base_url else ()  # its files are what they are
         self._recorder = recorder
         self._may_load = may_load
+        self._is_no_trap = is_no_trap
         self._log_in = log_in
         self._logged_in_at: Answer | None = None  # the wall, until a URL behind it has loaded
         self._clock = clock
@@ -213,7 +215,7 @@ class Walls(Hold):
             if answer.verdict == "wall":
                 self._answers.strike_out(target.url, answer)
                 passed.append(arrival._replace(result=WALL))
-            elif _may_be_missing(target):
+            elif self._may_be_missing(target):
                 self._answers.strike_out(target.url, answer)
                 ended.append(_as_not_found(target, target.ends("failed", response=response)))
             else:
@@ -238,10 +240,15 @@ class Walls(Hold):
         if answer.verdict == "wall":
             self._answers.strike_out(visit.url, answer)
             yield target, Outcome(retracted=[visit], again=[target])
-        elif _may_be_missing(target):
+        elif self._may_be_missing(target):
             self._answers.strike_out(visit.url, answer)
             yield target, Outcome(retracted=[visit])
             yield _as_not_found(target, visit)
+
+    def _may_be_missing(self, target: Target) -> bool:
+        """Some sites answer with their front page, which is no less a page for that."""
+        is_exempt = path_of(target.url) == "/" or self._is_no_trap(target.url)
+        return target.kind == "page" and not is_exempt
 
     def _drop_detour(self, visit: Visit) -> list[tuple[Target, Outcome]]:
         """The page to which a wall redirects is the wall too."""
@@ -260,11 +267,6 @@ class Walls(Hold):
             # The login form is some URLs' true answer, so it has to be asked about anew.
             if response.packed is None or _PASSWORD_FIELD.search(source_of(response)):
                 question.answer.lifted_at = self._clock()
-
-
-def _may_be_missing(target: Target) -> bool:
-    """Some sites answer with their front page, which is no less a page for that."""
-    return target.kind == "page" and path_of(target.url) != "/"
 
 
 def _as_not_found(target: Target, visit: Visit) -> tuple[Target, Outcome]:
