@@ -22,6 +22,8 @@ def facts(byline="", after="", head="", lang="en", **how):
     ("lang", "byline", "author", "published"),
     [
         ("en", "<time datetime=2019-06-20>Thursday</time>", None, "2019-06-20"),
+        ("en", "<time datetime=2019-06-20T08:00Z></time>", None, "2019-06-20T08:00Z"),
+        ("en", "Founded: 20 June 2019", None, None),
         ("en", "By Ann Lee | June 20th, 2019 | 3 min read", "Ann Lee", "2019-06-20"),
         ("en", "Posted on 20 Jun 2019 by <a href=/u>Ann Lee</a> in Boats", "Ann Lee", "2019-06-20"),
         ("en", "By <b>Ann Lee</b> and <b>Bo de Vries</b><i>Arts</i>", "Ann Lee, Bo de Vries", None),

@@ -199,3 +199,16 @@ def test_a_table_of_previous_and_next_links_is_no_content():
     assert page_of(f"{pager}<h2>Ferries</h2>{data}{pager}").text == "Ferries\nOar\n2"
     layout = "<table><tr><td><a accesskey=n href=3>Next</a><td><p>Ferries sail.</table>"
     assert "Ferries sail." in page_of(layout).text
+
+
+def test_a_news_story_is_without_its_inserts():
+    story = "The ferry to the island sails again, after a long winter in the dock. " * 6
+    source = (
+        "<body><article><h1>Ferry</h1><div>3 min read</div><p>{0}<figure><img src=a><figcaption>"
+        "The quay.</figcaption></figure><p>Read also: <a href=/x>Tides</a><p>It is red.<p>{0}"
+    )
+    news = '<script type=application/ld+json>{"@type": "NewsArticle"}</script>'
+    lines = page_of(news + source.format(story)).text.split("\n")
+    assert lines == ["Ferry", story.strip(), "It is red.", story.strip()]
+    assert "The quay." in page_of(source.format(story)).text
+    assert "The quay." in page_of(news + source.format("Short.")).text

@@ -1,7 +1,12 @@
+import json
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.content.pages import ORIGIN, page_of
 from tests.content.test_metadata import json_ld
+from tests.properties import seeded
 
 ANVIL = {"name": "Iron anvil", "price": 1299.5, "currency": "EUR", "in_stock": True}
 ANVIL |= {"sku": "AN-1", "brand": "Acme"}
@@ -101,3 +106,22 @@ def test_sold_out():
 )
 def test_what_a_page_only_lists_or_mentions_is_not_its_product(source):
     assert product(source) is None
+
+
+KEYS = "@type @id @graph name url offers price priceCurrency hasVariant sku author datePublished"
+LEAVES = [None, True, -1, 2.5, 10**400, "", " ", "Product", "1,2.3,4", "http://[", "31.2.2020", "€"]
+VALUES = st.recursive(
+    st.sampled_from(LEAVES),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(KEYS.split()), inner),
+    max_leaves=12,
+)
+
+
+@seeded(200)
+@given(st.dictionaries(st.sampled_from(KEYS.split()), VALUES))
+def test_json_ld_of_any_shape_gives_facts_of_the_stated_types(node):
+    facts = page_of(json_ld(node | {"@type": "Product"}) + "<p>SKU: A-1").metadata
+    found = json.loads(json.dumps(facts["product"], allow_nan=False)) or {}
+    assert found.get("price") is None or found["price"] > 0
+    texts = *map(found.get, ("name", "sku", "currency")), facts["author"], facts["published"]
+    assert all(text is None or text.strip() for text in texts)

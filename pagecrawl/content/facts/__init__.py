@@ -19,7 +19,7 @@ from pagecrawl.content.facts.products import (
     shown_product,
     stated_product,
 )
-from pagecrawl.content.facts.view import View, width
+from pagecrawl.content.facts.view import View, is_within, width
 from pagecrawl.content.metadata import Markup
 
 MIN_TEASERS = 3
@@ -80,9 +80,17 @@ class _Facts:
             return False
         if self._says_article:
             return True
-        is_signed = facts["published"] or (facts["author"] and facts["modified"])
-        length = sum(width(row.text) for row in self._view.below)
-        return bool(is_signed) and length >= MIN_ARTICLE_LENGTH and not self._is_home
+        view = self._view
+        if self._is_home or sum(width(row.text) for row in view.below) < MIN_ARTICLE_LENGTH:
+            return False
+        # Publishing systems give each of these signs to plain pages too, but seldom two.
+        signs = (
+            facts["author"],
+            facts["modified"] and facts["author"],
+            self._markup.meta("og:type") == "article",
+            view.headline is not None and is_within(view.headline, "article"),
+        )
+        return bool(facts["published"]) or sum(map(bool, signs)) > 1
 
     @property
     def _is_home(self) -> bool:

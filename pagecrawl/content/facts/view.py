@@ -30,6 +30,7 @@ _ELSEWHERE = re.compile(
     r"|sidebar|(?:site|page|global).footer|colophon|navbar|menu|breadcrumbs?|cookies?|newsletter"
     r"|modal|popup|drawer|mini.?cart|announcement|(?<!-)caption|credits?|testimonials?)(?![a-z])"
 )
+_OF_ENTRY = re.compile("entry|post|article|story")
 _HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
 _AFTERMATH = re.compile(
     r"(?:\d+ )?(?:comments?|responses?|replies|kommentare?|commentaires?|comentarios?|commenti"
@@ -139,6 +140,8 @@ class View:
                     rows = below
                 if element is self.headline or self._is_elsewhere(element, rows is above):
                     walk.skip_subtree()
+                elif tag == "time" and not len(element) and not (element.text or "").strip():
+                    runs.append(Run(element.get("datetime", "") + " ", element))  # for a script
                 elif (own := element.text) and (runs or not own.isspace()):
                     runs.append(Run(own, element))
             elif (tail := element.tail) and (runs or not tail.isspace()):
@@ -152,7 +155,9 @@ class View:
         if tag in _UNSEEN_TAGS:
             return tag != "aside" or not is_within(element, "article")
         if tag == "footer" or (tag == "header" and is_above):
-            return not is_within(element, "article", "main")
+            return not (
+                is_within(element, "article", "main") or _OF_ENTRY.search(names_of(element))
+            )
         for name, value in element.items():
             if name == "class" or name == "id":
                 if _names_elsewhere(value):

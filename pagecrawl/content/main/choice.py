@@ -7,6 +7,7 @@ from pagecrawl.content.blocks import Box
 from pagecrawl.content.main.features import PROSE_LENGTH, Evidence, prose_length, sums_before
 from pagecrawl.content.main.landmarks import MIN_STORY_LENGTH, Landmarks
 from pagecrawl.content.main.model import shipped_model
+from pagecrawl.content.main.news import drop_inserts
 
 MAX_PLAIN_CLASSES = 25  # a page with no more is unlike those that the model has learnt from
 CORE_SHARE = 0.9  # of the likely content: the smallest box with this much is the page's core
@@ -30,6 +31,8 @@ def choose_content(evidence: Evidence, comments: bool) -> list[bool]:
         chosen = _of_plain_page(evidence, landmarks)
     else:
         chosen = _of_styled_page(evidence, landmarks)
+    if evidence.genre.news:
+        drop_inserts(evidence.blocks, chosen)
     if comments:
         for index in compress(range(len(chosen)), landmarks.comments):
             block = evidence.blocks[index]

@@ -233,7 +233,7 @@ class Evidence:
         values = sizes([self.prose[-1] // 8]) + shares(
             [self._linked[-1], self.prose[-1], *named], total
         )
-        values += bytes([255 * flag for flag in self.genre])
+        values += bytes([255 * flag for flag in self.genre.features])
         return [bytes([value & 0xF0]) * len(self.blocks) for value in values]
 
 

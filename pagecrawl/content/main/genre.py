@@ -26,6 +26,12 @@ class Genre(NamedTuple):
     product: bool
     listing: bool
     manual: bool
+    news: bool
+
+    @property
+    def features(self) -> tuple[bool, ...]:
+        """Those that the model is trained on."""
+        return self.article, self.forum, self.product, self.listing, self.manual
 
 
 def genre_of(tree: HtmlElement, source: bytes, title: str) -> Genre:
@@ -43,6 +49,7 @@ def genre_of(tree: HtmlElement, source: bytes, title: str) -> Genre:
         product=kind.startswith("product") or b"Product" in types,
         listing=not _LISTING_TYPES.isdisjoint(types),
         manual=bool(_DOCUMENT_BUILDER.search(generator)),
+        news="news_keywords" in metas or any(name.endswith(b"NewsArticle") for name in types),
     )
 
 
