@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from pagecrawl.derived.links import LinkIndex, open_links
@@ -49,8 +49,8 @@ class LinkCheck:
         is_gone = folder and not os.path.isdir(folder)
         if is_gone and self._is_asked:
             raise UsageError(f"the crawl is of the folder {folder}, which is gone")
-        with open_links(reader, self.processes, self.progress, stage) as index:
-            checks = Checks(reader)
+        checks = Checks(reader)
+        with open_links(reader, self.processes, self.progress, stage) as index, closing(checks):
             # Looking in a folder makes no request, so nobody has to ask for it.
             if self._is_asked or (folder and not is_gone):
                 self._check(reader, index, checks)

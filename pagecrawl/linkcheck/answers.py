@@ -1,8 +1,8 @@
 """The answers to `links --check`. They belong to the run whose links were checked."""
 
+import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from typing import Any
 
 from pagecrawl.model.records import Response, Visit, status_of
@@ -18,6 +18,11 @@ class Checks:
     def __init__(self, reader: CrawlReader) -> None:
         self._reader = reader
         self._saved: dict[str, tuple[Any, ...]] = {}
+        self._db: sqlite3.Connection | None = None  # for writing
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
 
     def get(self, url: str) -> Visit | None:
         query = (
@@ -48,7 +53,9 @@ class Checks:
             return
         self._saved.update(answers)
         path, run = self._reader.path, self._reader.run.id
-        with explained(path), closing(open_existing(path)) as db, transaction(db):
+        with explained(path):
+            db = self._db = self._db or open_existing(path)
+        with explained(path), transaction(db):
             db.executemany(
                 # Nothing is written for a run that has been dropped meanwhile.
                 "REPLACE INTO checks SELECT id,?,?,?,?,?,?,? FROM runs WHERE id = ?",
