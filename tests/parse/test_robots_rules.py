@@ -39,9 +39,11 @@ def test_google_cases(conformance):
         url = case["testurl"].decode()
         robots = Robots(case["robotstxt"], case["useragent"].decode())
         if robots.allows(resolve(None, url) or url) != (case["expected_outcome"] == b"ALLOWED"):
-            misses.append(url)
+            misses.append("/" + url.split("/", 3)[3])
     assert len(cases) == 378
-    assert len(misses) <= 10, misses  # docs/parsing.rst explains them
+    # docs/parsing.rst explains the three kinds.
+    escapes, digits = ["/foo/bar/ツ", "/foo/bar/ツ", "/foo/bar/baz"], ["/foo/bar", "/", "/"]
+    assert sorted(misses) == sorted(["/robots.txt"] * 4 + escapes + digits)
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
