@@ -83,12 +83,12 @@ class ExportLog:
                 " WHERE digest IS NOT excluded.digest",
                 (key, due),
             )
-            if not is_sync:  # its reader may have started afresh, without the pages that it lacks
-                db.execute(
-                    "UPDATE exported_pages SET digest = x'' WHERE key = ? AND length(digest)"
-                    " AND url NOT IN (SELECT url FROM now)",
-                    (key,),
-                )
+            # What it lacks stays due if a sync owed it; the reader of any other starts afresh.
+            db.execute(
+                "UPDATE exported_pages SET digest = x'' WHERE key = ? AND length(digest)"
+                " AND run > ? AND url NOT IN (SELECT url FROM now)",
+                (key, (is_sync and self.run_before(run)) or 0),
+            )
             db.execute("INSERT OR REPLACE INTO exports VALUES (?,?,?)", (key, latest, is_sync))
             for (stale,) in self._rows(
                 "SELECT key FROM exports WHERE key != ? GROUP BY key"

@@ -34,7 +34,7 @@ def gone_among(held: Iterable[str], selection: Selection, exported: Container[st
     if unmet and has_loaded and not has_unread and _has_read_all(reader):
         gone |= unmet
     elif unmet:
-        gone.update(_gone_earlier(unmet, reader))
+        gone.update(_gone_earlier(unmet, reader, has_loaded))
         if not unmet <= gone and (old := reader.history.baseline(reader.run)):
             # By the links of the run before, a fault in one part does not hide what another lost.
             presence = Presence(Workspace(reader, selection.processes), old, reader.run)
@@ -66,12 +66,14 @@ def _has_read_all(reader: CrawlReader) -> bool:
     return True
 
 
-def _gone_earlier(unmet: set[str], reader: CrawlReader) -> Iterable[str]:
+def _gone_earlier(unmet: set[str], reader: CrawlReader, has_loaded: bool) -> Iterable[str]:
     """The run that heard the site's word may have had no export, and may have been dropped."""
     run = reader.run
     earlier = [reader.at(each.id) for each in reversed(reader.runs()) if each.id < run.id]
+    # A refresh asks for every page that it inherits, so one that no run knows has been let go.
+    has_asked_all = has_loaded and run.settings["refresh"] and run.state == "finished"
     for url in unmet:
         heard = ((each, visit) for each in earlier if (visit := each.visit(url)))
         last = next(heard, None)
-        if last and is_denied(*last):
+        if is_denied(*last) if last else has_asked_all:
             yield url

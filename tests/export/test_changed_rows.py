@@ -86,6 +86,17 @@ def test_a_look_at_the_crawl_hides_no_change(blog):
     assert paths() == ["a", "b"]
 
 
+def test_a_change_that_only_a_look_saw_outlasts_an_outage(blog):
+    paths()
+    refresh(blog, a="Alder")
+    export()
+    blog.serve("/a", status=403)
+    refresh(blog)
+    assert paths() == []
+    refresh(blog, a="Alder")
+    assert paths() == ["a"]
+
+
 def test_since_a_run_that_is_kept_or_was_exported_or_is_unknown(blog):
     export()
     refresh(blog, a="Alder")

@@ -1,4 +1,4 @@
-"""Random days of edits, deletions, outages, kills and skipped exports leave no copy stale."""
+"""Random days of edits, deletions, outages, kills, budgets and skipped exports: none is stale."""
 
 import json
 import math
@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from pagecrawl.model.records import status_of
 from tests.commands import pagecrawl
 from tests.coordinator.simulation import REFUSED, A, Simulation, status, text
 
@@ -63,7 +64,8 @@ def crawl(site, trouble):
         down = web if random.random() < 0.3 else random.sample(sorted(web), 3)
         web |= dict.fromkeys(down, random.choice([REFUSED, status(503), status(403)]))
     steps = random.randrange(1, 12) if trouble == "kill" else math.inf
-    Simulation(web, steps=steps, db=DB, refresh=True, retries=0, processes=0)
+    budget = {"budget": 6} if trouble == "budget" else {}
+    return Simulation(web, steps=steps, db=DB, refresh=True, retries=0, processes=0, **budget)
 
 
 def export(*options):
@@ -104,24 +106,30 @@ def sync(format, table):
 @pytest.mark.parametrize("seed", range(6))
 def test_after_each_sync_a_copy_equals_a_fresh_export(seed):
     random = Random(seed)
-    site, was_killed = Site(random), False
+    site, was_killed, synced, seen = Site(random), False, set(), set()
     tables = {format: {} for format in ("jsonl", "chunks", "markdown", "mirror")}
     for day in range(DAYS):
         is_last = day >= DAYS - 2
-        trouble = None if is_last else random.choice([None, None, "outage", "kill"])
+        trouble = None if is_last else random.choice([None, None, "outage", "kill", "budget"])
         site.live_a_day()
-        crawl(site, trouble)
+        run = crawl(site, trouble)
+        refused = {url for url, visit in run.visits.items() if status_of(visit) == 403}
+        seen = ((seen | run.pages()) & site.web().keys()) - refused
         # The day after a kill resumes that run, with some answers of the day before.
         is_whole, was_killed = not (trouble or was_killed), trouble == "kill"
         for format, table in tables.items():
             if day < DAYS - 1 and random.random() < 0.5:
                 if format == "jsonl" and random.random() < 0.5:
-                    whole = rows_by_url(format)  # a look, or the table's first load
-                    table.update({} if table else whole)
+                    whole = rows_by_url(format)  # only a look, once the table is kept by syncs
+                    tables[format] = table if format in synced else whole
                 continue
+            had = set(table)
             kept, fresh = sync(format, table)
+            synced.add(format)
             assert {key: kept.get(key) for key in fresh} == fresh
             assert kept == fresh or not is_whole
+            if format == "jsonl":
+                assert kept.keys() >= (seen if is_whole else had & seen)
             if format == "jsonl" and is_whole:
                 assert kept.keys() <= site.web().keys()
                 articles = kept.keys() & site.words.keys()

@@ -34,7 +34,7 @@ def test_a_folder_that_missed_a_run_comes_to_equal_a_fresh_export(chain, format)
     chain.remove("/b")
     refresh_twice(chain)
     after = exported(format, "out", "--changed", "--prune")
-    assert (after, len(after)) == (exported(format, "fresh"), len(before) - 2)
+    assert (after, len(after)) == (exported(format, "fresh"), len(before) - 1)
 
 
 @pytest.mark.parametrize("format", ["markdown", "mirror"])
@@ -85,5 +85,16 @@ def test_a_fault_in_one_part_does_not_keep_what_another_has_lost(chain):
     chain.serve("/b", status=403)
     chain.page("/", "/b")
     summary_of(chain.url())
+    [lost] = before.keys() - exported("markdown", "out", "--prune").keys()
+    assert "Anchovy" in before[lost]
+
+
+def test_a_page_that_always_fails_does_not_keep_one_that_went_long_ago(chain):
+    before = exported("markdown", "out")
+    chain.serve("/b", status=403)
+    chain.page("/", "/b")
+    chain.remove("/a")
+    for _ in range(2):
+        refresh_twice(chain)
     [lost] = before.keys() - exported("markdown", "out", "--prune").keys()
     assert "Anchovy" in before[lost]
