@@ -167,3 +167,15 @@ def test_a_file_that_cannot_be_written_still_exports_and_says_so(blog, monkeypat
     monkeypatch.setattr(exported, "open_existing", read_only)
     assert export().err == ""
     assert "not remembered" in export("--changed").err
+
+
+def test_the_articles_of_a_feed_add_up(site):
+    for day in range(3):
+        names = [f"day{day}-{number}" for number in range(3)]
+        items = "".join(f"<item><link>{site.page(f'/{name}')}</link></item>" for name in names)
+        feed = f"<rss version='2.0'><channel>{items}</channel></rss>"
+        site.serve("/feed", feed, content_type="application/rss+xml")
+        summary_of(site.url("/feed"), "--refresh")
+        assert [name for name in paths("--prune") if name != "feed"] == names
+    assert export("--include", "day").out.count("\n") == 9
+    assert len(pagecrawl("changes", "test.crawl", "--json").json["unlinked"]) == 6
