@@ -37,8 +37,10 @@ class Validators:
 
     def added_to(self, request: Request, url: str) -> Request:
         """`url` is the page's in the crawl file, with its route if it has one."""
-        earlier = self._recorder.earlier(url)
-        if not (earlier and wants_body(request, earlier.content_type, self._config)):
+        earlier = self._recorder.earlier(url, with_body=False)
+        if not (earlier and any(map(earlier.header, _CONDITIONS))):
+            return request
+        if not wants_body(request, earlier.content_type, self._config):
             return request
         note = self._recorder.earlier_note
         differences = self._differences(note(url, _ASKER_NOTE) or note(url, _OPTIONS_NOTE))
@@ -54,7 +56,8 @@ class Validators:
         )
         if not conditions:
             return request
-        return request._replace(headers=request.headers + conditions, stored=earlier)
+        stored = self._recorder.earlier(url)
+        return request._replace(headers=request.headers + conditions, stored=stored)
 
     def _differences(self, note: bytes | None) -> set[str]:
         """A run that says nothing of itself counts as one with no credentials and the defaults."""

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 SLOW_DOWN_STATUSES = frozenset({429, 503})
 TRANSIENT_STATUSES = SLOW_DOWN_STATUSES | {408, 500, 502, 504}
+DENIALS = (301, 308, 404, 410)  # by which a site says that no page is at an address
 
 
 class Reason(NamedTuple):

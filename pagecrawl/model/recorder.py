@@ -89,6 +89,6 @@ class Recorder:
         """Take over the pages' histories; and with `everything` the pages too, if that is sound."""
         return False
 
-    def earlier(self, url: str) -> Response | None:
+    def earlier(self, url: str, with_body: bool = True) -> Response | None:
         """The URL as the latest earlier run that loaded it has it; a page with its body."""
         return None

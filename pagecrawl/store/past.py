@@ -7,12 +7,12 @@ one play no part.
 import sqlite3
 from collections.abc import Iterator
 
-from pagecrawl.model.reasons import is_transient
+from pagecrawl.model.reasons import DENIALS, is_transient
 from pagecrawl.model.recorder import EarlierUrl
 from pagecrawl.store.history import History
 from pagecrawl.store.runs import StoredRun
 
-_IS_CONCLUSIVE = "(state IN ('page', 'file') OR status IN (301, 308, 404, 410))"
+_IS_CONCLUSIVE = f"(state IN ('page', 'file') OR status IN {DENIALS})"
 _NOTES_OF_ONE_RUN = "('options', 'asker', 'unseen', 'spent', 'carried')"
 
 
@@ -20,6 +20,7 @@ class Past:
     def __init__(self, db: sqlite3.Connection, run: StoredRun) -> None:
         self._db = db
         self._run = run.id
+        self._is_gathered = False
         self.runs = History(db).since_last_whole(run)
 
     def urls(self) -> Iterator[EarlierUrl]:
@@ -61,7 +62,8 @@ class Past:
             " FROM urls WHERE run = standing.run AND url = standing.url) AND is_conclusive",
             "INSERT INTO urls SELECT :run, url, 'pending', depth, referrer, kind, NULL, NULL, NULL,"
             " NULL, 0 FROM standing JOIN urls USING (run, url) WHERE NOT is_conclusive AND (state ="
-            " 'pending' OR reason = 'budget' OR is_transient(reason, status))",
+            " 'pending' OR reason = 'budget' OR is_transient(reason, status)"
+            " OR (state = 'failed' AND status IS NULL))",
             "DELETE FROM standing WHERE url IN (SELECT url FROM urls WHERE run = :run)",
             "INSERT INTO urls SELECT :run, url, state, depth, referrer, kind, reason, message,"
             " iif(urls.response, :last + number, NULL), location, noindex"
@@ -76,7 +78,9 @@ class Past:
         return True
 
     def _gather(self) -> None:
-        self._db.execute("DROP TABLE IF EXISTS temp.standing")
+        if self._is_gathered:
+            return
+        self._is_gathered = True
         self._db.execute(
             "CREATE TEMP TABLE standing"
             " (number INTEGER PRIMARY KEY, url UNIQUE, run, response, status, is_conclusive)"

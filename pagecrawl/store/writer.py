@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cached_property
 from typing import Any
 
 from pagecrawl.model import spool
@@ -176,7 +177,7 @@ class CrawlWriter(Recorder):
 
     def earlier_urls(self) -> Iterator[EarlierUrl]:
         with explained(self._path), self._committer.transaction():
-            return iter(list(Past(self._db, self._reader.run).urls()))
+            return iter(list(self._past.urls()))
 
     def differences_from_before(self) -> list[str]:
         return self._differences
@@ -185,7 +186,7 @@ class CrawlWriter(Recorder):
         if "carried" in (notes := dict([*self.notes("carried"), *self.notes("asker")])):
             return True
         with explained(self._path), self._committer.transaction():
-            past = Past(self._db, self._reader.run)
+            past = self._past
             past.copy_notes(HISTORY_NOTE + "*")
             if self._differences or not (everything and past.was_asked_as(notes["asker"])):
                 return False
@@ -208,7 +209,7 @@ class CrawlWriter(Recorder):
         notes: list[bytes | None] = [note for (note,) in rows]
         return notes[0] if notes else None
 
-    def earlier(self, url: str) -> Response | None:
+    def earlier(self, url: str, with_body: bool = True) -> Response | None:
         self._wait()
         for run in self._earlier_runs:
             visit = self._reader.visit(url, run)
@@ -218,8 +219,12 @@ class CrawlWriter(Recorder):
                     visit.state != "file"
                     or (visit.response and visit.response.content_type) in TYPES_WITH_ASSETS
                 )
-                return (self._reader.with_body(visit) if is_read else visit).response
+                return (self._reader.with_body(visit) if is_read and with_body else visit).response
         return None
+
+    @cached_property
+    def _past(self) -> Past:
+        return Past(self._db, self._reader.run)
 
     def _pages(self, run: int, prefix: str, clause: str) -> Iterator[Visit]:
         self._wait()

@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from pagecrawl import UsageError, open_crawl, update
+from pagecrawl.model.records import Failure
 from tests.commands import pagecrawl, summary_of
 from tests.coordinator.simulation import REFUSED, A, Simulation, status, text
 from tests.coordinator.test_traps import ENDLESS, Site, name
@@ -81,6 +82,16 @@ def test_unlinked_pages_outlast_days_of_outage():
     ):
         Simulation(web | broken, db=DB, refresh=True)
         assert changes()["gone"] == []
+    assert Simulation(web, db=DB, refresh=True).pages() == set(web)
+
+
+@pytest.mark.parametrize("refusal", [status(403), status(302, location="/"), Failure("tls", "no")])
+def test_an_unlinked_page_that_is_refused_for_some_days_comes_back(refusal):
+    web = {A + "/": text("<a href=/old>on</a>", "text/html"), A + "/old": text("Old")}
+    Simulation(web, db=DB)
+    web[A + "/"] = text("Nothing", "text/html")
+    for _ in range(3):
+        Simulation(web | {A + "/old": refusal}, db=DB, refresh=True)
     assert Simulation(web, db=DB, refresh=True).pages() == set(web)
 
 

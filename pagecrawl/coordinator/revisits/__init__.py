@@ -37,11 +37,10 @@ class Revisits(Hold):
         # Pages without news would lead further into their trap on each refresh.
         unlinked = [
             (
-                Target(url, max(1, depth), None if has_seen_all_links else referrer),
+                page._replace(referrer=None) if has_seen_all_links else page,
                 "trap" if is_dull else None,
             )
-            for url, (state, depth, referrer, kind, _, is_dull) in self._schedule.earlier.items()
-            if state in ("page", "file") and kind != "asset"
+            for page, is_dull in self._schedule.pages()
         ]
         return Release(ended=[(Target("", kind="probe"), Outcome(unlinked=unlinked))])
 

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pagecrawl.model.reasons import DENIALS
 from pagecrawl.model.recorder import HISTORY_NOTE, Recorder
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Response, Target, Visit
 from pagecrawl.model.urls import host_of
 
 # Until a page's own history says otherwise, it is taken to change once in a hundred runs.
@@ -22,6 +23,7 @@ class Record(NamedTuple):
     changes: int = 0
     runs: int = 0  # over which those were seen
     is_claimed: bool = False  # a sitemap or a feed has since said that it changed
+    is_in_doubt: bool = False  # it was a page, and has since been neither loaded nor denied
 
 
 class Schedule:
@@ -38,14 +40,29 @@ class Schedule:
         urls = (key.removeprefix(HISTORY_NOTE) for key in notes)
         self._records = dict(zip(urls, map(Record._make, values), strict=True))
 
+    def pages(self) -> Iterator[tuple[Target, bool]]:
+        """The earlier ones that the site has not denied, and whether each was part of a trap."""
+        for url, (state, depth, referrer, kind, _, is_dull) in self.earlier.items():
+            if state in ("page", "file") and kind != "asset":
+                yield Target(url, max(1, depth), referrer), is_dull
+        yield from ((Target(url, 1), False) for url, x in self._records.items() if x.is_in_doubt)
+
     def hear(self, visit: Visit) -> None:
-        if visit.response is None:
-            return
+        url, status = visit.url, visit.response and visit.response.status
+        was_page = url in self.earlier and self.earlier[url][0] in ("page", "file")
+        may_be_page = (was_page and visit.kind != "asset") or self._record_of(url).is_in_doubt
+        if visit.response:
+            self._count(visit, visit.response)
+        is_settled = visit.state in ("page", "file") or status in DENIALS or visit.reason == "trap"
+        if may_be_page and not is_settled:
+            self._set(url, self._record_of(url)._replace(is_in_doubt=True))
+
+    def _count(self, visit: Visit, response: Response) -> None:
         if visit.url not in self.earlier:
             self._set(visit.url, Record(self._now))
             return
-        asked_in, changes, runs, is_claimed = self._record_of(visit.url)
-        has_changed = visit.response.sha256 != self.earlier[visit.url][4]
+        asked_in, changes, runs, is_claimed, _ = self._record_of(visit.url)
+        has_changed = response.sha256 != self.earlier[visit.url][4]
         self._set(visit.url, Record(self._now, changes + has_changed, runs + self._now - asked_in))
         if is_claimed:
             claims = self._claims[host_of(visit.url)]
@@ -76,7 +93,7 @@ class Schedule:
         )
 
     def changes_expected(self, url: str) -> float:
-        asked_in, changes, runs, _ = self._record_of(url)
+        asked_in, changes, runs, *_ = self._record_of(url)
         return (self._now - asked_in) * (changes + PRIOR_CHANGES) / (runs + PRIOR_RUNS)
 
     def _record_of(self, url: str) -> Record:
@@ -84,4 +101,4 @@ class Schedule:
 
     def _set(self, url: str, record: Record) -> None:
         self._records[url] = record
-        self._recorder.note(HISTORY_NOTE + url, b"[%d,%d,%d,%d]" % record)
+        self._recorder.note(HISTORY_NOTE + url, b"[%d,%d,%d,%d,%d]" % record)
