@@ -11,7 +11,6 @@ from random import Random
 
 import pytest
 
-from pagecrawl.model.records import status_of
 from tests.commands import pagecrawl
 from tests.coordinator.simulation import REFUSED, A, Simulation, status, text
 
@@ -113,8 +112,7 @@ def test_after_each_sync_a_copy_equals_a_fresh_export(seed):
         trouble = None if is_last else random.choice([None, None, "outage", "kill", "budget"])
         site.live_a_day()
         run = crawl(site, trouble)
-        refused = {url for url, visit in run.visits.items() if status_of(visit) == 403}
-        seen = ((seen | run.pages()) & site.web().keys()) - refused
+        seen = (seen | run.pages()) & site.web().keys()
         # The day after a kill resumes that run, with some answers of the day before.
         is_whole, was_killed = not (trouble or was_killed), trouble == "kill"
         for format, table in tables.items():

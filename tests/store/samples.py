@@ -1,8 +1,9 @@
-"""The site behind format-1.tar.xz, and how that archive was made.
+"""The site behind the archives of each released format, and how they were made.
 
-The archive holds what pagecrawl 0.1.0 wrote, and must never be made again with a later version:
+An archive holds what that release wrote, and must never be made again with a later version.
+Format 1 is from commit 47d4bd4, and format 2 from d8e1a13:
 
-    python -m tests.store.samples FOLDER_WITH_THAT_VERSION
+    python -m tests.store.samples FOLDER_WITH_THAT_VERSION FORMAT
 """
 
 import os
@@ -18,9 +19,12 @@ from werkzeug import Response
 from tests.commands import wait_until
 from tests.sites import Site, html
 
-ARCHIVE = Path(__file__).with_name("format-1.tar.xz")
 SEED = "http://sample.test/"
 FRUIT = ("apple", "pear", "plum", "fig")
+
+
+def archive_of(format):
+    return Path(__file__).with_name(f"format-{format}.tar.xz")
 
 
 def serve_sample(site):
@@ -70,7 +74,10 @@ def _anonymous(member):
 
 if __name__ == "__main__":
     sample_site = Site()
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(ARCHIVE, "w:xz") as archive:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        tarfile.open(archive_of(sys.argv[2]), "w:xz") as archive,
+    ):
         _write_samples(sys.argv[1], scratch, sample_site)
         for path in sorted(Path(scratch).iterdir()):
             archive.add(path, path.name, filter=_anonymous)

@@ -1,4 +1,4 @@
-"""Files that pagecrawl 0.1.0 wrote. Every later version must pass these with the same archive."""
+"""Files that releases wrote. Every later version must pass these with the same archives."""
 
 import json
 import sqlite3
@@ -10,14 +10,19 @@ import pytest
 from pagecrawl import open_crawl
 from pagecrawl.store import schema
 from tests.commands import pagecrawl
-from tests.store.samples import ARCHIVE, FRUIT, SEED, serve_sample
+from tests.store.samples import FRUIT, SEED, archive_of, serve_sample
 
 PAGES = sorted([SEED, *(SEED + name for name in FRUIT)])
 
 
+@pytest.fixture(params=[1, 2])
+def format(request):
+    return request.param
+
+
 @pytest.fixture
-def crawl(site):
-    with tarfile.open(ARCHIVE) as archive:
+def crawl(site, format):
+    with tarfile.open(archive_of(format)) as archive:
         archive.extractall(filter="data")
     return serve_sample(site)
 
@@ -27,7 +32,7 @@ def sql(path, query):
         return db.execute(query).fetchall()
 
 
-def test_every_command_reads_a_finished_file_without_migrating_it(crawl):
+def test_every_command_reads_a_finished_file_without_migrating_it(crawl, format):
     db = "finished.crawl"
     assert pagecrawl("status", db, "--json").json["complete"]
     assert pagecrawl("search", db, "ripe plum", "--json").json[0]["url"] == SEED + "plum"
@@ -39,7 +44,7 @@ def test_every_command_reads_a_finished_file_without_migrating_it(crawl):
     assert pagecrawl("report", db, "-o", "report.html").status == 0
     with open_crawl(db) as file:
         assert [page.url for page in file.pages()] == PAGES
-    assert sql(db, "PRAGMA user_version") == [(1,)]
+    assert sql(db, "PRAGMA user_version") == [(format,)]
 
 
 def test_a_crawl_migrates_it_and_the_old_run_reads_as_before(crawl):
@@ -51,6 +56,13 @@ def test_a_crawl_migrates_it_and_the_old_run_reads_as_before(crawl):
     assert not any(pagecrawl("changes", db, "--json").json.values())
 
 
+def test_an_update_takes_its_seeds_and_can_then_keep_to_a_budget(crawl):
+    update = "update", "finished.crawl", *crawl[1:3], "--budget", 3, "--json"
+    summaries = [pagecrawl(*update).json for _ in range(2)]
+    assert [(each["pages"], each["carried"] > 0) for each in summaries] == [(5, False), (5, True)]
+
+
+@pytest.mark.parametrize("format", [1])
 def test_a_migration_that_fails_leaves_the_file_as_it_was(crawl):
     db = "finished.crawl"
     with closing(sqlite3.connect(db)) as connection:
