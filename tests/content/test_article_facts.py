@@ -23,6 +23,13 @@ def facts(byline="", after="", head="", lang="en", **how):
     [
         ("en", "<time datetime=2019-06-20>Thursday</time>", None, "2019-06-20"),
         ("en", "<time datetime=2019-06-20T08:00Z></time>", None, "2019-06-20T08:00Z"),
+        ("en", "<span title='2019-06-20 08:00'>2 days ago</span>", None, "2019-06-20T08:00:00"),
+        (
+            "en",
+            "Boats and all that floats on the sea | Jun 20, 2019 | Harbours",
+            None,
+            "2019-06-20",
+        ),
         ("en", "Founded: 20 June 2019", None, None),
         ("en", "By Ann Lee | June 20th, 2019 | 3 min read", "Ann Lee", "2019-06-20"),
         ("en", "Posted on 20 Jun 2019 by <a href=/u>Ann Lee</a> in Boats", "Ann Lee", "2019-06-20"),
@@ -92,6 +99,18 @@ def test_a_declared_date_is_iso(written, iso):
 def test_the_dates_and_authors_of_other_things_are_not_the_pages(after):
     found = facts(after=after)
     assert (found["author"], found["published"], found["kind"]) == (None, None, "other")
+
+
+def test_the_date_at_the_top_of_a_site_is_not_the_pages():
+    assert facts(head="<body><div>Tuesday, 29 December 2026</div>")["published"] is None
+
+
+def test_the_day_is_the_one_that_readers_see():
+    head = json_ld({"@type": "Article", "datePublished": "2019-06-21T02:00:00Z"})
+    assert facts("<p>June 20, 2019", head=head)["published"] == "2019-06-20"
+    assert facts("<p>May 2, 2015", head=head)["published"] == "2015-05-02"
+    for other in ("June 21, 2019", "June 22, 2019"):
+        assert facts(f"<p>{other}", head=head)["published"] == "2019-06-21T02:00:00Z"
 
 
 def test_a_person_goes_before_the_site_as_the_author():

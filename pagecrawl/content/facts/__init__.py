@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 from pagecrawl.content.dates import date_in_path, iso_date
 from pagecrawl.content.document import Metadata, Product
-from pagecrawl.content.facts.bylines import has_dateline, shown_author, shown_dates, stated_author
+from pagecrawl.content.facts.authors import shown_author, stated_author
+from pagecrawl.content.facts.datelines import has_dateline, local_date, shown_dates
 from pagecrawl.content.facts.headlines import find_headline
 from pagecrawl.content.facts.items import product_items
 from pagecrawl.content.facts.prices import Price, has_money, shown_price
@@ -24,6 +25,7 @@ from pagecrawl.content.metadata import Markup
 
 MIN_TEASERS = 3
 MIN_ARTICLE_LENGTH = 100
+FIRST_YEAR = "1995"  # a date before it is more likely what a page is about
 NEAR_HEADLINE = 6  # rows
 
 _ARTICLE_TYPE = re.compile(r"Article|BlogPosting|Report\b")
@@ -70,9 +72,15 @@ class _Facts:
 
     def _add_dates(self, facts: Metadata) -> None:
         shown = shown_dates(self._view, self._place)
-        if not iso_date(facts["published"] or "", self._place):
+        if stated := iso_date(facts["published"] or "", self._place):
+            # A site that moves to a new system often declares the day of the move.
+            seen = shown.get("published", stated)
+            is_earlier = FIRST_YEAR <= seen[:10] < stated[:10]
+            facts["published"] = seen if is_earlier else local_date(stated, seen)
+        else:
             in_url = date_in_path(urlsplit(self._markup.url).path)
-            facts["published"] = shown.get("published") or in_url or facts["published"]
+            found = shown.get("published") or in_url or shown.get("stray")
+            facts["published"] = found or facts["published"]
         facts["modified"] = facts["modified"] or shown.get("modified")
 
     def _is_article(self, facts: Metadata) -> bool:

@@ -28,7 +28,8 @@ _ELSEWHERE = re.compile(
     r"(?<![a-z])(?<!has.)(?<!with.)(?<!no.)(?<!content.)(?:comments?(?:list)?|kommentare?|replies"
     r"|related|recommend\w*|similar|up.?sells?|cross.?sells?|recent(?:ly)?|popular|trending"
     r"|sidebar|(?:site|page|global).footer|colophon|navbar|menu|breadcrumbs?|cookies?|newsletter"
-    r"|modal|popup|drawer|mini.?cart|announcement|(?<!-)caption|credits?|testimonials?)(?![a-z])"
+    r"|modal|popup|drawer|mini.?cart|announcement|testimonials?|masthead|top.?bar|clock"
+    r"|(?:wp|image|photo|media).?(?:caption|credit)|(?:current|todays?).?date)(?![a-z])"
 )
 _OF_ENTRY = re.compile("entry|post|article|story")
 _HIDDEN_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
@@ -101,6 +102,14 @@ class View:
             for number, row in enumerate(self.below)
             if width(row.text) >= MIN_PARAGRAPH_LENGTH and not self.is_teaser(row.element)
         ]
+
+    def is_beside_headline(self, element: HtmlElement) -> bool:
+        """Whether a box nearer to the headline than the page's own layout holds both."""
+        shared = next(
+            box for box in chain([element], element.iterancestors()) if box in self._spine
+        )
+        is_close = shared in islice(self._anchor.iterancestors(), 4) and shared.tag != "body"
+        return is_close or is_within(shared, "article", "main")
 
     def is_teaser(self, element: HtmlElement) -> bool:
         """Whether it is in a box that stands for another page."""
@@ -235,6 +244,6 @@ def _are_alike(box: HtmlElement, other: HtmlElement | None) -> bool:
         return False
     return all(
         each.find(".//img") is not None
-        or any(len(link.text_content().split()) > 2 for link in _links(each))
+        or any(len(re.findall(r"[^\W\d]+", link.text_content())) > 2 for link in _links(each))
         for each in (box, other)
     )
