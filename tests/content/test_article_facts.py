@@ -91,6 +91,7 @@ def test_a_declared_date_is_iso(written, iso):
         f"<div id=comments>{COMMENT}</div>",
         f"<h2>3 comments</h2>{COMMENT}",
         "<ul><li><a href=/x>Dam is shut</a> 3 May 2011<li><a href=/y>Tide is in</a> 3 May 2011",
+        "<section><h3>Readers say</h3><b>Bo</b> <time datetime=2012-02-02>then</time></section>",
         "<p>© 1 May 2011 Harbour News",
         "<p>The old ferry first sailed on 3 May 1961, and was much loved by all.",
         "<pre>2011-05-03</pre><table><tr><th>Day<tr><td>2011-05-04</table>",
@@ -111,6 +112,10 @@ def test_the_day_is_the_one_that_readers_see():
     assert facts("<p>May 2, 2015", head=head)["published"] == "2015-05-02"
     for other in ("June 21, 2019", "June 22, 2019"):
         assert facts(f"<p>{other}", head=head)["published"] == "2019-06-21T02:00:00Z"
+
+
+def test_the_opening_of_a_press_release():
+    assert facts(f"<p>Berlin, 20. Juni 2019 – {STORY[3:]}")["published"] == "2019-06-20"
 
 
 def test_a_person_goes_before_the_site_as_the_author():
@@ -138,6 +143,8 @@ def test_kinds():
     assert facts("<p>20 June 2019", TEASERS)["kind"] == "article"
     assert facts(head=json_ld({"@type": "NewsArticle"}))["kind"] == "article"
     posts = [{"@type": "BlogPosting", "headline": f"Post {n}"} for n in range(3)]
+    post = f"<article><h2><a href=/p>A post</a></h2><p>2 May 2020{STORY * 4}</article>"
+    assert page_of(f"<h1>Blog</h1>{post * 3}").metadata["kind"] == "listing"
     listing = page_of(f"{json_ld(posts)}<h1>News</h1>{TEASERS}").metadata
     assert (listing["kind"], listing["published"], listing["author"]) == ("listing", None, None)
 

@@ -70,6 +70,8 @@ def test_ranges_and_variants():
     ("lang", "shown", "price", "currency"),
     [
         ("en", "<span class=old-price>$30</span><span class=price>$19.99</span>", 19.99, "USD"),
+        ("en", "<span class=a>$20</span> <b>$12</b>", 12, "USD"),
+        ("en", "<p>From $12.00 – $15.00", 12, "USD"),
         ("en", "<p>Was £30<p>Now £1,020<p>Save £10", 1020, "GBP"),
         ("en-CA", "<p class=price>$19<sup>99</sup>", 19.99, "CAD"),
         ("en", "<p>4 payments of $5<p>Price: $20.00", 20, "USD"),
@@ -91,6 +93,8 @@ def test_the_current_price_as_it_is_shown(lang, shown, price, currency):
 
 def test_sold_out():
     assert product("<p class=price>$5<p>Not in stock")["in_stock"] is False
+    buy = "<p class=price>$5<p class={}>Sold out</p><button>Add to cart</button>"
+    assert [product(buy.format(name))["in_stock"] for name in ("a", "badge")] == [False, None]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +105,8 @@ def test_sold_out():
         json_ld({"@type": "ItemList", "itemListElement": [{"item": ROPE}]}),
         json_ld([ROPE | {"name": name, "url": None} for name in ("Rope", "Hook")]),
         "<p>The town paid $500 for it in the end, and the smith was glad of that.",
+        "<div><a href=/hat>Hat</a> <b class=price>$3</b></div>",
+        "<table>" + "<tr><td><a href=/hat>Hat</a><td class=price>$3" * 2 + "</table>",
         "<h2>Basic</h2><p class=price>$5<h2>Pro</h2><p class=price>$9",
     ],
 )

@@ -94,7 +94,7 @@ class _Facts:
         # Publishing systems give each of these signs to plain pages too, but seldom two.
         signs = (
             facts["author"],
-            facts["modified"] and facts["author"],
+            facts["author"] and (facts["modified"] or not self._declared["author"]),
             self._markup.meta("og:type") == "article",
             view.headline is not None and is_within(view.headline, "article"),
         )
@@ -120,6 +120,8 @@ class _Facts:
             return True
         view = self._view
         own = sum(width(view.below[number].text) for number in view.paragraphs)
+        if view.opens_with_other_pages() and not has_dateline(view, self._place):
+            return True
         is_dated = self._declared["published"] and self._markup.meta("og:type") == "article"
         if own > sum(width(row.text) for row in view.below) * (0.2 if is_dated else 0.6):
             return False

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -43,6 +44,7 @@ _DATE_LABEL = re.compile(
 _DATE_NAME = re.compile(r"(?<![a-z])(?:date|time)|datum|fecha|publish|posted|byline|meta(?![a-z])")
 _PUBLISHED_NAME = re.compile(r"publish|(?:entry|post|article)[_-]*date")
 _ZONES = timedelta(hours=12)
+_PLACE = re.compile(r"[^\d]{2,40}[,(–—-] ?(?:den |le |am )?")
 _SEPARATOR = re.compile(r"[|·•»]| [–—/-] ")
 
 
@@ -71,10 +73,19 @@ def shown_dates(view: View, place: Place) -> dict[str, str]:
                 MAX_WORDS_BESIDE if byline.is_near else 2
             )
             is_likely = is_marked or (is_byline and not _is_data(element))
+            if byline.place > min(view.paragraphs, default=ROWS_BESIDE):
+                is_likely = is_likely and not view.is_in_later_section(element)
             if is_labelled or _PUBLISHED_NAME.search(names) or (is_likely and byline.is_near):
                 found.setdefault(field or "published", iso)
             elif is_likely and field != "modified" and (byline.place >= 0 or is_stamp):
                 strays.setdefault(iso[:10], iso)
+    for number in view.paragraphs[:1]:  # "Berlin, 20 June 2019 - The ferry"
+        opening = view.below[number].text[: 2 * MAX_LABEL_LENGTH]
+        for start, end, iso in islice(dates_in(opening, place), 1):
+            if _PLACE.fullmatch(opening[:start]) and re.match(
+                r"\)? ?(?:[–—:]|--? |/\w)", opening[end:]
+            ):
+                strays = {iso[:10]: iso}
     if len(strays) == 1 and not found:
         [found["stray"]] = strays.values()
     return found

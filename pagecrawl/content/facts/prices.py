@@ -81,6 +81,7 @@ _OLD_NAME = re.compile(
     r"(?<![a-z])(?:(?:old|was|original|list|retail|before|previous|former)[_-]*price|msrp|rrp|uvp"
     r"|price[_-]*(?:old|was|original|before|standard)|(?<!no-)strike\w*|line-through|crossed"
     r"|compare(?:[_-]*(?:at|price))|price[_-]*compare)(?![a-z])"
+    r"|(?<!\S)(?:old|was)(?!\S)"
 )
 _PRICE_NAME = re.compile(r"price|preis|prix|precio|prezzo|prijs|preco|cena|amount|money")
 _CURRENT_NAME = re.compile(r"(?<![a-z])(?:sale|special|current|final|now|new|our|offer)(?![a-z])")
@@ -91,7 +92,7 @@ _LABEL_OF_OTHER = re.compile(
     r"|uvp|statt|sparen|versand\w*"
     r"|livraison|au lieu de|économisez|antes|envío|ahorras?|spedizione|frete"
     r"|доставка|\d+ ?x(?: de)?)"
-    r"\W{0,3}$|(?:^|\s)[-−+] ?$|(?:原价|定価|送料)\W?$",
+    r"\W{0,3}$|(?:^|\s)[-−+=] ?$|(?:原价|定価|送料)\W?$",
     re.I,
 )
 _SUFFIX_OF_OTHER = re.compile(
@@ -99,6 +100,7 @@ _SUFFIX_OF_OTHER = re.compile(
     r"|(?:/|per |a |pro ) ?(?:mo|month|monat|mois|mes|yr|year|kg|l|100|oz|1 ?[kl]))\b",
     re.I,
 )
+_BETWEEN = re.compile(r" ?(?:[–—~]|to|bis|à)? ?")
 _LABEL_OF_CURRENT = re.compile(r"\b(?:now|sale|our price|current price|jetzt|nur|ahora)\b", re.I)
 _LABEL_OF_PRICE = re.compile(r"price|preis|prix|precio|prezzo|prijs|preço|cena|цена|价|価格", re.I)
 
@@ -165,6 +167,11 @@ def shown_price(view: View, place: Place) -> Price | None:
             cents = f",{money['cents']}" if money["cents"] else ""
             if amount := amount_of((money["first"] or money["second"]) + cents, currency):
                 price = Price(amount, currency, is_marked, distance, not words, has_rivals=False)
+                # Of two amounts side by side, the higher is a former price or the end of a range.
+                if found and found[-1][2].distance == distance and _BETWEEN.fullmatch(label):
+                    other_score, _, other = found.pop()
+                    score = max(score, other_score)
+                    price = min(price, other, key=lambda each: each.amount)
                 found.append((score, f"{element.tag!s} {names} {bool(label)}", price))
     if not found:
         return None
@@ -192,7 +199,8 @@ def _holds_two_prices(box: HtmlElement) -> bool:
 def _is_listed(row: Row) -> bool:
     """As in a list of links to other products, each with its price."""
     linked = _MONEY.sub("", row.linked_text())
-    return len(linked) > 3 and is_within(row.element, "li") and not _LABEL_OF_PRICE.search(linked)
+    is_entry = is_within(row.element, "li", "a")
+    return len(linked) > 2 and is_entry and not _LABEL_OF_PRICE.search(linked)
 
 
 def _joined(rows: list[Row]) -> Iterator[Row]:

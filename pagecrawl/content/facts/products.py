@@ -8,12 +8,13 @@ from urllib.parse import urlsplit
 from pagecrawl.content.document import Product
 from pagecrawl.content.facts.headlines import words_of
 from pagecrawl.content.facts.prices import ROWS_BELOW, Price, amount_of, currency_of
-from pagecrawl.content.facts.view import View, names_of
+from pagecrawl.content.facts.view import View, is_within, names_of
 from pagecrawl.content.locales import Place
 from pagecrawl.content.metadata import Markup
 from pagecrawl.content.subjects import Node, flat, nodes_in, subjects_of, types_of
 from pagecrawl.model.urls import resolve
 
+ROWS_OF_BUY_BOX = 10
 MAX_BUTTONS = 4  # a theme repeats its button for small screens, and in a bar that stays in view
 
 _PRODUCT_TYPES = frozenset({"Product", "ProductGroup", "IndividualProduct", "ProductModel"})
@@ -45,7 +46,7 @@ _BUY = re.compile(
 _SKU = re.compile(
     r"(?:\b(?:sku|(?:item|product|article|stock|part) ?(?:code|no\b|number|#)|art(?:ikel)?[.-]* ?"
     r"n(?:r|ummer)|réf(?:érence)?|ref(?:erencia)?|código|codice|артикул|код товара)(?![^\W\d])"
-    r"|商品番号|品番|货号)[ .:：#]*(?=\S*\d|[A-Z]+-)(\w[\w./-]{1,40}\w)",
+    r"|商品番号|品番|货号)[ .:：#]*(?=\S*\d|(?-i:[A-Z]{3}))(\w[\w./-]{1,40}\w)",
     re.I,
 )
 _BRAND = re.compile(
@@ -136,7 +137,15 @@ def shown_product(view: View, name: str | None, price: Price | None) -> Product:
     )
     sold_out, in_stock = _SOLD_OUT.search(own), _IN_STOCK.search(own)
     # Themes keep a "Sold out" badge in every page, for a style to show.
-    is_sold_out = sold_out and not can_be_bought(view)
+    is_sold_out = sold_out and (
+        not can_be_bought(view)
+        or any(
+            _SOLD_OUT.fullmatch(row.text)
+            and not re.search("badge|hidden|label", view.names_around(row.element, 2))
+            and not (view.is_teaser(row.element) or is_within(row.element, "li", "label"))
+            for row in rows[:ROWS_OF_BUY_BOX]
+        )
+    )
     is_in_stock = in_stock and not (sold_out and sold_out.start() <= in_stock.start())
     sku, brand = _SKU.search(re.sub(r"(?<=[^\d])\n", " ", own)), _BRAND.search(own)
     return Product(

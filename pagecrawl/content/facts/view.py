@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import BLOCK_TAGS, HEADINGS
+from pagecrawl.content.facts.teasers import is_teaser
 
 MAX_ROWS = 600  # after the headline
 MIN_PARAGRAPH_LENGTH = 140
-MAX_TEASER_LENGTH = 700
 MAX_TEASER_DEPTH = 8
 
 _UNSEEN_TAGS = frozenset(
@@ -103,6 +104,30 @@ class View:
             if width(row.text) >= MIN_PARAGRAPH_LENGTH and not self.is_teaser(row.element)
         ]
 
+    def is_in_later_section(self, element: HtmlElement) -> bool:
+        """Whether it is in a box with a heading of its own, apart from where the text begins."""
+        boxes = list(self.boxes_around(element))
+        if not boxes or next(boxes[-1].iter(*HEADINGS), None) is None:
+            return False
+        starts = (self.below[number].element for number in self.paragraphs[:1])
+        return all(boxes[-1] not in self.boxes_around(start) for start in starts)
+
+    def opens_with_other_pages(self) -> bool:
+        """As a blog's front page does: before any text come headings that link within the site."""
+        here = urlsplit(self._url).netloc
+        places = [
+            number
+            for number, row in enumerate(self.below)
+            if is_within(link := row.element, "h1", "h2", "h3")
+            and (href := link.get("href", "#")).partition("#")[0]
+            and (here in href or "//" not in href)
+            and not self._url.endswith(href.partition("#")[0])
+            and any(
+                box.tag == "article" or "post" in names_of(box) for box in self.boxes_around(link)
+            )
+        ]
+        return len(places) > 1 and places[0] < min(self.paragraphs, default=0)
+
     def is_beside_headline(self, element: HtmlElement) -> bool:
         """Whether a box nearer to the headline than the page's own layout holds both."""
         shared = next(
@@ -115,7 +140,7 @@ class View:
         """Whether it is in a box that stands for another page."""
         for box in islice(self.boxes_around(element), MAX_TEASER_DEPTH):
             if box not in self._teasers:
-                self._teasers[box] = _is_teaser(box, self._url)
+                self._teasers[box] = is_teaser(box, self._url)
             if self._teasers[box]:
                 return True
         return False
@@ -205,45 +230,3 @@ def _names_elsewhere(names: str) -> bool:
 
 def _ends_page(tag: object, text: str, rows: list[Row]) -> bool:
     return tag in HEADINGS and bool(rows) and _AFTERMATH.match(text) is not None
-
-
-def _is_teaser(box: HtmlElement, url: str) -> bool:
-    """A short box with a linked heading; or with a link and a picture, beside one like it."""
-    links = [link for link in _links(box) if not url.endswith(link.get("href", ""))]
-    if not links or not _is_short(box):
-        return False
-    if "author" in names_of(box) or any("author" in link.get("href", "") for link in links):
-        links = [link for link in links if len(link.text_content().split()) > 4]
-    for link in links:
-        if is_within(link, *HEADINGS) or next(link.iter(*HEADINGS), None) is not None:
-            return True
-    if not links or (box.tag not in ("li", "article") and box.find(".//img") is None):
-        return False
-    return any(_are_alike(box, other) for other in (box.getprevious(), box.getnext()))
-
-
-def _links(box: HtmlElement) -> list[HtmlElement]:
-    links = islice(box.iter("a"), 12)
-    return [link for link in links if not link.get("href", "#").startswith(("#", "javascript:"))]
-
-
-def _is_short(box: HtmlElement) -> bool:
-    length = 0
-    for element in box.iter():
-        if element.tag not in _UNSEEN_TAGS:
-            length += len((element.text or "").strip()) + len((element.tail or "").strip())
-            if length > MAX_TEASER_LENGTH:
-                return False
-    return True
-
-
-def _are_alike(box: HtmlElement, other: HtmlElement | None) -> bool:
-    if other is None or other.tag != box.tag or not _links(other):
-        return False
-    if box.get("class", "").split()[:1] != other.get("class", "").split()[:1]:
-        return False
-    return all(
-        each.find(".//img") is not None
-        or any(len(re.findall(r"[^\W\d]+", link.text_content())) > 2 for link in _links(each))
-        for each in (box, other)
-    )
