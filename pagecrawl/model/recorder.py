@@ -69,8 +69,8 @@ class Recorder:
         """The committed pages whose URLs start so, with bodies; then those of earlier runs."""
         return iter(())
 
-    def pages_of_about(self, prefix: str, size: int) -> Iterator[Visit]:
-        """The same of this run alone, if their bodies are of about this size."""
+    def pages_sized(self, prefix: str, sizes: range) -> Iterator[Visit]:
+        """The same of this run alone, if their bodies have one of these sizes."""
         return iter(())
 
     def earlier_note(self, url: str, key: str) -> bytes | None:

@@ -26,7 +26,6 @@ from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import begin_run, differences, drop_runs, list_runs
 
 LATEST_PAGES = 20
-SIZE_TOLERANCE = 256  # bytes, and a twentieth: a page may name its own URL
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -171,9 +170,9 @@ class CrawlWriter(Recorder):
         for run in (self._run, *self._earlier_runs):
             yield from self._pages(run, prefix, f"ORDER BY response DESC LIMIT {LATEST_PAGES}")
 
-    def pages_of_about(self, prefix: str, size: int) -> Iterator[Visit]:
-        is_near = f"AND abs(responses.size - {size:d}) <= {size // 20 + SIZE_TOLERANCE:d}"
-        return self._pages(self._run, prefix, is_near)
+    def pages_sized(self, prefix: str, sizes: range) -> Iterator[Visit]:
+        clause = f"AND responses.size BETWEEN {sizes[0]:d} AND {sizes[-1]:d}"
+        return self._pages(self._run, prefix, clause)
 
     def earlier_urls(self) -> Iterator[EarlierUrl]:
         with explained(self._path), self._committer.transaction():

@@ -67,7 +67,7 @@ class Answers:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
         self._first_bodies = OrderedDict[int, tuple[Target, Response]]()
         self._looks = OrderedDict[int, int]()  # with the readings in vain
-        self.faulty_hosts: set[str] = set()  # all their bodies are read
+        self.false_sizes: dict[str, list[range]] = {}  # by host; bodies of these sizes are all read
         self._answers = OrderedDict[tuple[str, Signature], Answer]()
         self._unrecorded: dict[str, Answer] = {}
         self._redirects: dict[str, Answer] = {}
@@ -76,7 +76,8 @@ class Answers:
         """None for an answer that looks like no other, as nearly all do."""
         if target.kind == "probe":
             return self.of(target.url, response)
-        if self.faulty_hosts and host_of(target.url) in self.faulty_hosts:
+        sizes = self.false_sizes.get(host_of(target.url), ()) if self.false_sizes else ()
+        if any(response.size in each for each in sizes):
             return self.add(target, response, sent_at)
         if (look := _look_of(target.url, response)) is None:
             return None

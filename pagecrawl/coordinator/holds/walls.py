@@ -26,6 +26,7 @@ from pagecrawl.model.urls import host_of, origin_of, path_of
 ASK_AGAIN_FACTOR = 4  # a login form may be some pages' true answer, and become a wall later
 LINKED_PAGES = 10  # after so many pages with links, and no other, a last one without is odd
 CANDIDATES = 20  # looked at in search of a good page
+SIZE_TOLERANCE = 256  # bytes, and a twentieth: an answer may name its own URL
 WALL = Failure("wall", "the site gives one answer in place of its pages, such as a refusal")
 _NOT_FOUND = "the site also gives this answer for a URL that cannot exist"
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.I)
@@ -197,7 +198,6 @@ class Walls(Hold):
         )
         if answer.verdict == "page":
             return Release(arrivals=question.held)
-        self._answers.faulty_hosts.add(host_of(question.url))
         recorded = self._recorded(question) if is_new else ()
         earlier = [each for visit in recorded for each in self._retract(answer, visit)]
         if verdict == "wall":
@@ -226,9 +226,10 @@ class Walls(Hold):
         """All that is recorded with the answer, also long ago or before a resume."""
         answer, host = question.answer, host_of(question.url)
         found = {visit.url: visit for visit in answer.urls.values() if visit}
-        stored = self._recorder.pages_of_about(
-            origin_of(question.url) + "/", question.response.size
-        )
+        size = question.response.size
+        sizes = range(size - size // 20 - SIZE_TOLERANCE, size + size // 20 + SIZE_TOLERANCE)
+        self._answers.false_sizes.setdefault(host, []).append(sizes)
+        stored = self._recorder.pages_sized(origin_of(question.url) + "/", sizes)
         for visit in chain(self._answers.recent.values(), stored):
             is_candidate = visit.url not in found and host_of(visit.url) == host
             if is_candidate and signature_of(visit.url, visit.response) == answer.signature:
