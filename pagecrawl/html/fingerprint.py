@@ -117,7 +117,7 @@ def fingerprint(lines: Sequence[Line], url: str, noise: set[int]) -> Fingerprint
         if line.is_address:
             address, _, text = text.partition(b"?")
             addresses.append(_YEAR.sub(b"", address))
-        texts.append(_PART_OF_A_DATE.sub(b"", text) if _YEAR.search(text) else text)
+        texts.append(_PART_OF_A_DATE.sub(b" ", text) if _YEAR.search(text) else text)
     shown = _TOKEN.findall(b" ".join(texts).lower())
     foreseeable = _foreseeable(set(shown), url)
     kept = sorted(token for token in shown if token not in foreseeable)

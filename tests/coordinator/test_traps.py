@@ -21,7 +21,7 @@ MODES = [{"processes": 0}, {"processes": 10}]
 each_mode = pytest.mark.parametrize("mode", MODES, ids=["sequential", "pool"])
 ITEMS = range(36)
 MENU = "<nav><a href=/>Home</a><a href=/about>About us</a></nav>"
-IMPOSSIBLE = re.compile(r"/x[0-9a-f]{12}")
+IMPOSSIBLE = re.compile(r"/x[a-z]{12}")
 FRESH = itertools.count()
 
 

@@ -6,7 +6,8 @@ It is a *wall* if a page that was good gives it too, or if those URLs give it no
 
 import re
 from collections.abc import Callable, Sequence
-from secrets import token_hex
+from random import SystemRandom
+from string import ascii_lowercase
 
 from pagecrawl.coordinator.holds.answers import MANY, Answer, Verdict, signature_of
 from pagecrawl.coordinator.outcomes.outcome import Arrival
@@ -85,4 +86,5 @@ class Question:
 
 def _impossible_beside(url: str) -> str:
     """With the same ending, since a server may treat /a/, /a.html and /a differently."""
-    return origin_of(url) + "/" + _LAST_NAME.sub(rf"x{token_hex(6)}\1", path_of(url)[1:], count=1)
+    name = "".join(SystemRandom().choices(ascii_lowercase, k=12))
+    return origin_of(url) + "/" + _LAST_NAME.sub(rf"x{name}\1", path_of(url)[1:], count=1)
