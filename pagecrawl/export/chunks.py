@@ -75,6 +75,7 @@ def split(markdown: str, size: int, source: Iterable[Line] = ()) -> Iterator[Chu
             terms.add(_letters(line.text))
     lines = markdown.split("\n")
     path: list[tuple[int, str]] = []
+    reached: list[str] = []  # the anchor of each heading in `path`
     pieces: list[_Piece] = []
     anchor, has_body, above = None, False, 0
 
@@ -90,7 +91,9 @@ def split(markdown: str, size: int, source: Iterable[Line] = ()) -> Iterator[Chu
         if level:
             path = [*(each for each in path if each[0] < level), (level, _plain(block[1].content))]
             waiting = anchors[_letters(path[-1][1])]
-            anchor = waiting.popleft() or None if waiting else None
+            # A heading with no anchor, such as "Note", is reached by that of the one above it.
+            reached = [*reached[: len(path) - 1], waiting.popleft() if waiting else ""]
+            anchor = next(filter(None, reversed(reached)), None)
         above = min(above, size)
         for piece in _pieces(block, lines, max(size // 2, size - above), 2 * size - above - 2):
             leads = bool(level) or (not piece.opening and _is_term(piece.text, terms))

@@ -64,6 +64,11 @@ def test_an_edit_changes_one_hash_and_no_id():
     assert [hashes[row["id"]] == row["sha256"] for row in old] == [True, False, True]
 
 
+def test_a_section_with_no_anchor_has_that_of_the_one_around_it():
+    page = page_of("<h2 id=a>A</h2>a<h3>Note</h3>n<h3 id=b>B</h3>b<h2>C</h2>c")
+    assert [row["anchor"] for row in chunk_rows(50, (), Cleaner(), page)] == ["a", "a", "b", None]
+
+
 def test_links_as_their_text():
     page = page_of("<p>See <a href=/x>the <b>map</b></a> <img src=a.png alt=here>.")
     [row] = chunk_rows(100, (), Cleaner(link_urls=False), page)
