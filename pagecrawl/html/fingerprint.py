@@ -31,7 +31,10 @@ _TOKEN = re.compile(rb"[a-z\x80-\xff]++|\d++(?:[.,:]\d++|)++")
 _YEAR = re.compile(rb"(?<!\d)(?:19|20|21)\d\d(?!\d)")
 _PART_OF_A_DATE = re.compile(_YEAR.pattern + rb"|(?<![\d:])\d\d?(?![\d:])")
 _VALUE = re.compile(rb"(?<!\S)[^\s\d]*+\d\S*+")  # a word with a digit in it
-_VALUE_OR_PATH = re.compile(rb"(?<!\S)(?:[^\s\d/]*+[\d/]\S*+|[!-~]{20,}+)")
+# A path; or ASCII that holds a digit or is as long as a token.
+_VALUE_OR_PATH = re.compile(
+    rb"(?<!\S)[^\s/]*+/\S*+|(?<![!-~])(?:[!-/:-~]*+\d[!-~]*+|[A-Za-z+=-]{20,}+)"
+)
 _TITLE = re.compile(rb"<title[^<>]{0,200}+>([^<]{0,300}+)", re.I)
 
 

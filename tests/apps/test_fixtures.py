@@ -52,7 +52,8 @@ def test_folder_listing(listing):
     assert len(pages) == 21 + 16
     assert "?C=N;O=D" in pages[listing.url("/v1/")]
     assert {path: pages[listing.url(path)] for path in listing.readmes} == listing.readmes
-    wait_until(lambda: listing.request_count() == 37)
+    paths = {*listing.folders, *listing.readmes}
+    wait_until(lambda: paths <= {each.path for each in listing.requests()})
 
 
 def test_nginx(nginx):

@@ -10,7 +10,7 @@ import pytest
 from werkzeug import Response
 
 from tests import optional
-from tests.browser.pages import app, browser_processes, rendered, scripted, shown
+from tests.browser.pages import PROSE, app, browser_processes, rendered, scripted, shown
 from tests.commands import fate_of, pagecrawl, started, wait_until
 
 
@@ -28,7 +28,9 @@ def profiles(folder):
 
 
 def good_pages(site, count=3):
-    return [app(site, f"/good{number}", "show('whole')") for number in range(count)]
+    return [
+        app(site, f"/good{number}", "show('whole')", f"{PROSE} {number}") for number in range(count)
+    ]
 
 
 def are_whole(pages):
@@ -45,7 +47,7 @@ def test_a_bad_page_costs_only_itself(site):
         "/leaves": "show('before'); location.href = '/moved'",
         "/reloads": "location.reload()",
     }
-    seeds = [app(site, path, script) for path, script in scripts.items()]
+    seeds = [app(site, path, script, PROSE + path[1:]) for path, script in scripts.items()]
     for path in ("/opened", "/moved"):
         site.serve(path, "text", content_type="text/plain")
     summary, pages = rendered(*seeds, *good_pages(site), "--processes", 4, "--timeout", 8)

@@ -13,6 +13,7 @@ MANY = 3  # different paths
 VARIANTS_A_PATH = 12  # URLs that differ only in their query are often copies, so they count less
 MAX_TEXT_SIZE = 2048  # of a plain-text answer that may be no page
 REMEMBERED_BODIES, REMEMBERED_LOOKS = 128, 20_000
+SIZE_STEP = 512  # bytes; an answer's tokens and echoes move it by one step at most
 READINGS_IN_VAIN = 16  # of bodies with one look, after which a closer likeness is needed
 _DETOURS = (302, 303, 307)
 
@@ -61,7 +62,7 @@ class Answer:
 
 
 class Answers:
-    """A body is read only if an earlier one had its *look*: its title and its number of links."""
+    """A body is read only if an earlier one had its *look*: title, links and rough size."""
 
     def __init__(self) -> None:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
@@ -81,6 +82,9 @@ class Answers:
             return self.add(target, response, sent_at)
         if (look := _look_of(target.url, response)) is None:
             return None
+        step = response.size // SIZE_STEP
+        near = (look + step, look + step - 1, look + step + 1)
+        look = next(filter(self._looks.__contains__, near), near[0])
         for likeness in (response.size, response.sha256):
             if self._looks.get(look, 0) >= READINGS_IN_VAIN:
                 look = hash((look, likeness))

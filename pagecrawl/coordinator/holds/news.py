@@ -19,6 +19,7 @@ from pagecrawl.model.urls import host_of
 MAX_REMEMBERED = 400_000  # hashes; then the older half is forgotten
 # While a host gives no cause for doubt, one page is looked into for so many new URLs.
 FIRST_INTERVAL, MAX_INTERVAL = 64, 512
+BYTES_A_URL = 64  # a large page takes longer to look into, so it waits for more
 ALIKE_TO_SUSPECT_NOISE = 6
 # Beyond this depth only words are news, since a page can count on for ever.
 MAX_DEPTH_OF_VALUES = 2500
@@ -77,7 +78,9 @@ class News:
         _, _, host, rest = url.split("/", 3)
         watched, salt = self._hosts[host], crc32(host.encode())
         new_parts = self._seen.add(crc32(part.encode(), ~salt) for part in _URL_PART.findall(rest))
-        if new_parts and watched.due > 0 and not (must_look or "?" in rest):
+        watched.due -= 0 if new_parts else FIRST_INTERVAL
+        is_due = watched.interval == 1 or watched.due + response.size // BYTES_A_URL <= 0
+        if not (is_due or must_look or "?" in rest):
             return "news"
         lines = _lines_seen(response)
         words, values, whole, verbatim = fingerprint(lines, url, self._noise.by_host[host])
