@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from html import unescape
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -54,6 +53,8 @@ def looks_like_sitemap(url: str) -> bool:
 
 def announced_feeds(link_tags: bytes, url: str) -> list[str]:
     """Those that a page names in <link rel=alternate>."""
+    from html import unescape
+
     tags = map(attributes_of, tokens(link_tags, rb"(?i:link\s)"))
     hrefs = (tag.get(b"href", b"") for tag in tags if tag.get(b"type", b"").lower() in _FEED_TYPES)
     urls = (resolve(url, unescape(href.decode())) for href in hrefs if href)

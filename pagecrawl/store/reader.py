@@ -5,9 +5,8 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pagecrawl.content.page import LargeFile, Page, is_too_large_to_read
 from pagecrawl.model.errors import CrawlFileError
 from pagecrawl.model.records import State, Visit
 from pagecrawl.model.summary import RunWarning, Summary, Tally
@@ -18,6 +17,9 @@ from pagecrawl.store.lock import is_locked
 from pagecrawl.store.runs import StoredRun, list_runs
 from pagecrawl.store.schema import SELECT_VISITS, visit_from_row
 from pagecrawl.store.snapshot import Snapshot
+
+if TYPE_CHECKING:  # a crawl has no use for content/, which takes 1% of a short one to import
+    from pagecrawl.content.page import Page
 
 ROWS_AT_ONCE = 500
 
@@ -132,21 +134,23 @@ class CrawlReader:
         row = next(self.rows(query, run or self.run.id, url), None)
         return visit_from_row(row) if row else None
 
-    def pages(self, run: int | None = None) -> Iterator[Page]:
+    def pages(self, run: int | None = None) -> Iterator["Page"]:
         """The loaded pages, in URL order, one in memory at a time."""
-        return (Page(self.with_body(visit)) for visit in self.visits("page", run))
+        return map(self._page_of, self.visits("page", run))
 
-    def files(self, run: int | None = None) -> Iterator[Page]:
+    def files(self, run: int | None = None) -> Iterator["Page"]:
         """The stored files and assets, in URL order, one in memory at a time."""
         return map(self._page_of, self.visits("file", run))
 
-    def page(self, url: str, run: int | None = None) -> Page | None:
+    def page(self, url: str, run: int | None = None) -> "Page | None":
         """The page or stored file at a URL."""
         visit = self.visit(url, run)
         return self._page_of(visit) if visit and visit.state in ("page", "file") else None
 
     def with_body(self, visit: Visit) -> Visit:
         """The visit with its body and its rendering in memory, unless it is a large file."""
+        from pagecrawl.content.page import is_too_large_to_read
+
         response = visit.response
         if response is None or response.sha256 is None or is_too_large_to_read(visit):
             return visit
@@ -186,7 +190,9 @@ class CrawlReader:
                 self.snapshot.close()
                 raise
 
-    def _page_of(self, visit: Visit) -> Page:
+    def _page_of(self, visit: Visit) -> "Page":
+        from pagecrawl.content.page import LargeFile, Page, is_too_large_to_read
+
         if is_too_large_to_read(visit):
             return LargeFile(visit, partial(self.body_pieces, visit))
         return Page(self.with_body(visit))

@@ -6,6 +6,7 @@ from math import inf
 from typing import Any, Literal
 
 from pagecrawl.html.fingerprint import MAX_SIZE, gists_of_page, source_of
+from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import TAG_SEPARATOR, Response, Result, Target, Visit
 from pagecrawl.model.urls import host_of, redirect_target
 
@@ -13,7 +14,6 @@ MANY = 3  # different paths
 VARIANTS_A_PATH = 12  # URLs that differ only in their query are often copies, so they count less
 MAX_TEXT_SIZE = 2048  # of a plain-text answer that may be no page
 REMEMBERED_BODIES, REMEMBERED_LOOKS = 128, 20_000
-SIZE_STEP = 512  # bytes; an answer's tokens and echoes move it by one step at most
 READINGS_IN_VAIN = 16  # of bodies with one look, after which a closer likeness is needed
 _DETOURS = (302, 303, 307)
 
@@ -62,7 +62,7 @@ class Answer:
 
 
 class Answers:
-    """A body is read only if an earlier one had its *look*: title, links and rough size."""
+    """A body is read only if an earlier one had its *look*: title, and numbers of links and tags."""
 
     def __init__(self) -> None:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
@@ -82,20 +82,20 @@ class Answers:
             return self.add(target, response, sent_at)
         if (look := _look_of(target.url, response)) is None:
             return None
-        step = response.size // SIZE_STEP
-        near = (look + step, look + step - 1, look + step + 1)
-        look = next(filter(self._looks.__contains__, near), near[0])
+        if self._is_first(look, target, response):
+            return None
+        if first := self._first_bodies.pop(look, None):
+            self._is_first(_with_tags(look, first[1]), *first)
+        look = _with_tags(look, response)
         for likeness in (response.size, response.sha256):
             if self._looks.get(look, 0) >= READINGS_IN_VAIN:
                 look = hash((look, likeness))
-        if look not in self._looks:
-            _remember(self._looks, look, 0, REMEMBERED_LOOKS)
-            _remember(self._first_bodies, look, (target, response), REMEMBERED_BODIES)
+        if self._is_first(look, target, response):
             return None
         if first := self._first_bodies.pop(look, None):
             self.add(*first, -inf)
         answer = self.add(target, response, sent_at)
-        self._looks[look] = 0 if answer and answer.is_repeated else self._looks[look] + 1
+        self._looks[look] = 0 if answer and answer.is_repeated else self._looks.get(look, 0) + 1
         return answer
 
     def add(self, target: Target, response: Response, sent_at: float) -> Answer | None:
@@ -136,6 +136,12 @@ class Answers:
         signature = signature_of(url, result)
         return self._answers.get((host_of(url), signature)) if signature else None
 
+    def _is_first(self, look: int, target: Target, response: Response) -> bool:
+        if is_first := look not in self._looks:
+            _remember(self._looks, look, 0, REMEMBERED_LOOKS)
+            _remember(self._first_bodies, look, (target, response), REMEMBERED_BODIES)
+        return is_first
+
 
 def without_body(visit: Visit) -> Visit:
     response = visit.response and visit.response._replace(packed=None, sha256=None, trimmed=None)
@@ -150,6 +156,10 @@ def _look_of(url: str, response: Response) -> int | None:
     return (
         hash((host_of(url), signature_of(url, response))) if response.status in _DETOURS else None
     )
+
+
+def _with_tags(look: int, response: Response) -> int:
+    return hash((look, unpack(response.packed).count(b"<") if response.packed else 0))
 
 
 def _remember(latest: OrderedDict[Any, Any], key: object, value: object, most: int) -> None:
