@@ -121,9 +121,6 @@ class ClusterPool:
         self._in_flight.clear()
         self._crashed = False
 
-    def dismiss(self) -> None:
-        """The nodes go on, for other crawls."""
-
     def close(self) -> None:
         if not self._fault:
             for job in self._in_flight:

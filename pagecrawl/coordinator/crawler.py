@@ -51,6 +51,7 @@ class Coordinator:
             self.collect()
             self.release()
             self.submit()
+            self.in_flight.note_poll()
         if arrival := self.in_flight.next_arrival():
             self.settle(arrival)
         elif not self.is_busy():

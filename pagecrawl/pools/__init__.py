@@ -41,8 +41,5 @@ class JobPool(Protocol):
     def rebuild(self) -> None:
         """Start afresh. Jobs that are not ready never will be."""
 
-    def dismiss(self) -> None:
-        """No job is wanted any more. Waits for nothing, and leaves `close` less to wait for."""
-
     def close(self) -> None:
         """Abandon the jobs, at once."""

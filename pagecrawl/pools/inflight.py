@@ -56,11 +56,10 @@ class InFlight(Generic[JobT, ArrivalT]):
         return len(self._jobs) + len(self._arrived) < (1 if one_at_a_time else self._pool.capacity)
 
     def is_poll_due(self) -> bool:
-        now = self._clock()
-        if self._arrived and now < self._poll_at:
-            return False
-        self._poll_at = now + max(POLL_SECONDS, POLL_SECONDS_A_JOB * len(self._jobs))
-        return True
+        return not self._arrived or self._clock() >= self._poll_at
+
+    def note_poll(self) -> None:
+        self._poll_at = self._clock() + max(POLL_SECONDS, POLL_SECONDS_A_JOB * len(self._jobs))
 
     def add(self, submitted: Submitted[JobT]) -> None:
         self._jobs[id(submitted)] = submitted

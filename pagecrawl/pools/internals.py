@@ -117,10 +117,6 @@ class DisposablePool(multiprocessing.pool.Pool):
             self._fault = self._fault_reader.recv()
         return self._fault
 
-    def dismiss(self) -> None:
-        for worker in self._workers:
-            worker.terminate()
-
     def dispose(self) -> None:
         handlers = self._worker_handler, self._task_handler, self._result_handler
         running = [thread for thread in handlers if thread and thread.is_alive()]

@@ -103,9 +103,6 @@ class ProcessPool:
                 return
         raise PagecrawlError(f"the worker processes die as they start; {WITHOUT_WORKERS}")
 
-    def dismiss(self) -> None:
-        self._pool.dismiss()
-
     def close(self) -> None:
         self._dispose()
 

@@ -49,9 +49,6 @@ class RenderingPool:
         self._close_browsers()
         self._plain.rebuild()
 
-    def dismiss(self) -> None:
-        self._plain.dismiss()
-
     def close(self) -> None:
         self._plain.close()
         self._close_browsers()

@@ -57,8 +57,5 @@ class NoPool:
     def rebuild(self) -> None:
         """Nothing to tear down: an abandoned job ends by itself."""
 
-    def dismiss(self) -> None:
-        """As above."""
-
     def close(self) -> None:
         """As above."""

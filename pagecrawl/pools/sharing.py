@@ -1,7 +1,7 @@
 """How the many threads of one worker share the Pool's two queues.
 
 All workers take turns at a queue's lock, and a thread that holds it may have to wait for the GIL.
-So only one thread of each worker stands in line.
+So only one thread of each worker stands in line. Without this the `hosts` workload takes 5% longer.
 """
 
 import threading

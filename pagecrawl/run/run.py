@@ -72,7 +72,7 @@ class Run:
             hooks = hooks._replace(pages_besides=Folder(config).pages_besides)
         with ExitStack() as stack:
             pool, load = _open_pool(config, stack)
-            # Only now, while the workers' modules are being imported on another core.
+            # Only now, while the workers' modules are imported on another core: 7% of `postgresql`.
             from pagecrawl.coordinator.crawler import Coordinator
             from pagecrawl.coordinator.outcomes.ledger import Ledger
             from pagecrawl.coordinator.rules import Rules
@@ -97,7 +97,6 @@ class Run:
                 )
                 on_error.pop_all()
             self._resources = stack.pop_all()
-        self._pool = pool
         self._recorder = recorder
         self._unseen = _unseen_pages(recorder)
         self.resumed = recorder.resumed
@@ -162,7 +161,6 @@ class Run:
             self.stop()
             self._final = self._ledger.summary(self._ending() or "interrupted")
             with self._resources:
-                self._pool.dismiss()  # the workers end during the last commit
                 urls = "\n".join(page.url for page in self._unseen)
                 self._recorder.note(_UNSEEN_NOTE, urls.encode())
                 self._ledger.close(self._final)

@@ -169,12 +169,3 @@ def test_workers_yield_the_cpu_and_the_parent_does_not():
         workers_policy = pool.apply_async(os.sched_getscheduler, (0,)).get(30)
     assert workers_policy == (os.SCHED_BATCH if policy == os.SCHED_OTHER else policy)
     assert (os.nice(0), os.sched_getscheduler(0)) == (niceness, policy)
-
-
-@each_start_method
-def test_dismissed_workers_end_before_the_pool_is_closed(start_method):
-    with closing(ProcessPool(2, *SIGNING_IN, start_method=start_method)) as pool:
-        pids = signed_in(2)
-        pool.apply_async(time.sleep, (100,))
-        pool.dismiss()
-        wait_until(lambda: not any(map(is_alive, pids)))

@@ -71,27 +71,32 @@ class Holds:
     def __init__(self, holds: Sequence[Hold]) -> None:
         self._holds = holds
         self.released: deque[Release] = deque()
+        # These four are asked of every URL, so only the holds that have a say are called.
+        self._admitting, self._checking, self._answering, self._settling = (
+            [hold for hold in holds if getattr(type(hold), name) is not getattr(Hold, name)]
+            for name in ("admit", "check", "answered", "settled")
+        )
 
     def admit(self, target: Target) -> bool:
-        for hold in self._holds:
+        for hold in self._admitting:
             if (release := hold.admit(target)) is not None:
                 return self._take(hold, release)
         return True
 
     def check(self, target: Target, host: Host | None) -> bool:
-        for hold in self._holds:
+        for hold in self._checking:
             if (release := hold.check(target, host)) is not None:
                 return self._take(hold, release)
         return True
 
-    def let_pass(self, arrival: Arrival, first: int = 0) -> bool:
-        for hold in self._holds[first:]:
+    def let_pass(self, arrival: Arrival, holds: Sequence[Hold] | None = None) -> bool:
+        for hold in self._answering if holds is None else holds:
             if (release := hold.answered(arrival)) is not None:
                 return self._take(hold, release)
         return True
 
     def settled(self, target: Target, outcome: Outcome) -> None:
-        for hold in self._holds:
+        for hold in self._settling:
             if (release := hold.settled(target, outcome)) is not None:
                 self._take(hold, release)
 
@@ -111,7 +116,7 @@ class Holds:
 
     def _take(self, hold: Hold, release: Release) -> bool:
         if release.arrivals:
-            after = self._holds.index(hold) + 1
+            after = self._holds[self._holds.index(hold) + 1 :]
             passed = [each for each in release.arrivals if self.let_pass(each, after)]
             release = release._replace(arrivals=passed)
         if any(release):

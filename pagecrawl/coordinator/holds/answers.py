@@ -62,7 +62,7 @@ class Answer:
 
 
 class Answers:
-    """A body is read only if an earlier one had its *look*: title, and numbers of links and tags."""
+    """A body is read only if an earlier one had its *look*: title, number of links and of tags."""
 
     def __init__(self) -> None:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from math import inf
 
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe, skip
@@ -50,7 +50,7 @@ class _Ending:
         response = outcome.visit and outcome.visit.response
         if outcome.links and response and response.content_type in HTML_TYPES:
             was_dead_end = self.is_dead_end
-            self.is_dead_end = not any(url.startswith(origin) for url in outcome.links.urls)
+            self.is_dead_end = not any(map(str.startswith, outcome.links.urls, repeat(origin)))
             if not self.is_dead_end:
                 self.linked_pages += -inf if was_dead_end else 1
 
