@@ -69,7 +69,7 @@ def leave_signals_to_parent() -> None:
 
 
 def leave_cpu_to_parent() -> None:
-    """Where cores are scarce, the parent, which all workers wait for, goes first: 4% of `postgresql`."""
+    """The parent, which all workers wait for, goes first. That saves 4% of `postgresql`."""
     with suppress(OSError):  # a sandbox may forbid it
         if sys.platform != "win32":
             os.nice(NICENESS)
