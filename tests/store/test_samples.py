@@ -23,7 +23,8 @@ def format(request):
 @pytest.fixture
 def crawl(site, format):
     with tarfile.open(archive_of(format)) as archive:
-        archive.extractall(filter="data")
+        archive.extraction_filter = lambda member, path: member  # 3.11.0 takes no `filter`
+        archive.extractall()
     return serve_sample(site)
 
 
