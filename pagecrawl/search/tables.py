@@ -8,7 +8,7 @@ from pagecrawl.derived.schema import drop_all, stored_version
 from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.search.places import Text
 from pagecrawl.store.database import transaction
-from pagecrawl.words.languages import STEMMER_VERSION
+from pagecrawl.words.stemmers import STEMMER_VERSION
 
 # Raise it with any change to the tables, to what a word is, or to the impacts.
 VERSION = 4

@@ -6,12 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-import Stemmer
-
+from pagecrawl.words.stemmers import stemmer_for
 from pagecrawl.words.tokens import camel_parts, fold, words_of
 
 DEFAULT_LANGUAGE = "en"
-STEMMER_VERSION: str = Stemmer.version()
 # Question words are here too: pages seldom hold them, so they would pass for telling ones.
 _FUNCTION_WORDS = {
     "en": """a about am an and any anyone are as at be been being but by can could did do does for
@@ -85,7 +83,7 @@ def language_of(declared: str | None, words: Iterable[str]) -> str:
     """The declared one, unless the text is plainly in another: many themes say "en" on any page."""
     code = (declared or "").lower().replace("_", "-").partition("-")[0]
     code = _ALIASES.get(code, code)
-    if not _stemmer(code):
+    if not stemmer_for(code):
         code = DEFAULT_LANGUAGE
     elif code not in _FUNCTION_WORDS:
         return code
@@ -100,27 +98,19 @@ def stems_of(token: str, language: str) -> frozenset[str]:
     """A stemmer needs the accents, but people leave them out or spell them out: so, of each way."""
     lower = unicodedata.normalize("NFC", token).lower()
     spellings = {lower, fold(token), fold(lower.translate(_SPELLED_OUT))}
-    stemmer = _stemmer(language)
+    stemmer = stemmer_for(language)
     assert stemmer
-    return frozenset(fold(stemmer.stemWord(each) or each) for each in spellings)
+    return frozenset(fold(stemmer(each) or each) for each in spellings)
 
 
 def stems_with_parts(token: str, language: str) -> set[str]:
     return {stem for each in (token, *camel_parts(token)) for stem in stems_of(each, language)}
 
 
-@lru_cache(maxsize=256)
-def _stemmer(language: str) -> "Stemmer.Stemmer | None":
-    try:
-        return Stemmer.Stemmer(language, 0) if language.isascii() and len(language) == 2 else None
-    except KeyError:
-        return None
-
-
 @cache
 def _languages_by_sign() -> dict[str, list[str]]:
     signs: dict[str, list[str]] = {}
-    for language in filter(_stemmer, _FUNCTION_WORDS):
+    for language in filter(stemmer_for, _FUNCTION_WORDS):
         for word in function_words(language):
             if len(word) >= _SHORTEST_SIGN or not word.isascii():
                 signs.setdefault(word, []).append(language)

@@ -141,5 +141,5 @@ def test_options_that_make_no_order_are_refused(site, options):
 def test_a_plain_crawl_imports_nothing_for_this(site):
     site.page("/", body="Here.")
     code = f"import sys, pagecrawl; list(pagecrawl.crawl({site.url()!r}, processes=0));"
-    code += "print([name for name in sys.modules if 'focus.' in name or 'Stemmer' in name])"
+    code += "print([name for name in sys.modules if 'focus.' in name or 'temmer' in name])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
