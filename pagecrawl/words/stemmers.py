@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from importlib.metadata import version
 
 import snowballstemmer
@@ -18,7 +18,7 @@ _CODES_AND_NAMES = """
 _NAMES = dict(zip(_CODES_AND_NAMES[::2], _CODES_AND_NAMES[1::2], strict=True))
 
 
-@cache
+@lru_cache(maxsize=256)
 def stemmer_for(language: str) -> Callable[[str], str] | None:
     if _NAMES.get(language) not in snowballstemmer.algorithms():
         return None
