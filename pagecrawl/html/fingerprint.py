@@ -129,7 +129,7 @@ def fingerprint(lines: Sequence[Line], url: str, noise: set[int]) -> Fingerprint
     salt = crc32(url.split("/", 3)[2].encode())
     whole = crc32(b" ".join(kept + sorted(addresses)), salt)
     hashes = [{crc32(each, salt) for each in part} for part in (words, values)]
-    return Fingerprint(hashes[0], hashes[1], whole, crc32(b"\0".join(sorted(quiet)), ~salt))
+    return Fingerprint(hashes[0], hashes[1], whole, crc32(b"\0".join(sorted(quiet)), salt ^ 1))
 
 
 def gist(text: bytes, url: str) -> int:
