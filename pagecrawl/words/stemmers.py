@@ -20,7 +20,8 @@ _NAMES = dict(zip(_CODES_AND_NAMES[::2], _CODES_AND_NAMES[1::2], strict=True))
 
 @lru_cache(maxsize=256)
 def stemmer_for(language: str) -> Callable[[str], str] | None:
-    if _NAMES.get(language) not in snowballstemmer.algorithms():
+    try:
+        stem: Callable[[str], str] = snowballstemmer.stemmer(_NAMES[language]).stemWord
+    except KeyError:  # also where this version of Snowball lacks the language
         return None
-    stem: Callable[[str], str] = snowballstemmer.stemmer(_NAMES[language]).stemWord
     return stem
