@@ -77,7 +77,9 @@ class News:
             return "news"
         _, _, host, rest = url.split("/", 3)
         watched, salt = self._hosts[host], crc32(host.encode())
-        new_parts = self._seen.add(crc32(part.encode(), salt ^ 1) for part in _URL_PART.findall(rest))
+        new_parts = self._seen.add(
+            crc32(part.encode(), salt ^ 1) for part in _URL_PART.findall(rest)
+        )
         watched.due -= 0 if new_parts or not rest else FIRST_INTERVAL
         is_due = watched.interval == 1 or watched.due + response.size // BYTES_A_URL <= 0
         if not (is_due or must_look or "?" in rest):
