@@ -7,8 +7,8 @@ import pytest
 
 import pagecrawl
 from pagecrawl.cli import parse_command_line
-from pagecrawl.cli.options import config_from
-from pagecrawl.model.config import OPTIONS, Config, flag
+from pagecrawl.model.config import OPTIONS, Config
+from pagecrawl.model.options import flag
 from pagecrawl.model.reasons import REASONS
 
 REASON_PLACES = {"Failure": 0, "Refusal": 0, "skip": 1, "ends": 1}
@@ -23,7 +23,9 @@ def test_an_option_is_in_the_help_of_a_crawl(name, capsys):
 
 def test_the_command_and_the_library_have_the_same_defaults(monkeypatch):
     monkeypatch.delenv("PAGECRAWL_BROKER", raising=False)
-    assert config_from(parse_command_line(["a.test"])[1]) == Config() == Config.from_options()
+    assert (
+        Config.among(vars(parse_command_line(["a.test"])[1])) == Config() == Config.from_options()
+    )
 
 
 def test_the_declarations_name_only_options():

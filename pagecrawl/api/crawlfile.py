@@ -3,7 +3,7 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,16 +13,16 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.templates import site_cleaner
 from pagecrawl.export import Export
-from pagecrawl.export.extract import Extraction
+from pagecrawl.export.extract import Extraction, ExtractOptions
+from pagecrawl.export.rows import with_columns
 from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.model.errors import CrawlFileError
-from pagecrawl.model.keywords import call, take, texts
 from pagecrawl.model.records import State, Visit
 from pagecrawl.model.summary import Summary
 from pagecrawl.reports.audit import audit, open_site, rules_named
-from pagecrawl.reports.changes import ChangeReport
+from pagecrawl.reports.changes import ChangeOptions, ChangeReport
 from pagecrawl.search.engine import Hit, search
-from pagecrawl.selection.selection import Selection
+from pagecrawl.selection.options import ExportOptions
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
@@ -95,23 +95,24 @@ class CrawlFile(CrawlReader):
             log.info("%s", note)
         return results.hits
 
-    def export(self, output: Path | None = None, **options: Any) -> Any:
+    def export(self, output: Path | None = None, format: str | None = None, **options: Any) -> Any:
         """The rows, one page in memory at a time; or, with `output`, how many pages it got."""
-        export = Export(self, output, **options)
+        path = None if output is None else os.fspath(output)
+        export = Export(self, ExportOptions.from_options(**options), path, format)
         return export.rows() if output is None else export.write()
 
     def chunks(self, output: Path | None = None, **options: Any) -> Any:
         return self.export(output, **options | {"format": "chunks"})
 
-    def extract(self, *fields: object, output: Path | None = None, **options: Any) -> Any:
+    def extract(
+        self, *fields: object, output: Path | None = None, format: str | None = None, **options: Any
+    ) -> Any:
         """The rows, unless they go to `output`. Fields are "NAME=SELECTOR", or a dict of such."""
-        options["fields"] = list(_field_texts(*fields, options.get("fields") or ()))
-        format, extraction = options.pop("format", None), take(options, Extraction)
-        selection = call(Selection, self, **options)
+        options["fields"] = *fields, options.get("fields") or ()
+        extraction = Extraction(ExtractOptions.from_options(**options))
         if output is not None:
-            return extraction.write(selection, os.fspath(output), format)
-        rows = extraction.rows(selection)
-        return ({name: row.get(name) for name in extraction.columns} for row in rows)
+            return extraction.write(self, os.fspath(output), format)
+        return (with_columns(extraction.columns, row) for row in extraction.rows(self))
 
     def changes(
         self, output: Path | None = None, format: str | None = None, **options: Any
@@ -119,7 +120,7 @@ class CrawlFile(CrawlReader):
         """What `changes --json` prints: of the last run, unless one was chosen."""
         is_meant = self._is_chosen or self.run.id == self.runs()[-1].id
         with nullcontext(self) if is_meant else CrawlReader(self.path, "last") as reader:
-            report = call(ChangeReport, reader, **options)
+            report = ChangeReport(reader, ChangeOptions.from_options(**options))
             if output is not None:
                 report.write(os.fspath(output), format)
             return report.as_dict()
@@ -151,14 +152,6 @@ class CrawlFile(CrawlReader):
     def _follow_the_crawl(self) -> None:
         if not (self._loops or self.history.ending(self.run).complete):
             self.catch_up()
-
-
-def _field_texts(*fields: object) -> Iterator[str]:
-    for field in fields:
-        if isinstance(field, Mapping):
-            yield from (f"{name}={each}" for name in field for each in texts(field[name]))
-        else:
-            yield from texts(field)
 
 
 def open_crawl(path: Path, run: int | None = None) -> CrawlFile:

@@ -11,8 +11,9 @@ from typing import Any, Self
 
 from pagecrawl.content.page import Page
 from pagecrawl.coordinator.entry.scope import Scope
-from pagecrawl.model.config import Config, Use, options_for
+from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.errors import ForbiddenByRobots, LoadError, UsageError
+from pagecrawl.model.options import Use
 from pagecrawl.model.records import Kind, Response, Target, Visit
 from pagecrawl.model.urls import canonical, origin_of, page_url, seed_url, server_of
 from pagecrawl.model.values import parse_duration

@@ -29,8 +29,8 @@ _RENAMED = "X-Crawler-"
 
 
 def write_warc(pages: ExportedPages) -> None:
-    compress = (pages.options.path or "").lower().endswith(".gz")
-    reader = pages.selection.reader
+    compress = (pages.path or "").lower().endswith(".gz")
+    reader = pages.reader
     large: list[Visit] = []
 
     def small() -> Iterator[Visit]:
@@ -40,7 +40,7 @@ def write_warc(pages: ExportedPages) -> None:
             else:
                 yield visit
 
-    with open_output(pages.options.path, compress=False) as file:  # each record is by itself
+    with open_output(pages.path, compress=False) as file:  # each record is by itself
         if file.isatty():
             raise UsageError("a WARC file is not for a terminal: name a file with -o")
         file.writelines(_packed(_info_record(), compress))

@@ -1,19 +1,29 @@
-"""The command line. A command is a module with `add_arguments(parser)` and `run(args)`."""
+"""The command line. A command is a module with a table `ARGUMENTS`, and `run(args)`.
+
+`args` has the value of each argument, and as `given` a dict of those that the user has set.
+"""
 
 import argparse
 import os
-import re
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pagecrawl.cli.mistakes import catch_file_as_seed, catch_misspelt_command
-from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
+from pagecrawl.cli.options import BROKER_VARIABLE, Parser
 from pagecrawl.model.errors import PagecrawlError, UsageError, shortage_behind
-from pagecrawl.model.terminal import is_closed_pipe, prepare_streams, printable
+from pagecrawl.model.options import Option, Use, flag, refuse_rivals
+from pagecrawl.model.terminal import (
+    exit_status_after,
+    handling,
+    is_closed_pipe,
+    prepare_streams,
+    say,
+    termination_signals,
+)
 from pagecrawl.model.version import VERSION
 
 COMMANDS = {
@@ -39,14 +49,6 @@ COMMANDS = {
 _MODULES = {"import": "importing"}  # a keyword cannot be a module's name
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments:"):
-            # What follows a misspelt option may be a password.
-            message = re.sub(r"( -[\w-]+)[= ].*", r"\1", message, count=1, flags=re.S)
-        raise UsageError(f"{message} (see {self.prog} --help)")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
@@ -59,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             # Python flushes again as it exits, and must then have somewhere to write.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
-        print(f"pagecrawl: {printable(error)}", file=sys.stderr)
+        say(f"pagecrawl: {error}")
         return error.exit_status if isinstance(error, PagecrawlError) else 1
     except KeyboardInterrupt:
         return exit_status_after(signal.SIGINT)
@@ -67,7 +69,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if not (shortage := shortage_behind(error)):
             raise
     # Out here the traceback is gone, and with it the memory that its frames held.
-    print(f"pagecrawl: {shortage}", file=sys.stderr)
+    say(f"pagecrawl: {shortage}")
     return 1
 
 
@@ -84,7 +86,7 @@ def _dispatch(argv: list[str]) -> int:
         print(f"pagecrawl {VERSION}" if argv[0] == "--version" else _overview())
         return 0
     command, args = parse_command_line(argv)
-    if isinstance(getattr(args, "seed", None), list):
+    if "seeds" in args:
         catch_file_as_seed(args.seed)
     return int(command.run(args))
 
@@ -94,33 +96,54 @@ def parse_command_line(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]
     # "--config FILE" may stand before the command.
     place = 2 if argv[0] == "--config" else 1 if argv[0].startswith("--config=") else 0
     name = argv.pop(place) if argv[place:] and argv[place] in COMMANDS else "crawl"
-    command = import_module(f"pagecrawl.cli.{_MODULES.get(name, name)}")
-    parse = getattr(command, "parse", _Parser.parse_intermixed_args)
-    if path := _job_file_in(argv):
-        from pagecrawl.cli.jobfile import merged, read_job
-
-        argv = merged(read_job(path, name, COMMANDS, _parser_of), argv, _parser_of(name), parse)
-    return command, parse(_parser_of(name), argv)
-
-
-def _parser_of(name: str) -> argparse.ArgumentParser:
-    command = import_module(f"pagecrawl.cli.{_MODULES.get(name, name)}")
-    # No abbreviations: a new option would change what they mean.
-    parser = _Parser(prog=f"pagecrawl {name}", description=command.__doc__, allow_abbrev=False)
-    command.add_arguments(parser)
-    parser.add_argument("--config", metavar="FILE", help="take further options from this TOML file")
-    return parser
-
-
-def _job_file_in(argv: list[str]) -> str | None:
-    if not any(argument.startswith("--config") for argument in argv):
-        return None
-    finder = _Parser(prog="pagecrawl", add_help=False, allow_abbrev=False)
-    finder.add_argument("--config", action="append", default=[])
-    paths: list[str] = finder.parse_known_args(argv)[0].config
-    if len(paths) > 1:
+    command = _command(name)
+    options: dict[str, Option] = command.ARGUMENTS
+    parser = Parser(name, command.__doc__, options)
+    parser.add_argument(
+        "--config", action="append", metavar="FILE", help="take further options from this TOML file"
+    )
+    written = vars(parser.parse_intermixed_args(getattr(command, "prepared", list)(argv)))
+    words = [word for each in parser.positionals for word in written.pop(each, ())]
+    path, *others = written.pop("config", [None])
+    if others:
         raise UsageError("give --config once")
-    return paths[0] if paths else None
+    given = {key: options[key].value.read(value, flag(key)) for key, value in written.items()}
+    if path is not None:
+        from pagecrawl.cli.jobfile import overruled, read_job
+
+        job = read_job(path, name, COMMANDS, lambda each: _command(each).ARGUMENTS)
+        given = overruled(job, given, options)
+    _place(words, parser, given)
+    for key, each in options.items():
+        if Use.REQUIRED in each.use and not given.get(key):
+            parser.error(
+                f"{each.value.shown if key in parser.positionals else flag(key)} is missing"
+            )
+    refuse_rivals(options, given.get)
+    if given.get("sequential"):
+        given["processes"] = 0
+    elif "broker" in options and (broker := os.environ.get(BROKER_VARIABLE)):
+        given.setdefault("broker", broker)
+    unset = {key: each.unset() for key, each in options.items()}
+    return command, argparse.Namespace(**unset | given, given=given)
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"pagecrawl.cli.{_MODULES.get(name, name)}")
+
+
+def _place(words: list[str], parser: Parser, given: dict[str, Any]) -> None:
+    """Hand out the positional arguments. One that a job file gives yields only to its like."""
+    for number, (name, (value, *_)) in enumerate(parser.positionals.items(), 1):
+        if not words:
+            return
+        is_file = os.path.isfile(words[0]) or words[0].endswith(".crawl")
+        is_its_like = words[0] in value.choices if value.choices else is_file
+        if name not in given or number == len(parser.positionals) or is_its_like:
+            taken, words = (words, []) if value.repeats else (words[0], words[1:])
+            given[name] = value.read(taken, name)
+    if words:
+        parser.error(f"unrecognized arguments: {' '.join(words)}")
 
 
 def _overview() -> str:

@@ -5,30 +5,32 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import ForegroundCheck, add_check_options
-from pagecrawl.cli.messages import counted, say
-from pagecrawl.cli.options import option
+from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
+from pagecrawl.cli.linkchecks import CHECK_OPTIONS, ForegroundCheck
 from pagecrawl.export.rows import write_rows
+from pagecrawl.model.options import Option
 from pagecrawl.model.output import open_output
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.terminal import counted, printable, say
+from pagecrawl.model.values import (
+    choice,
+    texts,
+)
 from pagecrawl.reports.audit import RULES, Finding, audit, open_site, rules_named
 from pagecrawl.reports.junit import Case, write_junit
 
 _ADVICE = {rule.name: rule.advice for rule in RULES}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_crawl_file(parser)
-    parser.add_argument(
-        "--fail-on", choices=("error", "warning"), default="error", help="default: error"
-    )
-    option(parser, "--skip", "RULE", f"may repeat: {', '.join(_ADVICE)}", action="append")
-    add_check_options(parser)
+ARGUMENTS = {
+    **crawl_file(),
+    "fail_on": Option(choice("error", "warning"), "the least that fails", "error"),
+    "skip": Option(texts("RULE"), ", ".join(_ADVICE)),
+    **CHECK_OPTIONS,
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    skip, check = rules_named(args.skip or ()), ForegroundCheck(args, "skip", "fail_on")
+    skip, check = rules_named(args.skip), ForegroundCheck(args)
     with open_crawl_file(args) as reader, open_output(args.output) as file:
         with open_site(reader, check) as site:
             findings = audit(site, skip)

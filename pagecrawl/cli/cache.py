@@ -6,23 +6,32 @@ import json
 from pagecrawl.cache import open_cache
 from pagecrawl.cache.base import Cache
 from pagecrawl.cache.mongo import MongoCache
+from pagecrawl.cli.options import (
+    JSON,
+    positional,
+)
 from pagecrawl.model.config import Config
+from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import printable
+from pagecrawl.model.values import (
+    DURATION,
+    choice,
+    text,
+)
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=_ACTIONS, help="count, tidy or empty the cache")
-    parser.add_argument("cache", metavar="CACHE", help="a folder or a mongodb:// URI")
-    parser.add_argument(
-        "--cache-expires",
-        metavar="DURATION",
-        help="the age at which an entry counts as expired (default: 30d, or MongoDB's own expiry)",
-    )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+ARGUMENTS = {
+    "action": positional(choice("info", "prune", "clear"), "count, tidy or empty the cache"),
+    "cache": positional(text("CACHE"), "a folder or a mongodb:// URI"),
+    "cache_expires": Option(
+        DURATION,
+        "the age at which an entry counts as expired (default: 30d, or MongoDB's own expiry)",
+    ),
+    "json": JSON,
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    cache = open_cache(Config.from_options(cache=args.cache, cache_expires=args.cache_expires))
+    cache = open_cache(Config.among(args.given))
     assert isinstance(cache, Cache)  # a name always opens one of ours
     with cache:
         cache.check()

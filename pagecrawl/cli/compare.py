@@ -3,23 +3,32 @@
 import argparse
 import json
 import os
-import re
 import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pagecrawl.cli import options
-from pagecrawl.cli.messages import say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.options import (
+    JSON,
+    QUIET,
+    REQUESTS,
+    SEEDS,
+    crawl_options,
+    seeds_from,
+)
 from pagecrawl.cli.running import run_to_end
 from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
-from pagecrawl.model.config import Config, Use
-from pagecrawl.model.errors import UsageError
+from pagecrawl.model.config import Config
+from pagecrawl.model.options import Option, Use
 from pagecrawl.model.summary import Summary
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.terminal import printable, say
 from pagecrawl.model.urls import canonical, host_of
+from pagecrawl.model.values import (
+    listed,
+    text,
+)
+from pagecrawl.reports.charts import write_scaling_plot
 from pagecrawl.run.seeds import resolve_seeds
 from pagecrawl.store.reader import CrawlReader
 
@@ -32,28 +41,28 @@ class Trial(NamedTuple):
     urls: frozenset[str]
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_seed_options(parser)
-    add_comparison_options(parser)
-    options.add_groups(parser, Use.SCOPE | options.REQUESTS)
-
-
-def add_comparison_options(parser: argparse.ArgumentParser) -> None:
-    switch(parser, "--json", "print the comparison as JSON")
-    option(parser, "--plot", "FILE.svg", "draw the scaling curve against the ideal line")
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    option(parser, "--processes", "N,N...", "Pool sizes to try (default: 10)", dest="sizes")
-    options.add_groups(parser, Use.SPEED, but=("processes", "broker"))
+COMPARISON_OPTIONS = {
+    **crawl_options(Use.SPEED, but=("broker", "sequential")),
+    "processes": Option(
+        listed("N,N...", "[1-9][0-9]*", "one of Pool sizes such as 10 or 1,2,5,10"),
+        "Pool sizes to try",
+        Config.processes,
+    ),
+    "plot": Option(text("FILE.svg"), "draw the scaling curve against the ideal line"),
+    "json": JSON,
+    "quiet": QUIET,
+}
+ARGUMENTS = {**SEEDS, **crawl_options(Use.SEEDS | Use.SCOPE | REQUESTS), **COMPARISON_OPTIONS}
 
 
 def run(args: argparse.Namespace) -> int:
-    return compare(options.seeds_from(args), args)
+    return compare(seeds_from(args), args)
 
 
 def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
-    seeds, config = resolve_seeds(seeds, options.config_from(args))
+    seeds, config = resolve_seeds(seeds, Config.among(args.given | {"processes": None}))
     trials = []
-    for processes in (0, *_pool_sizes(args.sizes)):
+    for processes in (0, *sorted(set(map(int, args.processes or [Config.processes])))):
         # A new file each, so that no run profits from another.
         with tempfile.TemporaryDirectory(prefix="pagecrawl-") as folder:
             db = os.path.join(folder, "trial.crawl")
@@ -71,19 +80,9 @@ def compare(seeds: Sequence[str], args: argparse.Namespace) -> int:
     notes = _notes(seeds, config, trials, ending.longest_delay)
     print(json.dumps(_as_json(trials, notes)) if args.json else _as_table(trials, notes))
     if args.plot:
-        from pagecrawl.reports.charts import write_scaling_plot
-
         curve = [(trial.processes, _speedup(trials[0], trial)) for trial in trials[1:]]
         write_scaling_plot(args.plot, curve)
     return 0
-
-
-def _pool_sizes(text: str | None) -> list[int]:
-    if text is None:
-        return [Config.processes]
-    if not re.fullmatch(r" *[1-9][0-9]* *(, *[1-9][0-9]* *)*", text):
-        raise UsageError(f"--processes takes Pool sizes such as 10 or 1,2,5,10, not {text!r}")
-    return sorted({int(size) for size in text.split(",")})
 
 
 def _trial(processes: int, summary: Summary, seconds: float, db: str) -> Trial:

@@ -4,28 +4,37 @@ import argparse
 import os
 import re
 
-from pagecrawl.cli import options, rounds
-from pagecrawl.cli.options import switch
-from pagecrawl.model.config import Use
-from pagecrawl.model.errors import UsageError
+from pagecrawl.cli import rounds
+from pagecrawl.cli.options import (
+    SEEDS,
+    crawl_options,
+    seeds_from,
+)
+from pagecrawl.model.config import Config
+from pagecrawl.model.options import Option, Use
 from pagecrawl.model.urls import canonical, hostname_of, seed_url
+from pagecrawl.model.values import (
+    SWITCH,
+)
 from pagecrawl.run.seeds import is_local, resolve_seeds
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_seed_options(parser)
-    switch(parser, "--no-store", "write no crawl file")
-    options.add_groups(parser, ~Use.SEEDS)
-    rounds.add_arguments(parser)
-    parser.usage = "pagecrawl SEED... [options]"
+ARGUMENTS = {
+    **SEEDS,
+    **crawl_options(~Use(0)),
+    **rounds.ARGUMENTS,
+    "no_store": Option(
+        SWITCH,
+        "write no crawl file",
+        excludes=("db", "every", "on_change", "refresh", "resume"),
+        use=Use.FILE,
+    ),
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.no_store and (args.db or args.every or args.on_change or args.resume or args.refresh):
-        raise UsageError("--no-store excludes --db, --every, --on-change, --refresh and --resume")
-    given = options.seeds_from(args)
-    config = options.config_from(args, db=args.db or default_db(given[0]))
-    return rounds.run(*resolve_seeds(given, config), args)
+    seeds = seeds_from(args)
+    db = None if args.no_store else args.db or default_db(seeds[0])
+    return rounds.run(*resolve_seeds(seeds, Config.among(args.given | {"db": db})), args)
 
 
 def default_db(seed: str) -> str:

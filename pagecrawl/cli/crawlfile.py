@@ -1,32 +1,43 @@
-"""The crawl file that a command reads: its arguments, and what the user should know of its run."""
+"""What the commands that read a crawl file share: its arguments, its notices, and an output."""
 
 import argparse
-from typing import Any, Literal
+import logging
+from contextlib import AbstractContextManager
+from typing import Literal
 
-from pagecrawl.cli.messages import say
+from pagecrawl.cli.options import positional
+from pagecrawl.model.options import Option, Use
+from pagecrawl.model.output import Formats
+from pagecrawl.model.terminal import logging_to, say
+from pagecrawl.model.values import RUN, choice, text
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
+OUTPUT = Option(text("PATH"), "default: standard output", use=Use.OUTPUT)
 
-def add_crawl_file(parser: argparse.ArgumentParser, default: str = "the last with pages") -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
-    parser.add_argument(
-        "--run", metavar="N", type=int, help=f"which run to read (default: {default})"
-    )
+
+def crawl_file(default: str = "the last with pages") -> dict[str, Option]:
+    return {
+        "db": positional(text("DB"), "a crawl file"),
+        "run": Option(RUN, f"which run to read (default: {default})"),
+    }
+
+
+def output_in(formats: Formats) -> dict[str, Option]:
+    help = f"default: by PATH's extension, or {formats.names[0]}"
+    return {"output": OUTPUT, "format": Option(choice(*formats.names), help, use=Use.OUTPUT)}
 
 
 def open_crawl_file(
-    args: argparse.Namespace, default: Literal["last"] | None = None
+    args: argparse.Namespace, default: Literal["last"] | None = None, reads_text: bool = True
 ) -> CrawlReader:
     """Says so if the run is not the file's last, or is partial or thin."""
-    reader = CrawlReader(args.db, default if args.run is None else args.run)
-    for notice in notices(reader, chosen=args.run is not None):
+    reader = CrawlReader(args.db, args.run or default)
+    for notice in notices(reader, args.run is not None, reads_text):
         say(notice)
     return reader
 
 
-def options_of(args: argparse.Namespace, *but: str) -> dict[str, Any]:
-    """The options that were given, as the library's keywords."""
-    others = ("db", "run", "config", *but)
-    given = vars(args).items()
-    return {k: v for k, v in given if k not in others and v is not None and v is not False}
+def saying_warnings() -> AbstractContextManager[None]:
+    """Show what a pass warns of, such as a PDF that it could not read."""
+    return logging_to(lambda line: say(f"pagecrawl: warning: {line}"), logging.WARNING)

@@ -6,27 +6,28 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pagecrawl.cli.compare import add_comparison_options, compare
-from pagecrawl.cli.messages import say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.compare import COMPARISON_OPTIONS, compare
 from pagecrawl.demo import DemoSite, serve
-from pagecrawl.model.errors import UsageError
-from pagecrawl.model.values import parse_duration
+from pagecrawl.model.options import Option
+from pagecrawl.model.terminal import say
+from pagecrawl.model.values import (
+    DURATION,
+    SWITCH,
+    count,
+)
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    switch(parser, "--serve", "only serve the site, for trying the other commands")
-    option(parser, "--pages", "N", "size of the site (default: 250)", default=250)
-    option(parser, "--latency", "S", "time that each answer takes (default: 0.05)", default="0.05")
-    option(parser, "--port", "N", "default: any that is free", default=0)
-    add_comparison_options(parser)
+ARGUMENTS = {
+    "serve": Option(SWITCH, "only serve the site, for trying the other commands"),
+    "pages": Option(count(1), "size of the site", 250),
+    "latency": Option(DURATION, "time that each answer takes", 0.05),
+    "port": Option(count(0), "default: any that is free"),
+    **COMPARISON_OPTIONS,
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.pages < 1 or not 0 <= args.port <= 65535:
-        raise UsageError("--pages must be 1 or more, and --port between 0 and 65535")
-    site = DemoSite(pages=args.pages, latency=parse_duration(args.latency))
-    with serve(site, port=args.port) as server:
+    site = DemoSite(pages=args.pages, latency=args.latency)
+    with serve(site, port=args.port or 0) as server:
         say(f"Serving {site.pages:,} pages with {site.latency * 1000:g} ms of latency.")
         if not args.serve:
             with _no_proxy():

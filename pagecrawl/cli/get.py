@@ -4,38 +4,43 @@ import argparse
 import sys
 
 from pagecrawl.api.documents import Fetcher
-from pagecrawl.cli import options
-from pagecrawl.cli.messages import say
-from pagecrawl.cli.running import exit_status_of
-from pagecrawl.cli.selecting import add_text_options
+from pagecrawl.cli.options import (
+    REQUESTS,
+    crawl_options,
+    positional,
+)
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.content.text import Cleaner
-from pagecrawl.model.config import Use
+from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.options import Option, Use
+from pagecrawl.model.reasons import reason_of
+from pagecrawl.model.terminal import printable, say
+from pagecrawl.model.values import (
+    choice,
+    text,
+)
 from pagecrawl.run.run import problem_of
+from pagecrawl.selection.options import TextChoice
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL")
-    parser.add_argument(
-        "--format",
-        choices=("raw", "markdown", "text"),
-        default="raw",
-        help="the document as it came (the default), or its main content",
-    )
-    add_text_options(parser)
-    options.add_groups(parser, options.REQUESTS | Use.CACHE)
+ARGUMENTS = {
+    "url": positional(text("URL"), "the document's address"),
+    "format": Option(
+        choice("raw", "markdown", "text"), "the document as it came, or its main content", "raw"
+    ),
+    **TextChoice.declared(),
+    **crawl_options(REQUESTS | Use.CACHE),
+}
 
 
 def run(args: argparse.Namespace) -> int:
     cleaner = Cleaner(args.keep, args.drop, args.full_text, comments=args.comments)
-    with Fetcher(options.config_from(args)) as fetcher:
+    with Fetcher(Config.among(args.given)) as fetcher:
         visit = fetcher.fetch(args.url)
     if visit.state != "page":
         say(f"pagecrawl: {visit.url}: {problem_of(visit)}")
-        return exit_status_of(visit)
+        return reason_of(visit.reason).exit_status
     page = Page(visit)
     if args.format == "raw":
         _write(page.html, page.html.encode() if page.rendered else page.body)

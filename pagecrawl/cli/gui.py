@@ -3,19 +3,26 @@
 import argparse
 
 from pagecrawl.api.stepwise import Crawler
-from pagecrawl.cli import options
 from pagecrawl.cli.crawl import default_db
+from pagecrawl.cli.options import (
+    REQUESTS,
+    crawl_options,
+)
 from pagecrawl.gui import crawling
-from pagecrawl.model.config import Use
+from pagecrawl.model.config import OPTIONS, Config
+from pagecrawl.model.options import Option, Use
+from pagecrawl.model.values import (
+    text,
+)
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("seed", nargs="?", default="", metavar="SEED", help="the first address")
-    options.add_options(parser, ["db"])
-    options.add_groups(parser, Use.SPEED | Use.SCOPE | options.REQUESTS | Use.CACHE)
+ARGUMENTS = {
+    "seed": Option(text("SEED"), "the first address", "", use=Use.POSITIONAL),
+    "db": OPTIONS["db"],
+    **crawl_options(Use.SPEED | Use.SCOPE | REQUESTS | Use.CACHE),
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    crawler = Crawler(**vars(options.config_from(args)))
+    crawler = Crawler(**vars(Config.among(args.given)))
     crawling(crawler, args.seed, None if args.db else default_db)
     return 0

@@ -7,16 +7,26 @@ import os
 from tqdm import tqdm
 
 from pagecrawl.archive.importing import import_warc
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.options import (
+    JSON,
+    positional,
+)
 from pagecrawl.cli.summaries import format_summary
+from pagecrawl.model.config import OPTIONS
+from pagecrawl.model.options import Option, Use
+from pagecrawl.model.values import (
+    SIZE,
+    text,
+    texts,
+)
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("warc", nargs="+", metavar="FILE", help="a .warc or .warc.gz file")
-    option(parser, "--db", "DB", "the crawl file, which is made if there is none", required=True)
-    option(parser, "--max-size", "SIZE", "the largest body (default: 32M a page, 64G a file)")
-    option(parser, "--keep-runs", "N", "how many runs the crawl file keeps (default: 2)")
-    switch(parser, "--json", "print the summary as JSON")
+ARGUMENTS = {
+    "warc": positional(texts("FILE"), "a .warc or .warc.gz file"),
+    "db": Option(text("DB"), "the crawl file, which is made if there is none", use=Use.REQUIRED),
+    "max_size": Option(SIZE, "the largest body (default: 32M a page, 64G a file)"),
+    "keep_runs": OPTIONS["keep_runs"],
+    "json": JSON,
+}
 
 
 def run(args: argparse.Namespace) -> int:

@@ -2,46 +2,38 @@
 
 import argparse
 
-from pagecrawl.cli import options
-from pagecrawl.cli.crawlfile import options_of
-from pagecrawl.cli.messages import say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.crawlfile import output_in
+from pagecrawl.cli.options import QUIET, REQUESTS, VERBOSE, crawl_options
 from pagecrawl.cli.running import run_in_foreground
 from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.linkcheck import LinkCheck
-from pagecrawl.model.config import Use
-from pagecrawl.model.output import format_of
+from pagecrawl.model.options import Option, Use
+from pagecrawl.model.output import Formats
+from pagecrawl.model.terminal import say
+from pagecrawl.model.values import PATTERNS, SWITCH, listed
 from pagecrawl.run.run import Run
 
 BROKEN_STATUS = 3
 INCONCLUSIVE_STATUS = 8
-_EXTENSIONS = ROW_EXTENSIONS | {".xml": "junit"}
-
-
-def add_check_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--format",
-        choices=("table", "csv", "jsonl", "junit"),
-        help="default: by FILE's extension, or table",
-    )
-    switch(parser, "--check", "ask for the targets that the crawl did not, such as images")
-    switch(parser, "--external", "--check, on other hosts too")
-    switch(parser, "--recheck", "--check, also what an earlier check has answered")
-    option(parser, "--exclude", "RE", "pass over targets that match; may repeat", action="append")
-    option(parser, "--accept", "CODES", "statuses that count as fine: 403,999", action="append")
-    parser.add_argument("-o", "--output", metavar="FILE", help="default: standard output")
-    parser.add_argument("-v", "--verbose", action="store_true", help="print a line for each check")
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    options.add_groups(parser, Use.SPEED | options.REQUESTS)
-    parser.epilog = "A check takes its speed and politeness from the crawl, unless given here."
+_FORMATS = Formats(("table", "csv", "jsonl", "junit"), ROW_EXTENSIONS | {".xml": "junit"})
+_KEYWORDS = {
+    "check": Option(SWITCH, "ask for the targets that the crawl did not, at the crawl's own pace"),
+    "external": Option(SWITCH, "--check, on other hosts too"),
+    "recheck": Option(SWITCH, "--check, also what an earlier check has answered"),
+    "exclude": Option(PATTERNS, "pass over targets that match"),
+    "accept": Option(
+        listed("CODES", "[1-9][0-9][0-9]", "an HTTP status such as 403"),
+        "statuses that count as fine: 403,999",
+    ),
+    **crawl_options(Use.SPEED | REQUESTS),
+}
+CHECK_OPTIONS = {**_KEYWORDS, **output_in(_FORMATS), "verbose": VERBOSE, "quiet": QUIET}
 
 
 class ForegroundCheck(LinkCheck):
-    def __init__(self, args: argparse.Namespace, *own_options: str) -> None:
-        given = options_of(args, "format", "output", "verbose", "quiet", *own_options)
-        given["broker"] = options.config_from(args, db=None).broker
-        super().__init__(**given)
-        self.format = args.format or format_of(args.output, _EXTENSIONS, "table")
+    def __init__(self, args: argparse.Namespace) -> None:
+        super().__init__(**{name: args.given[name] for name in args.given.keys() & _KEYWORDS})
+        self.format = _FORMATS.choose(args.output, args.format)
         self.progress = not args.quiet
         self._verbose = args.verbose
         self._stopped = 0  # the exit status for the signal that stopped the check

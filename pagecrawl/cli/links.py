@@ -4,25 +4,27 @@ import argparse
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.linkchecks import ForegroundCheck, add_check_options
-from pagecrawl.cli.messages import counted, say
-from pagecrawl.cli.options import switch
+from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
+from pagecrawl.cli.linkchecks import CHECK_OPTIONS, ForegroundCheck
 from pagecrawl.export.rows import write_rows
 from pagecrawl.linkcheck import Problem, Survey
+from pagecrawl.model.options import Option
 from pagecrawl.model.output import open_output
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.terminal import counted, printable, say
+from pagecrawl.model.values import (
+    SWITCH,
+)
 from pagecrawl.reports.junit import Case, write_junit
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_crawl_file(parser)
-    switch(parser, "--all", "list every page that links to a target, not only the first")
-    add_check_options(parser)
+ARGUMENTS = {
+    **crawl_file(),
+    "all": Option(SWITCH, "list every page that links to a target, not only the first"),
+    **CHECK_OPTIONS,
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    check = ForegroundCheck(args, "all")
+    check = ForegroundCheck(args)
     with (
         open_crawl_file(args) as reader,
         open_output(args.output) as file,

@@ -1,12 +1,11 @@
 """What a crawl shows on standard error while it runs: a tqdm bar, notices, and -v's lines."""
 
-import logging
 import sys
 import time
 from typing import TYPE_CHECKING, Any
 
 from pagecrawl.model.records import Visit
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.terminal import printable, say
 from pagecrawl.run.run import Run, problem_of
 
 if TYPE_CHECKING:
@@ -18,11 +17,8 @@ VERBOSE_STALL_SECONDS = 2.0
 MAX_URLS_SHOWN = 5
 
 
-class Progress(logging.Handler):
-    """Also the handler of the package's log, so that a notice does not tear the bar."""
-
+class Progress:
     def __init__(self, run: Run, verbose: bool, quiet: bool, label: str = "") -> None:
-        super().__init__()
         self._run = run
         self._verbose = verbose
         self._stall_seconds = VERBOSE_STALL_SECONDS if verbose else STALL_SECONDS
@@ -30,18 +26,9 @@ class Progress(logging.Handler):
         self._started = self._drawn = self._moved = time.monotonic()
         self._bar = None if quiet or not sys.stderr.isatty() else _new_bar(label)
 
-    def __enter__(self) -> "Progress":
-        logging.getLogger("pagecrawl").setLevel(logging.INFO)
-        logging.getLogger("pagecrawl").addHandler(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        logging.getLogger("pagecrawl").removeHandler(self)
+    def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._say(record.getMessage())
 
     def update(self, visits: list[Visit]) -> None:
         now = time.monotonic()
@@ -49,7 +36,7 @@ class Progress(logging.Handler):
             self._moved = now
         if self._verbose:
             for visit in visits:
-                self._say(describe(visit))
+                self.say(describe(visit))
         if now - self._drawn >= REDRAW_SECONDS:
             self._drawn = now
             self._draw(now)
@@ -72,11 +59,12 @@ class Progress(logging.Handler):
     def _show_in_flight(self) -> None:
         if urls := self._run.urls_in_flight():
             more = f" and {len(urls) - MAX_URLS_SHOWN} more" if len(urls) > MAX_URLS_SHOWN else ""
-            self._say(f"waiting for {' '.join(urls[:MAX_URLS_SHOWN])}{more}")
+            self.say(f"waiting for {' '.join(urls[:MAX_URLS_SHOWN])}{more}")
 
-    def _say(self, line: str) -> None:
+    def say(self, line: str) -> None:
+        """Without tearing the bar."""
         if self._bar is None:
-            print(printable(line), file=sys.stderr)
+            say(line)
         else:
             self._bar.write(printable(line), file=sys.stderr)
 

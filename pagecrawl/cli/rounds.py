@@ -6,13 +6,21 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from pagecrawl.cli.messages import counted, say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.options import (
+    JSON,
+    QUIET,
+    VERBOSE,
+)
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.values import parse_duration
+from pagecrawl.model.options import Option
+from pagecrawl.model.terminal import counted, say
+from pagecrawl.model.values import (
+    DEADLINE,
+    text,
+)
 
 _LISTS = ("added", "changed", "gone", "edited")
 _ADVICE = {
@@ -21,19 +29,19 @@ _ADVICE = {
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("this command")
-    switch(group, "--json", "print the summary as JSON")
-    group.add_argument("-v", "--verbose", action="store_true", help="print a line for each URL")
-    group.add_argument("-q", "--quiet", action="store_true", help="show no progress bar")
-    option(group, "--every", "DURATION", "refresh this often and print the changes, until stopped")
-    option(group, "--on-change", "COMMAND", "run this after a change, with changes --json as input")
+ARGUMENTS = {
+    "json": JSON,
+    "verbose": VERBOSE,
+    "quiet": QUIET,
+    "every": Option(DEADLINE, "refresh this often and print the changes, until stopped: 1h"),
+    "on_change": Option(text("COMMAND"), "run this after a change, with changes --json as input"),
+}
 
 
 def run(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
-    period = parse_duration(args.every) if args.every else None
-    if period == 0 or ((period or args.on_change) and config.keep_runs < 2):
-        raise UsageError("--every needs a duration above 0; it and --on-change need --keep-runs 2")
+    period = args.every
+    if (period or args.on_change) and config.keep_runs < 2:
+        raise UsageError("--every and --on-change need --keep-runs 2 or more")
     config, db = replace(config, refresh=True) if period else config, str(config.db)
     while True:
         started = time.monotonic()
@@ -53,13 +61,13 @@ def run(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
 
 
 def _changes(db: str) -> tuple[dict[str, Any], bool]:
-    from pagecrawl.reports.changes import ChangeReport
+    from pagecrawl.reports.changes import ChangeOptions, ChangeReport
     from pagecrawl.store.reader import CrawlReader
 
     with CrawlReader(db, "last") as reader:
         if len(reader.runs()) < 2:
             return {}, False
-        report = ChangeReport(reader)
+        report = ChangeReport(reader, ChangeOptions())
         return report.as_dict(), report.has_changes
 
 

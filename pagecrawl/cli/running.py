@@ -3,16 +3,22 @@
 import signal
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from pagecrawl.cli.messages import counted, say
 from pagecrawl.cli.progress import Progress
-from pagecrawl.cli.signals import exit_status_after, handling, termination_signals
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import reason_of
-from pagecrawl.model.records import Visit
 from pagecrawl.model.summary import Summary
+from pagecrawl.model.terminal import (
+    counted,
+    exit_status_after,
+    handling,
+    logging_to,
+    say,
+    termination_signals,
+)
 from pagecrawl.run.run import IncompleteCrawl, Run, problem_of
 
 
@@ -20,10 +26,6 @@ class Ending(NamedTuple):
     summary: Summary
     exit_status: int
     longest_delay: float  # that any host was given
-
-
-def exit_status_of(visit: Visit) -> int:
-    return reason_of(visit.reason).exit_status
 
 
 def run_to_end(
@@ -43,7 +45,9 @@ def run_to_end(
         say(f"pagecrawl: {visit.url}: {problem_of(visit)}")
     summary = run.summary()
     nothing_loaded = run.seed_problems and not summary["pages"]
-    status = stopped or (exit_status_of(run.seed_problems[0]) if nothing_loaded else 0)
+    status = stopped or (
+        reason_of(run.seed_problems[0].reason).exit_status if nothing_loaded else 0
+    )
     if not status and config.strict and not summary["complete"]:
         status = IncompleteCrawl.exit_status
     return Ending(summary, status, run.longest_delay())
@@ -61,7 +65,11 @@ def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
             raise KeyboardInterrupt
 
     signals = handling(stop, signal.SIGINT, *termination_signals())
-    with signals, Progress(run, verbose, quiet, label) as progress:
+    with (
+        signals,
+        closing(Progress(run, verbose, quiet, label)) as progress,
+        logging_to(progress.say),
+    ):
         while not run.over:
             progress.update(run.step())
         run.close()

@@ -6,11 +6,20 @@ import os
 import re
 import sys
 
-from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.messages import counted, say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
+from pagecrawl.cli.options import (
+    JSON,
+    positional,
+)
 from pagecrawl.derived.inventory import unread_documents
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.options import Option
+from pagecrawl.model.terminal import counted, printable, say
+from pagecrawl.model.values import (
+    SWITCH,
+    choice,
+    count,
+    texts,
+)
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.index import count_entries
 from pagecrawl.search.query import parse_query
@@ -20,26 +29,20 @@ _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _EXCLUSION = re.compile(r"-(?!-|h$)")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_crawl_file(parser)
-    parser.add_argument(
-        "query",
-        nargs="+",
-        metavar="QUERY",
-        help='a question, words, "a phrase", -exclusion, prefix*',
-    )
-    parser.add_argument("--sort", choices=SORTS, default="relevance", help="default: relevance")
-    option(parser, "--limit", "N", "hits to show (default: 10)", default=10)
-    switch(parser, "--all-words", "find only pages that hold every term")
-    switch(parser, "--explain", "show the parts of each score")
-    switch(parser, "--json", "print JSON")
+ARGUMENTS = {
+    **crawl_file(),
+    "query": positional(texts("QUERY"), 'a question, words, "a phrase", -exclusion, prefix*'),
+    "sort": Option(choice(*SORTS), "the order of the hits", "relevance"),
+    "limit": Option(count(1), "hits to show", 10),
+    "all_words": Option(SWITCH, "find only pages that hold every term"),
+    "explain": Option(SWITCH, "show the parts of each score"),
+    "json": JSON,
+}
 
 
-def parse(parser: argparse.ArgumentParser, argv: list[str]) -> argparse.Namespace:
+def prepared(argv: list[str]) -> list[str]:
     """After a space, argparse does not take -exclusion for an option."""
-    return parser.parse_intermixed_args(
-        [f" {each}" if _EXCLUSION.match(each) else each for each in argv]
-    )
+    return [f" {each}" if _EXCLUSION.match(each) else each for each in argv]
 
 
 def run(args: argparse.Namespace) -> int:

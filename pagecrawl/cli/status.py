@@ -3,35 +3,38 @@
 import argparse
 import json
 import time
-from typing import Any
+from typing import Any, get_args
 
-from pagecrawl.cli.crawlfile import add_crawl_file
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.crawlfile import crawl_file
+from pagecrawl.cli.options import (
+    JSON,
+)
 from pagecrawl.cli.progress import describe
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.model.errors import PagecrawlError
-from pagecrawl.model.records import Visit
+from pagecrawl.model.options import Option
+from pagecrawl.model.records import State, Visit, status_of
 from pagecrawl.model.terminal import printable
 from pagecrawl.model.urls import canonical, page_url, seed_url
+from pagecrawl.model.values import (
+    SWITCH,
+    choice,
+    text,
+)
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_crawl_file(parser, default="the last")
-    which = parser.add_mutually_exclusive_group()
-    option(which, "--url", "URL", "explain this URL")
-    which.add_argument(
-        "--list",
-        choices=("page", "file", "redirect", "failed", "skipped", "pending"),
-        help="print every URL that is in this state",
-    )
-    switch(which, "--runs", "list the runs that the file holds")
-    switch(parser, "--json", "print JSON")
+ARGUMENTS = {
+    **crawl_file(default="the last"),
+    "url": Option(text("URL"), "explain this URL", excludes=("list", "runs")),
+    "list": Option(choice(*get_args(State)), "print every URL in this state", excludes=("runs",)),
+    "runs": Option(SWITCH, "list the runs that the file holds"),
+    "json": JSON,
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    with CrawlReader(args.db, "last" if args.run is None else args.run) as reader:
+    with CrawlReader(args.db, args.run or "last") as reader:
         if args.runs:
             _list_runs(reader, args.json)
         elif args.url:
@@ -103,9 +106,12 @@ def _explain(reader: CrawlReader, url: str, as_json: bool) -> None:
 
 def _as_row(visit: Visit) -> dict[str, Any]:
     names = ("url", "state", "reason", "message", "location", "depth", "referrer")
-    status = visit.response.status if visit.response else None
     rendered = {"rendered": True} if _is_rendered(visit) else {}
-    return {**{name: getattr(visit, name) for name in names}, "status": status, **rendered}
+    return {
+        **{name: getattr(visit, name) for name in names},
+        "status": status_of(visit),
+        **rendered,
+    }
 
 
 def _is_rendered(visit: Visit) -> bool:

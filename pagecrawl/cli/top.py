@@ -5,11 +5,18 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from pagecrawl.cli.crawlfile import add_crawl_file, open_crawl_file
-from pagecrawl.cli.messages import say
-from pagecrawl.cli.options import option, switch
+from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
+from pagecrawl.cli.options import (
+    JSON,
+    positional,
+)
 from pagecrawl.derived.inventory import highest_ranked, most_linked
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.options import Option
+from pagecrawl.model.terminal import printable, say
+from pagecrawl.model.values import (
+    choice,
+    count,
+)
 from pagecrawl.search.engine import checked_limit
 from pagecrawl.search.top import most_frequent_words
 from pagecrawl.store.reader import CrawlReader
@@ -29,11 +36,12 @@ _LISTINGS = {
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_crawl_file(parser)
-    parser.add_argument("what", choices=_LISTINGS, help="what to list")
-    option(parser, "--limit", "N", "rows to show (default: 20)", default=20)
-    switch(parser, "--json", "print JSON")
+ARGUMENTS = {
+    **crawl_file(),
+    "what": positional(choice(*_LISTINGS), "what to list"),
+    "limit": Option(count(1), "rows to show", 20),
+    "json": JSON,
+}
 
 
 def run(args: argparse.Namespace) -> int:

@@ -2,23 +2,20 @@
 
 import argparse
 
-from pagecrawl.cli import options, rounds
-from pagecrawl.model.config import Use
+from pagecrawl.cli import rounds
+from pagecrawl.cli.options import crawl_options, positional
+from pagecrawl.model.config import OPTIONS
+from pagecrawl.model.options import Use
+from pagecrawl.model.values import text
 from pagecrawl.run.updating import crawl_to_repeat
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("db", metavar="DB", help="a crawl file")
-    options.add_options(parser, ["budget"])
-    rounds.add_arguments(parser)
-    options.add_groups(parser, ~(Use.SEEDS | Use.COMMON), but=("db", "refresh", "budget"))
-    parser.usage = "pagecrawl update DB [options]"
+ARGUMENTS = {
+    **crawl_options(~Use.SEEDS, but=("base_url", "refresh")),
+    **rounds.ARGUMENTS,
+    "db": positional(text("DB"), "a crawl file"),
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    given = {
-        name: value
-        for name, value in options.options_from(args).items()
-        if value is not None and value is not False
-    }
+    given = {name: value for name, value in args.given.items() if name in OPTIONS}
     return rounds.run(*crawl_to_repeat(args.db, given), args)

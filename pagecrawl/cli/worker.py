@@ -1,53 +1,44 @@
 """Load pages for the crawls that name the same broker, until stopped."""
 
 import argparse
-import logging
-import os
 
-from pagecrawl.cli.options import BROKER_VARIABLE, option, switch
+from pagecrawl.cli.options import (
+    BROKER_VARIABLE,
+)
 from pagecrawl.cluster import require_extra
 from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.loader import check_settings
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
-from pagecrawl.model.terminal import printable
+from pagecrawl.model.options import Option
+from pagecrawl.model.terminal import logging_to, say
+from pagecrawl.model.values import (
+    SWITCH,
+    count,
+    text,
+)
 
-
-class _PrintableLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(record.getMessage())
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    option(parser, "--broker", "URL", f"redis:// or rediss:// (default: ${BROKER_VARIABLE})")
-    option(parser, "--processes", "N", "requests at once (default: 10)", default=Config.processes)
-    option(parser, "--ca-bundle", "FILE", "for sites, trust these instead of the system's")
-    group = parser.add_mutually_exclusive_group()
-    option(group, "--browser", "PATH", "for --render (default: a Chromium that is installed)")
-    switch(group, "--no-browser", "take no renderings")
+ARGUMENTS = {
+    "broker": Option(text("URL"), f"redis:// or rediss:// (default: ${BROKER_VARIABLE})"),
+    "processes": Option(count(1), "requests at once", Config.processes),
+    "ca_bundle": Option(text("FILE"), "for sites, trust these instead of the system's"),
+    "browser": Option(text("PATH"), "for --render (default: a Chromium that is installed)"),
+    "no_browser": Option(SWITCH, "take no renderings", excludes=("browser",)),
+}
 
 
 def run(args: argparse.Namespace) -> int:
-    url = args.broker or os.environ.get(BROKER_VARIABLE)
-    if not url:
+    if not args.broker:
         raise UsageError(f"give --broker URL, or set {BROKER_VARIABLE}")
-    if args.processes < 1:
-        raise UsageError(f"--processes must be a whole number, 1 or more: {args.processes}")
     check_settings(Config(ca_bundle=args.ca_bundle))
     require_extra()
     from pagecrawl.cluster.broker import Broker
     from pagecrawl.cluster.node import Node
 
     browser = None if args.no_browser else _browser(args.browser)
-    node = Node(Broker(url), args.processes, args.ca_bundle, browser)
-    log, handler = logging.getLogger("pagecrawl"), logging.StreamHandler()
-    handler.setFormatter(_PrintableLines())
-    log.setLevel(logging.INFO)
-    log.addHandler(handler)
-    try:
+    node = Node(Broker(args.broker), args.processes, args.ca_bundle, browser)
+    with logging_to(say):
         return 128 + node.run()
-    finally:
-        log.removeHandler(handler)
 
 
 def _browser(named: str | None) -> str | None:

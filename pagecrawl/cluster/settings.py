@@ -8,8 +8,9 @@ from pagecrawl.cache.keys import DelegatedConfig, crawl_fingerprint
 from pagecrawl.cache.mongo_client import public_uri
 from pagecrawl.cluster.messages import pack, unpack
 from pagecrawl.html.charset import check_label
-from pagecrawl.model.config import Config, Use, options_for
+from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.options import Use
 
 MAX_BODY_BYTES = 500 * 2**20  # a value in Redis holds 512 MiB at most
 _TRAVELLING = options_for(Use.TRAVELS)

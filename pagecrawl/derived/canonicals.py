@@ -4,8 +4,8 @@ import sqlite3
 
 from pagecrawl.derived.update import current_tables
 from pagecrawl.derived.workspace import Workspace
+from pagecrawl.model.records import follow
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 
 
 def canonical_urls(

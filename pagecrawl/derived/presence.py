@@ -6,10 +6,9 @@ from pagecrawl.derived.readables import readables_of
 from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import link_targets
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.model.records import Visit, status_of
+from pagecrawl.model.records import Visit, follow, status_of
 from pagecrawl.store.listings import unmatched_urls
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 from pagecrawl.store.runs import StoredRun
 
 MISSING_STATUSES = (404, 410)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagecrawl.content.readers import is_readable
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, follow
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 from pagecrawl.store.runs import StoredRun
 
 

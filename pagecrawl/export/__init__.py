@@ -4,7 +4,6 @@ A format is a function of `ExportedPages`, with a line in `WRITERS`.
 """
 
 import logging
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -17,48 +16,54 @@ from pagecrawl.export import markdown, sitemap
 from pagecrawl.export.rows import ROW_EXTENSIONS, with_columns, write_rows
 from pagecrawl.export.table import open_table
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.keywords import call, take, words
-from pagecrawl.model.output import extension_of, format_of, open_output
-from pagecrawl.selection.fields import COLUMNS
-from pagecrawl.selection.options import ROW_FORMATS, ExportOptions
+from pagecrawl.model.options import flag
+from pagecrawl.model.output import Formats, extension_of, open_output
+from pagecrawl.model.terminal import counted
+from pagecrawl.selection.options import ExportOptions
 from pagecrawl.selection.pages import ExportedPages
-from pagecrawl.selection.selection import Selection
 from pagecrawl.store.reader import CrawlReader
 
-__all__ = ["COLUMNS", "FORMATS", "Export"]
-
-_EXTENSIONS = {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
+ROW_FORMATS = ("jsonl", "json", "csv", "parquet", "chunks")
+FOLDER_FORMATS = ("markdown", "mirror")
+# The options that only some formats take.
+_FORMATS_TAKING = {
+    "base_url": ("sitemap",),
+    "chunk_size": ("chunks",),
+    "fields": (*ROW_FORMATS, "markdown"),
+    "no_link_urls": (*ROW_FORMATS, "markdown"),
+    "prune": (*FOLDER_FORMATS, *ROW_FORMATS),
+    "since": (*ROW_FORMATS, "urls", "warc", "sitemap"),
+}
 
 log = logging.getLogger(__name__)
 
 
 class Export:
-    """`options` are the command's: the parameters of `Selection` and of `ExportOptions`."""
-
     def __init__(
-        self,
-        reader: CrawlReader,
-        output: str | os.PathLike[str] | None = None,
-        format: str | None = None,
-        **options: Any,
+        self, reader: CrawlReader, options: ExportOptions, output: str | None, format: str | None
     ) -> None:
-        path = None if output in (None, "-") else os.fspath(output)
-        format = format or format_of(path, _EXTENSIONS, "jsonl")
-        if format not in WRITERS:
-            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
-        selection = take(options, Selection, reader)
-        options["fields"] = words(options.get("fields") or ())
-        self.pages = ExportedPages(selection, call(ExportOptions, format, path, **options))
+        path = None if output == "-" else output
+        format = FORMATS.choose(path, format)
+        if format in FOLDER_FORMATS and path is None:
+            raise UsageError(f"--format {format} writes a folder: name it with -o")
+        if format == "mirror" and (options.dedupe or options.keep or options.drop):
+            raise UsageError("a mirror keeps pages whole: leave out --dedupe, --keep and --drop")
+        for name, formats in _FORMATS_TAKING.items():
+            if options.is_set(name) and format not in formats:
+                raise UsageError(f"{flag(name)} is only for --format {', '.join(formats)}")
+        if options.prune and format in ROW_FORMATS and not options.changed:
+            raise UsageError("--prune needs --changed, or --format markdown or mirror")
+        self.pages = ExportedPages(reader, options, format, path)
 
     def write(self) -> int:
         """Returns the number of pages written."""
-        WRITERS[self.pages.options.format](self.pages)
+        WRITERS[self.pages.format](self.pages)
         self._warn_if_thin()
         pages = self.pages
-        return pages.count - (pages.unchanged if pages.options.format in ROW_FORMATS else 0)
+        return pages.count - (pages.unchanged if pages.format in ROW_FORMATS else 0)
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        if (format := self.pages.options.format) not in ROW_FORMATS:
+        if (format := self.pages.format) not in ROW_FORMATS:
             raise UsageError(f"{format} has no rows: name an output for it")
         with open_table(self.pages) as (columns, rows):
             yield from (with_columns(columns, row) for row in rows)
@@ -75,12 +80,12 @@ class Export:
             log.warning(
                 "the export is mostly empty: %s have no text. If scripts write it, crawl with"
                 " --render auto",
-                f"{pages.without_text:,} of {pages.count:,} page{'s' * (pages.count != 1)}",
+                f"{pages.without_text:,} of {counted(pages.count, 'page')}",
             )
 
 
 def _write_rows(pages: ExportedPages) -> None:
-    format, path = pages.options.format, pages.options.path
+    format, path = pages.format, pages.path
     if format == "chunks":
         format = ROW_EXTENSIONS.get(extension_of(path), "jsonl")
     with open_table(pages) as (columns, rows), open_output(path) as file:
@@ -91,13 +96,13 @@ def _write_rows(pages: ExportedPages) -> None:
 
 
 def _write_urls(pages: ExportedPages) -> None:
-    with open_output(pages.options.path) as file:
+    with open_output(pages.path) as file:
         file.writelines(f"{visit.url}\n".encode() for visit in pages.visits())
 
 
 def _write_sitemap(pages: ExportedPages) -> None:
     visits = pages.visits(lambda visit: sitemap.is_listed(visit) and not pages.is_copy(visit))
-    sitemap.write_sitemap(pages.options.path, visits, pages.options.base_url)
+    sitemap.write_sitemap(pages.path, visits, pages.options.base_url)
 
 
 WRITERS: dict[str, Callable[[ExportedPages], None]] = {
@@ -108,7 +113,9 @@ WRITERS: dict[str, Callable[[ExportedPages], None]] = {
     "warc": write_warc,
     "sitemap": _write_sitemap,
 }
-FORMATS = tuple(WRITERS)
+FORMATS = Formats(
+    tuple(WRITERS), {**ROW_EXTENSIONS, ".txt": "urls", ".warc": "warc", ".xml": "sitemap"}
+)
 
 
 def _has_match(selectors: Sequence[str], page: Page) -> bool:

@@ -13,10 +13,10 @@ from urllib.parse import unquote
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
+from pagecrawl.export.rows import row_of
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.output import remove_dead_drafts, replacing
 from pagecrawl.model.urls import is_web, site_of
-from pagecrawl.selection.fields import row_of
 from pagecrawl.selection.pages import ExportedPages, is_loaded
 from pagecrawl.selection.pruning import gone_among
 
@@ -41,7 +41,7 @@ def file_name(url: str) -> str:
 
 
 def write_folder(pages: ExportedPages) -> None:
-    folder = str(pages.options.path)
+    folder = str(pages.path)
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
@@ -64,7 +64,7 @@ def write_folder(pages: ExportedPages) -> None:
                 file.write(content)
     if pages.options.prune:
         # The folder may hold other crawls too, whose sites this run does not know.
-        sites = {site_of(visit.url) for visit in pages.selection.reader.visits("page")}
+        sites = {site_of(visit.url) for visit in pages.reader.visits("page")}
         held = (url for url in _urls_in(folder) if site_of(url) in sites)
         for url in gone_among(held, pages.selection, exported):
             Path(folder, file_name(url)).unlink(missing_ok=True)

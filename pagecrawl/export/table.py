@@ -4,7 +4,7 @@ import json
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 
@@ -12,11 +12,10 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.changes import baseline_of
 from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
-from pagecrawl.export.rows import Deletion, Row
+from pagecrawl.export.rows import Deletion, Row, row_of
 from pagecrawl.model.errors import CrawlFileError
 from pagecrawl.selection.exported import ExportLog
-from pagecrawl.selection.fields import COLUMNS, row_of
-from pagecrawl.selection.options import DEFAULT_CHUNK_SIZE
+from pagecrawl.selection.options import COLUMNS
 from pagecrawl.selection.pages import ExportedPages, is_loaded
 from pagecrawl.selection.pruning import gone_among
 from pagecrawl.store.database import explained
@@ -30,8 +29,8 @@ log = logging.getLogger(__name__)
 @contextmanager
 def open_table(pages: ExportedPages) -> Iterator[tuple[list[str], Iterator[Row]]]:
     """The columns and the rows. They count as exported if the block ends without an error."""
-    options, reader = pages.options, pages.selection.reader
-    columns = options.columns(CHUNK_COLUMNS if options.format == "chunks" else COLUMNS)
+    options, reader = pages.options, pages.reader
+    columns = options.columns(CHUNK_COLUMNS if pages.format == "chunks" else COLUMNS)
     with explained(reader.path):
         exported = ExportLog(reader.path, _key_of(pages))
         try:
@@ -70,18 +69,18 @@ def _starting_point(
     pages: ExportedPages, exported: ExportLog
 ) -> tuple[int | None, dict[str, bytes] | None]:
     """The run to compare with, if one is known; and its digests, unless the log stands for them."""
-    options, reader = pages.options, pages.selection.reader
+    options, reader = pages.options, pages.reader
     if (since := options.since) is None:
         return exported.run_before(reader.run.id) if options.changed else None, None
     if since < reader.run.id and all(run.id != since for run in reader.runs()):
         return since if since in exported.runs else None, None
     baseline_of(reader, since)  # refuses a later run
-    then = ExportedPages(pages.selection.at(since), options)
+    then = ExportedPages(reader.at(since), options, pages.format, None)
     return since, {url: digest for url, digest, _ in _rendered(then)}
 
 
 def _record(pages: ExportedPages, exported: ExportLog, deleted: set[str]) -> None:
-    options, reader = pages.options, pages.selection.reader
+    options, reader = pages.options, pages.reader
     is_sync = options.changed and options.since is None
     try:
         with explained(reader.path):
@@ -94,8 +93,8 @@ def _record(pages: ExportedPages, exported: ExportLog, deleted: set[str]) -> Non
 def _rendered(pages: ExportedPages) -> Iterator[tuple[str, bytes, list[Row]]]:
     """Each page that has rows, with their digest."""
     options = pages.options
-    if options.format == "chunks":
-        render = partial(chunk_rows, options.chunk_size or DEFAULT_CHUNK_SIZE, options.fields)
+    if pages.format == "chunks":
+        render = partial(chunk_rows, options.chunk_size, options.fields)
         found = pages.map_text(partial(_with_digest, render), is_loaded)
     else:
         found = pages.map_text(partial(_with_digest, partial(_one_row, options.columns(COLUMNS))))
@@ -116,9 +115,10 @@ def _with_digest(
 
 def _key_of(pages: ExportedPages) -> str:
     """Equal for the exports that would give the same rows of the same run."""
-    options = asdict(replace(pages.options, path=None, changed=False, prune=False, since=None))
-    given = {name: value for name, value in (options | pages.selection.filters).items() if value}
-    return _digest(given).hex()[:16]
+    options = replace(pages.options, changed=False, prune=False, since=None, processes=None)
+    given = {name: getattr(options, name) for name in options.declared() if options.is_set(name)}
+    unordered = {name: sorted(each) for name, each in given.items() if isinstance(each, tuple)}
+    return _digest([pages.format, given | unordered]).hex()[:16]
 
 
 def _digest(value: object) -> bytes:

@@ -12,6 +12,7 @@ from pagecrawl.gui.threads import explain
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.output import open_output
 from pagecrawl.reports.html import render_report
+from pagecrawl.selection.options import ExportOptions
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
@@ -92,6 +93,6 @@ def _write(db: str, path: str, format: str) -> str:
                 file.write(render_report(reader).encode())
             what = "the report"
         else:
-            pages = Export(reader, path, format).write()
+            pages = Export(reader, ExportOptions(), path, format).write()
             what = f"{pages:,} page{'' if pages == 1 else 's'}"
         return " ".join([f"Wrote {what} to {path}.", *notices(reader)])

@@ -13,7 +13,7 @@ from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_check
 from pagecrawl.linkcheck.problems import KINDS, Problem, Survey
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.keywords import words
+from pagecrawl.model.values import words
 from pagecrawl.run.run import Run
 from pagecrawl.store.reader import CrawlReader
 

@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 from pagecrawl.linkcheck import walls
 from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.model.reasons import is_transient
-from pagecrawl.model.records import Visit, status_of
+from pagecrawl.model.records import Visit, follow, status_of
 from pagecrawl.model.urls import is_web, origin_of, site_of
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 
 Verdict = Literal["fine", "broken", "loop", "unchecked"]
 

@@ -11,7 +11,8 @@ from pagecrawl.linkcheck import walls
 from pagecrawl.linkcheck.answers import NAMES, Checks
 from pagecrawl.linkcheck.chains import OUTAGE, Chains
 from pagecrawl.model.bodies import unpack
-from pagecrawl.model.config import Config, Use, options_for
+from pagecrawl.model.config import Config, options_for
+from pagecrawl.model.options import Use
 from pagecrawl.model.records import Kind, Target, Visit
 from pagecrawl.model.urls import path_of, server_of
 from pagecrawl.parse.actions import all_give_orders

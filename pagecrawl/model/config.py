@@ -5,18 +5,17 @@ The command line, job files, the library, resuming, link checks and the cluster 
 
 import math
 import re
-from dataclasses import dataclass, field, fields
-from enum import Flag, auto
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Self
 
 from pagecrawl.model import values
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.options import Options, Use, option
 from pagecrawl.model.values import (
     DEADLINE,
     DURATION,
     PATTERNS,
     SWITCH,
-    Value,
     choice,
     count,
     pairs,
@@ -29,60 +28,12 @@ RENDER_MODES = ("never", "auto", "always")
 START_METHODS = ("fork", "forkserver", "spawn")
 
 
-class Use(Flag):
-    """The first few are the groups of --help, of which each command takes those that it needs."""
-
-    SEEDS = auto()
-    SPEED = auto()
-    SCOPE = auto()
-    POLITENESS = auto()
-    REACHING = auto()
-    RENDERING = auto()
-    FILE = auto()
-    CACHE = auto()
-
-    COMMON = auto()  # listed first
-    SECRET = auto()  # may hold a password, so it is never printed or stored
-    TRAVELS = auto()  # to a cluster's nodes; it must name no file
-    IDENTITY = auto()  # with another value it is another crawl, which cannot be resumed
-    CHECKS = auto()  # a link check takes it from its crawl
-    ONCE = auto()  # `update` does not take it from the crawl before
-    MANY_PAGES = auto()  # has its default where one document is loaded
-
-
-class Option(NamedTuple):
-    use: Use
-    value: Value
-    help: str
-    excludes: tuple[str, ...]
-    needs: str | None
-
-
-def option(
-    use: Use,
-    value: Value,
-    help: str = "",
-    default: Any = None,
-    excludes: tuple[str, ...] = (),
-    needs: str | None = None,
-) -> Any:
-    """`default` as a user would write it. An option with no `help` is set from the seeds."""
-    if default is None:
-        default = () if value.repeats else False if value is SWITCH else None
-    else:
-        help, default = f"{help} (default: {default})", value.convert(default)
-    declared = Option(
-        use, value, help + "; may repeat" * bool(help and value.repeats), excludes, needs
-    )
-    return field(default=default, repr=Use.SECRET not in use, metadata={Option: declared})
-
-
 SEEDS, SPEED, SCOPE, POLITENESS, REACHING, RENDERING, FILE, CACHE, *_ = Use
 *_, COMMON, SECRET, TRAVELS, IDENTITY, CHECKS, ONCE, MANY_PAGES = Use
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config:
+class Config(Options):
     base_url: str | None = option(
         SEEDS | CHECKS, text("URL"), "the address at which a folder will be published"
     )
@@ -259,31 +210,15 @@ class Config:
     )
 
     @classmethod
-    def from_options(cls, **options: Any) -> "Config":
-        """Take options as people write them: "5m", one pattern or many, a dict of headers."""
+    def from_options(cls, **options: Any) -> Self:
         if options.pop("sequential", False):
             options["processes"] = 0
         if options.pop("no_store", False):
             options["db"] = None
-        return cls(
-            **{
-                name: converted(name, value)
-                for name, value in options.items()
-                if value is not None or name not in OPTIONS
-            }
-        )
+        return super().from_options(**options)
 
     def __post_init__(self) -> None:
-        for name in filter(self.is_set, OPTIONS):
-            _, value, _, excludes, needs = OPTIONS[name]
-            if not value.is_valid(getattr(self, name)):
-                raise UsageError(f"{flag(name)} must be {value.rule}")
-            for rival in filter(self.is_set, excludes):
-                raise UsageError(f"{flag(name)} and {flag(rival)} exclude each other")
-            if needs and not self.is_set(needs):
-                choices = (OPTIONS[needs].value.choices or ("", ""))[1:]
-                wanted = " or ".join(f"{flag(needs)} {each}".strip() for each in choices)
-                raise UsageError(f"{flag(name)} needs {wanted}")
+        super().__post_init__()
         for name, content in (*self.header, ("User-Agent", self.user_agent)):
             if not re.fullmatch(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+", name):
                 raise UsageError("--header: a name holds a character that HTTP does not allow")
@@ -299,28 +234,12 @@ class Config:
         """Apart from a password in a seed. Any header may be a key."""
         return bool(self.auth or self.header or self.cookies or self.login)
 
-    def is_set(self, name: str) -> bool:
-        return bool(getattr(self, name) != getattr(Config, name))
-
     def public_settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in OPTIONS if SECRET not in OPTIONS[name].use}
 
 
-OPTIONS: dict[str, Option] = {each.name: each.metadata[Option] for each in fields(Config)}
+OPTIONS = Config.declared()
 
 
 def options_for(use: Use) -> list[str]:
     return [name for name, declared in OPTIONS.items() if declared.use & use]
-
-
-def converted(name: str, value: Any) -> Any:
-    if name not in OPTIONS:
-        raise UsageError(f"unknown option {name!r}")
-    try:
-        return OPTIONS[name].value.convert(value)
-    except (OverflowError, TypeError, ValueError, UsageError) as error:
-        raise UsageError(f"{flag(name)}: {error}") from None
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

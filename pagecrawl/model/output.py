@@ -1,11 +1,12 @@
 """Where a command's data goes: standard output, or a file that appears whole or not at all."""
 
+import gzip
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
 from pagecrawl.model.errors import PagecrawlError, UsageError
 
@@ -23,15 +24,25 @@ _FORMAT_EXTENSIONS = frozenset(
 )
 
 
-def format_of(path: str | None, formats: dict[str, str], default: str) -> str:
-    """The format that a file's name asks for; `formats` is by extension, without any ".gz"."""
-    extension = extension_of(path)
-    if extension in _FORMAT_EXTENSIONS and extension not in formats:
-        raise UsageError(
-            f"{path}: this command writes no {extension} file; end the name in one of"
-            f" {' '.join(formats)}, or choose with --format"
-        )
-    return formats.get(extension, default)
+class Formats(NamedTuple):
+    """Those that a command writes."""
+
+    names: Sequence[str]  # the first is the default
+    by_extension: Mapping[str, str]  # without any ".gz"
+
+    def choose(self, path: str | None, name: str | None) -> str:
+        """The one that is named, or else the one that the file's name asks for."""
+        if name and name not in self.names:
+            raise UsageError(f"{name!r} is not a format; choose from {', '.join(self.names)}")
+        extension = extension_of(path)
+        if not name and extension in _FORMAT_EXTENSIONS - self.by_extension.keys():
+            raise UsageError(
+                f"{path}: this command writes no {extension} file; end the name in one of"
+                f" {' '.join(self.by_extension)}"
+                + ", or choose with --format"
+                * (len(self.names) > 1)
+            )
+        return name or self.by_extension.get(extension, self.names[0])
 
 
 def extension_of(path: str | None) -> str:
@@ -46,8 +57,6 @@ def open_output(path: str | os.PathLike[str] | None, compress: bool = True) -> I
         raise UsageError(f"{path}: the only packing is gzip, for a name such as pages.jsonl.gz")
     with _open_whole(path) as file:
         if compress and name.endswith(".gz"):
-            import gzip
-
             with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
                 yield cast(BinaryIO, packed)
         else:

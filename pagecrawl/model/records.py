@@ -1,5 +1,6 @@
 """The plain, frozen data that passes between the parts of the crawler."""
 
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 Headers = tuple[tuple[str, str], ...]
@@ -257,3 +258,17 @@ KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None, int 
 
 def status_of(visit: Visit) -> int | None:
     return visit.response.status if visit.response else None
+
+
+def follow(visit: Visit, look_up: Callable[[str], Visit | None]) -> list[Visit]:
+    """The visit, and that of each URL to which it redirects in turn.
+
+    The last one still has a `location` if the redirects loop, are too many, or lead to a URL
+    that `look_up` does not know.
+    """
+    chain = [visit]
+    while (location := chain[-1].location) and len(chain) <= MAX_REDIRECTS:
+        if any(location == seen.url for seen in chain) or not (following := look_up(location)):
+            break
+        chain.append(following)
+    return chain

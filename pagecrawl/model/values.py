@@ -12,16 +12,31 @@ from pagecrawl.model.errors import UsageError
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _BYTES = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30}
 _NUMBER = r"(\d+\.?\d*|\.\d+)\s*"
-_FILE_TYPE = r"[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)"
 
 
 class Value(NamedTuple):
-    placeholder: str | None  # in --help; None for a switch or a choice
+    shown: str  # in --help
     is_valid: Callable[[Any], object]  # of a value that has been converted
     rule: str  # what it must be
     convert: Callable[[Any], Any] = lambda value: value
     repeats: bool = False
     choices: tuple[str, ...] | None = None
+    from_text: Callable[[str], Any] = str  # what the command line does before `convert`
+
+    def read(self, written: Any, name: str) -> Any:
+        """Converted and checked. Errors call it `name`, and quote nothing that may be secret."""
+        try:
+            value = self.convert(written)
+        except UsageError as error:
+            raise UsageError(f"{name}: {error}") from None
+        except (OverflowError, TypeError, ValueError):
+            raise UsageError(f"{name} must be {self.rule}") from None
+        self.check(value, name)
+        return value
+
+    def check(self, value: Any, name: str) -> None:
+        if not self.is_valid(value):
+            raise UsageError(f"{name} must be {self.rule}")
 
 
 def parse_duration(value: str | float | timedelta) -> float:
@@ -50,90 +65,114 @@ def parse_size(value: str | int) -> int:
 
 def count(least: float) -> Value:
     rule = f"a whole number, {least} or more" if least >= 0 else "a whole number"
-    return Value("N", lambda value: isinstance(value, int) and value >= least, rule)
+    return Value("N", lambda value: type(value) is int and value >= least, rule, from_text=int)
 
 
 def choice(*choices: str) -> Value:
-    return Value(None, choices.__contains__, f"one of {', '.join(choices)}", choices=choices)
+    shown, rule = f"{{{','.join(choices)}}}", f"one of {', '.join(choices)}"
+    return Value(shown, choices.__contains__, rule, choices=choices)
 
 
-def text(placeholder: str, convert: Callable[[Any], str] = os.fspath) -> Value:
-    return Value(placeholder, lambda value: isinstance(value, str), "text", convert)
+def text(shown: str, convert: Callable[[Any], str] = os.fspath) -> Value:
+    return Value(shown, _is_text, "text", convert)
 
 
-def texts(placeholder: str, convert: Callable[[Any], Any] | None = None) -> Value:
-    return Value(placeholder, are_texts, "text", convert or _texts, repeats=True)
+def texts(shown: str, check: Callable[[str], object] = str) -> Value:
+    """One or many. `check` may refuse one with a UsageError."""
+
+    def convert(value: Any) -> tuple[str, ...]:
+        given = value.values() if isinstance(value, Mapping) else as_list(value)
+        for each in (converted := tuple(map(_as_text, given))):
+            check(each)
+        return converted
+
+    return Value(shown, are_texts, "text", convert, repeats=True)
 
 
-def pairs(placeholder: str, separator: str, strip: bool = False) -> Value:
+def listed(shown: str, pattern: str, what: str) -> Value:
+    """Words in any case, also as "a,b", each of which must match the pattern."""
+
+    def convert(value: Any) -> tuple[str, ...]:
+        for word in words(value):
+            if not re.fullmatch(pattern, word.lower()):
+                raise UsageError(f"{word!r} is not {what}")
+        return tuple(map(str.lower, words(value)))
+
+    return Value(shown, are_texts, "text", convert, repeats=True)
+
+
+def pairs(shown: str, separator: str, strip: bool = False) -> Value:
     def convert(value: Any) -> tuple[tuple[str, str], ...]:
-        items = value.items() if isinstance(value, Mapping) else _as_list(value)
+        items = value.items() if isinstance(value, Mapping) else as_list(value)
         split = [each.split(separator, 1) if isinstance(each, str) else each for each in items]
         if any(len(pair) != 2 for pair in split):
             raise UsageError(f"expected NAME{separator}VALUE")
         return tuple((str(a).strip(), str(b).strip() if strip else str(b)) for a, b in split)
 
-    return Value(placeholder, lambda value: all(map(are_texts, value)), "pairs", convert, True)
+    return Value(shown, lambda value: all(map(are_texts, value)), "pairs", convert, True)
 
 
 def are_texts(value: object) -> bool:
     return isinstance(value, tuple) and all(isinstance(each, str) for each in value)
 
 
-def _as_list(value: Any) -> Iterable[Any]:
-    return [value] if isinstance(value, str | re.Pattern) else value
+def as_list(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _texts(value: Any) -> tuple[str, ...]:
-    values = value.values() if isinstance(value, Mapping) else _as_list(value)
-    return tuple(each if isinstance(each, str) else _pattern_as_text(each) for each in values)
+def words(value: object) -> list[str]:
+    """Of one value or many; "a,b" and "a b" are two."""
+    return re.findall(r"[^\s,]+", ",".join(map(str, as_list(value))))
 
 
-def _pattern_as_text(pattern: re.Pattern[str]) -> str:
-    letters = {re.I: "i", re.M: "m", re.S: "s", re.X: "x", re.A: "a"}
-    flags = "".join(letter for flag, letter in letters.items() if pattern.flags & flag)
-    return f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
 
 
-def _patterns(value: Any) -> tuple[str, ...]:
-    for pattern in (patterns := _texts(value)):
-        try:
-            re.compile(pattern)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
-    return patterns
+def _as_text(value: Any) -> str:
+    if not isinstance(value, re.Pattern):
+        return str(os.fspath(value))
+    flags = "".join(letter for letter in "imsxa" if value.flags & getattr(re, letter.upper()))
+    return f"(?{flags}){value.pattern}" if flags else str(value.pattern)
 
 
-def _file_types(value: str | Iterable[str]) -> tuple[str, ...]:
-    """From "pdf, .MD" or a list of such."""
-    written = re.split(r"[\s,]+", ",".join(_as_list(value)))
-    entries = [each.lower().removeprefix("*.").removeprefix(".") for each in written if each]
-    for entry in entries:
-        if not re.fullmatch(_FILE_TYPE, entry):
-            raise UsageError(f"{entry!r} is not an extension, a media type such as image/*, or all")
-    return tuple(entries)
+def _check_pattern(pattern: str) -> None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UsageError(f"{pattern!r} is not a regular expression: {error}") from None
 
 
 def _is_seconds(value: object) -> bool:
     return isinstance(value, int | float) and 0 <= value < math.inf
 
 
-def _path_as_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-SWITCH = Value(None, lambda value: isinstance(value, int), "true or false", bool)
+SWITCH = Value(
+    "",
+    lambda value: isinstance(value, int),
+    "true or false",
+    lambda value: value if isinstance(value, str) else bool(value),  # "false" is not true
+)
 DURATION = Value("DURATION", _is_seconds, "a duration", parse_duration)
 DEADLINE = Value("S", lambda value: _is_seconds(value) and value, "more than 0", parse_duration)
-SIZE = count(1)._replace(placeholder="BYTES", convert=parse_size)
+SIZE = count(1)._replace(shown="BYTES", convert=parse_size, from_text=str)
 RUNS = count(1)._replace(
-    placeholder="N|all",
+    shown="N|all",
+    from_text=str,
     convert=lambda value: (
         2**31 if value == "all" else int(value) if isinstance(value, str) else value
     ),
 )
-PATTERNS = texts("RE", _patterns)
-FILE_TYPES = texts("TYPES", _file_types)
+RUN = count(1)._replace(shown="RUN")
+PATTERNS = texts("RE", _check_pattern)
+_TYPES = listed(
+    "TYPES",
+    r"(\*?\.)?[\w+-]+(\.[\w+-]+)*|[\w.+-]+/([\w.+-]+|\*)",
+    "an extension, a media type such as image/*, or all",
+)
+FILE_TYPES = _TYPES._replace(
+    convert=lambda value: tuple(each.lstrip("*.") for each in _TYPES.convert(value))
+)
 CREDENTIALS = Value(
     "USER:PASSWORD",
     lambda value: ":" in value,
@@ -144,6 +183,11 @@ WORDS = Value(
     "WORDS",
     lambda value: not value or any(map(str.isalnum, value)),
     "at least one word to look for",
-    lambda value: " ".join(_as_list(value)),
+    lambda value: " ".join(as_list(value)),
 )
-CACHE = Value("DIR|URI", lambda value: True, "a folder, a URI or a cache object", _path_as_text)
+CACHE = Value(
+    "DIR|URI",
+    lambda value: not isinstance(value, int | float | list),
+    "a folder, a URI or a cache object",
+    lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value,
+)

@@ -23,7 +23,6 @@ MOST_LINES = 200  # of one page's diff
 MOST_MARKED_WORDS = 5000  # in a stretch of changed lines, since aligning takes time by the square
 MOST_EARLIER_ENTRIES = 200
 
-_NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
 _ATOM = "http://www.w3.org/2005/Atom"
 _STYLE = """
 .diff p { margin: .2rem 0; white-space: pre-wrap; }
@@ -63,8 +62,8 @@ def render_feed(run: StoredRun, entries: Iterable[Entry], path: str | None) -> b
     feed_id = uuid5(NAMESPACE_URL, " ".join(sorted(run.seeds))).urn
     feed = atom.feed(
         atom.id(feed_id),
-        atom.title(_xml(_title(run))),
-        atom.link(href=_xml(run.seeds[0])),
+        atom.title(printable(_title(run))),
+        atom.link(href=printable(run.seeds[0])),
         atom.updated(updated),
         atom.author(atom.name("pagecrawl")),
     )
@@ -73,11 +72,11 @@ def render_feed(run: StoredRun, entries: Iterable[Entry], path: str | None) -> b
         ids.add(entry_id := uuid5(NAMESPACE_URL, f"{each.url} {run.started_at}").urn)
         entry = atom.entry(
             atom.id(entry_id),
-            atom.title(_xml(f"{each.change.capitalize()}: {each.title or each.url}")),
-            atom.link(href=_xml(each.url)),
+            atom.title(printable(f"{each.change.capitalize()}: {each.title or each.url}")),
+            atom.link(href=printable(each.url)),
             atom.updated(updated),
             atom.category(term=each.change),
-            atom.content(_content(each).translate(_NOT_XML), type="html"),
+            atom.content(_content(each), type="html"),
         )
         feed.append(entry)
     earlier = (each for each in _entries_in(path, feed_id) if _id_of(each) not in ids)
@@ -101,10 +100,6 @@ def _id_of(element: etree.Element) -> str | None:
 
 def _title(run: StoredRun) -> str:
     return f"Changes of {host_of(run.seeds[0]) or run.seeds[0]}"
-
-
-def _xml(text: str) -> str:
-    return printable(text).translate(_NOT_XML)
 
 
 def _content(entry: Entry) -> Html:

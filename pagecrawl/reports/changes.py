@@ -1,49 +1,49 @@
 """What `changes` reports: which pages differ between two runs, and how."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from pagecrawl.content.lines import text_of
-from pagecrawl.content.selectors import css_to_xpath
 from pagecrawl.derived.changes import compare
 from pagecrawl.derived.edits import describe
 from pagecrawl.derived.presence import count_unanswered
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.derived.versions import version_without
-from pagecrawl.model.errors import UsageError
-from pagecrawl.model.output import format_of, open_output
+from pagecrawl.model.options import Options, Use, option
+from pagecrawl.model.output import Formats, open_output
 from pagecrawl.model.terminal import printable
+from pagecrawl.model.values import RUN, SWITCH
 from pagecrawl.reports.changelog import Entry, render_feed, render_page
 from pagecrawl.reports.unified import unified_diff
+from pagecrawl.selection.options import SELECTORS
 from pagecrawl.store.listings import unlinked_urls
 from pagecrawl.store.reader import CrawlReader
 
-FORMATS = ("text", "json", "atom", "html")
+FORMATS = Formats(
+    ("text", "json", "atom", "html"),
+    {".json": "json", ".atom": "atom", ".xml": "atom", ".html": "html", ".htm": "html"},
+)
 
-_EXTENSIONS = {".json": "json", ".atom": "atom", ".xml": "atom", ".html": "html", ".htm": "html"}
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeOptions(Options):
+    since: int | None = option(Use.PAGES, RUN, "the run to compare with (default: the one before)")
+    text: bool = option(Use.PAGES, SWITCH, "count a change only of the title, text or links")
+    drop: tuple[str, ...] = option(Use.PAGES, SELECTORS, "--text, less these elements")
+    diff: bool = option(Use.OUTPUT, SWITCH, "show how the text of each changed page differs")
 
 
 class ChangeReport:
-    """The reader's run against the one before it. The parameters are the command's options."""
+    """The reader's run against the one before it."""
 
-    def __init__(
-        self,
-        reader: CrawlReader,
-        text: bool = False,
-        drop: Sequence[str] = (),
-        diff: bool = False,
-        processes: int | None = None,
-        progress: bool = False,
-        since: int | None = None,
-    ) -> None:
-        for selector in drop:
-            css_to_xpath(selector)  # refuses a bad one, also if no page has changed
-        self.reader, self._drop, self._wants_diffs = reader, drop, diff
+    def __init__(self, reader: CrawlReader, options: ChangeOptions, progress: bool = False) -> None:
+        self.reader, self._drop, self._wants_diffs = reader, options.drop, options.diff
         self.baseline, self.changes, self.site_changes = compare(
-            reader, drop, processes, progress, since
+            reader, options.drop, progress=progress, since=options.since
         )
-        if text or drop:
+        if options.text or options.drop:
             self.changes = self.changes._replace(changed=self.changes.edited)
 
     @property
@@ -91,9 +91,7 @@ class ChangeReport:
 
     def write(self, output: str | None, format: str | None) -> None:
         path = None if output == "-" else output
-        format = format or format_of(path, _EXTENSIONS, "text")
-        if format not in FORMATS:
-            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+        format = FORMATS.choose(path, format)
         with open_output(path) as file:
             if format == "atom":
                 file.write(render_feed(self.reader.run, self._entries(), path))

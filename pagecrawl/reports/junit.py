@@ -7,8 +7,6 @@ from lxml import etree
 
 from pagecrawl.model.terminal import printable
 
-_NOT_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}
-
 
 class Case(NamedTuple):
     group: str
@@ -22,16 +20,12 @@ def write_junit(file: BinaryIO, suite_name: str, cases: Iterable[Case]) -> None:
     suite = etree.SubElement(root, "testsuite", name=suite_name, errors="0")
     for group, name, result, message in cases:
         classname = f"{suite_name}.{group}"
-        case = etree.SubElement(suite, "testcase", classname=classname, name=_text(name))
+        case = etree.SubElement(suite, "testcase", classname=classname, name=printable(name))
         if result != "passed":
-            etree.SubElement(case, result, message=_text(message)).text = _text(message)
+            etree.SubElement(case, result, message=printable(message)).text = printable(message)
         elif message:
-            etree.SubElement(case, "system-out").text = _text(message)
+            etree.SubElement(case, "system-out").text = printable(message)
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("testcase/failure"))))
     suite.set("skipped", str(len(suite.findall("testcase/skipped"))))
     file.write(etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
-
-
-def _text(text: str) -> str:
-    return printable(text).translate(_NOT_XML)

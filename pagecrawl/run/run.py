@@ -14,7 +14,7 @@ from pagecrawl.fetch.session import Session
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
 from pagecrawl.model.recorder import Recorder
-from pagecrawl.model.records import Target, Visit
+from pagecrawl.model.records import Target, Visit, follow
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.urls import canonical, page_url, parameter_stripper
 from pagecrawl.pools import JobPool
@@ -209,8 +209,6 @@ def _unseen_pages(recorder: Recorder) -> list[Visit]:
 
 def _end_of(url: str, recorder: Recorder) -> Visit | None:
     """What a run has recorded of a URL, at the end of its redirects."""
-    from pagecrawl.store.redirects import follow
-
     visit = recorder.stored(url)
     return visit and follow(visit, recorder.stored)[-1]
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pagecrawl.model.config import OPTIONS, Config, Use, flag, options_for
+from pagecrawl.model.config import OPTIONS, Config, options_for
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.options import Use, flag
 from pagecrawl.store.reader import CrawlReader
 
 

@@ -1,67 +1,86 @@
-"""What an export is asked for."""
+"""The options that choose an output's pages, their text, and what an export makes of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from pagecrawl.content.text import Cleaner
+from pagecrawl.content.document import KINDS
+from pagecrawl.content.selectors import css_to_xpath
 from pagecrawl.model.errors import UsageError
-from pagecrawl.selection.fields import COLUMNS, EXTRA_FIELDS
+from pagecrawl.model.options import Options, Use, option
+from pagecrawl.model.values import PATTERNS, RUN, SWITCH, count, listed, text, texts
 
-DEFAULT_CHUNK_SIZE = 2000
-MIN_CHUNK_SIZE = 20
+COLUMNS = (
+    *("url", "status", "content_type", "depth", "referrer"),
+    *("fetched_at", "title", "lang", "text"),
+)
+EXTRA_FIELDS = ("markdown", "metadata", "headings", "links", "rendered", "problem")
 
-ROW_FORMATS = ("jsonl", "json", "csv", "parquet", "chunks")
-FOLDER_FORMATS = ("markdown", "mirror")
-
-# The options that only some formats take.
-_FORMATS_TAKING = {
-    "base_url": ("sitemap",),
-    "chunk_size": ("chunks",),
-    "fields": (*ROW_FORMATS, "markdown"),
-    "no_link_urls": (*ROW_FORMATS, "markdown"),
-    "prune": (*FOLDER_FORMATS, *ROW_FORMATS),
-    "since": (*ROW_FORMATS, "urls", "warc", "sitemap"),
-}
+SELECTORS = texts("CSS", check=css_to_xpath)
+_KINDS, _FIELDS = ", ".join(KINDS), ", ".join(EXTRA_FIELDS)
 
 
-@dataclass(frozen=True)
-class ExportOptions:
-    format: str = "jsonl"
-    path: str | None = None  # None is standard output; for Markdown and a mirror, a folder
-    keep: Sequence[str] = ()
-    drop: Sequence[str] = ()
-    full_text: bool = False
-    dedupe: bool = False
-    base_url: str | None = None  # where the parts of a split sitemap will be served
-    comments: bool = False
-    fields: Sequence[str] = ()  # beside those that the format always has
-    chunk_size: int | None = None  # in characters
-    changed: bool = False
-    since: int | None = None  # a run
-    prune: bool = False
-    no_link_urls: bool = False  # in Markdown, a link is its text alone
+def _day(value: object) -> str:
+    try:
+        return datetime.fromisoformat(str(value)).date().isoformat()
+    except ValueError:
+        raise UsageError(f"{value!r} is not a date such as 2026-01-31") from None
 
-    def __post_init__(self) -> None:
-        Cleaner(self.keep, self.drop)  # names a bad selector before any work starts
-        if self.format == "markdown" and self.path is None:
-            raise UsageError("Markdown is a file for each page: name their folder with -o")
-        if self.format == "mirror" and self.path is None:
-            raise UsageError("a mirror is a folder: name it with -o")
-        if self.format == "mirror" and (self.dedupe or self.keep or self.drop):
-            raise UsageError("a mirror keeps pages whole: leave out --dedupe, --keep and --drop")
-        for name, formats in _FORMATS_TAKING.items():
-            if getattr(self, name) and self.format not in formats:
-                option = "--" + name.replace("_", "-")
-                raise UsageError(f"{option} is only for --format {', '.join(formats)}")
-        if self.since is not None and not self.changed:
-            raise UsageError("--since needs --changed")
-        if self.prune and self.format in ROW_FORMATS and not self.changed:
-            raise UsageError("--prune needs --changed, or --format markdown or mirror")
-        for name in self.fields:
-            if name not in (*COLUMNS, *EXTRA_FIELDS):
-                raise UsageError(f"{name!r} is not a field; choose from {', '.join(EXTRA_FIELDS)}")
-        if self.chunk_size is not None and self.chunk_size < MIN_CHUNK_SIZE:
-            raise UsageError(f"--chunk-size must be at least {MIN_CHUNK_SIZE}")
+
+@dataclass(frozen=True, kw_only=True)
+class Filters(Options):
+    include: tuple[str, ...] = option(Use.PAGES, PATTERNS, "only URLs that match")
+    exclude: tuple[str, ...] = option(Use.PAGES, PATTERNS, "no URLs that match")
+    status: tuple[str, ...] = option(
+        Use.PAGES,
+        listed("CODES", "[1-9][0-9x]{2}", "a status such as 200, or a class such as 4xx"),
+        "only these answers: 200, 404,410 or 3xx",
+    )
+    kind: tuple[str, ...] = option(
+        Use.PAGES,
+        listed("KINDS", "|".join(KINDS), f"a kind; choose from {_KINDS}"),
+        f"only these kinds of page: {_KINDS}",
+    )
+    published_since: str | None = option(
+        Use.PAGES, text("DATE", _day), "only pages published on this day or later"
+    )
+    processes: int | None = option(
+        Use.SPEED, count(0), "size of the Pool (default: one a core; 0 for none)"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextChoice(Options):
+    keep: tuple[str, ...] = option(
+        Use.TEXT, SELECTORS, "only these elements are content", excludes=("full_text",)
+    )
+    full_text: bool = option(Use.TEXT, SWITCH, "all visible text, with menus, headers and footers")
+    drop: tuple[str, ...] = option(Use.TEXT, SELECTORS, "leave these elements out")
+    comments: bool = option(Use.TEXT, SWITCH, "keep the comments below an article")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(Filters, TextChoice):
+    dedupe: bool = option(
+        Use.PAGES, SWITCH, "leave out a page whose text is, or nearly is, an earlier one's"
+    )
+    changed: bool = option(Use.PAGES, SWITCH, "only what differs from the last export")
+    since: int | None = option(Use.PAGES, RUN, "or else from this run", needs="changed")
+    prune: bool = option(
+        Use.OUTPUT, SWITCH, "remove the files of what is gone; among rows, list it as deleted"
+    )
+    fields: tuple[str, ...] = option(
+        Use.OUTPUT,
+        listed("NAMES", "|".join(COLUMNS + EXTRA_FIELDS), f"a field; choose from {_FIELDS}"),
+        f"more fields in each row: {_FIELDS}",
+    )
+    chunk_size: int = option(Use.OUTPUT, count(20), "characters in a chunk", 2000)
+    no_link_urls: bool = option(
+        Use.OUTPUT, SWITCH, "in Markdown and chunks, write links as their text"
+    )
+    base_url: str | None = option(
+        Use.OUTPUT, text("URL"), "where the parts of a split sitemap will be served"
+    )
 
     def columns(self, usual: Sequence[str]) -> list[str]:
         return list(dict.fromkeys((*usual, *self.fields)))

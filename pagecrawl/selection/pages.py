@@ -9,12 +9,14 @@ from typing import TypeVar
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
+from pagecrawl.derived.canonicals import canonical_urls
 from pagecrawl.derived.changes import baseline_of, compare
 from pagecrawl.derived.templates import site_cleaner
 from pagecrawl.model.records import Visit, status_of
 from pagecrawl.selection.duplicates import Fingerprint, fingerprint_of, first_of_each
 from pagecrawl.selection.options import ExportOptions
 from pagecrawl.selection.selection import Selection
+from pagecrawl.store.reader import CrawlReader
 
 Value = TypeVar("Value")
 Wanted = Callable[[Visit], bool]
@@ -25,9 +27,14 @@ log = logging.getLogger(__name__)
 class ExportedPages:
     """A format asks for `visits`, `map` or `map_text`, whichever is the least that it needs."""
 
-    def __init__(self, selection: Selection, options: ExportOptions) -> None:
-        self.selection = selection
+    def __init__(
+        self, reader: CrawlReader, options: ExportOptions, format: str, path: str | None
+    ) -> None:
+        self.reader = reader
+        self.selection = Selection(reader, options)
         self.options = options
+        self.format = format
+        self.path = path  # None is standard output; for Markdown and a mirror, a folder
         self.count = 0
         self.files = 0  # the downloads and assets of a mirror or a WARC, which `count` leaves out
         self.unchanged = 0  # of `count` and `files`, those that did not have to be written
@@ -41,7 +48,7 @@ class ExportedPages:
             wanted = partial(self._is_fresh, old, wanted)
         if self.options.dedupe:
             urls = self.map(attrgetter("url"), wanted)
-            return filter(None, map(self.selection.reader.visit, urls))
+            return filter(None, map(self.reader.visit, urls))
         return self._counted(self.candidates(wanted))
 
     def archived(self) -> Iterator[Visit]:
@@ -56,7 +63,7 @@ class ExportedPages:
             elif options.changed and self._is_as_before(visit):
                 continue
             self.files += visit.state == "file"
-            self.count += visit.state == "page" or (selection.by_status and visit.state != "file")
+            self.count += visit.state == "page" or bool(options.status and visit.state != "file")
             yield visit
 
     def map(self, render: Callable[[Page], Value], wanted: Wanted | None = None) -> Iterator[Value]:
@@ -87,14 +94,14 @@ class ExportedPages:
     def is_copy(self, visit: Visit) -> bool:
         """Whether the export has the same page under its canonical URL."""
         url = self._canonical_urls.get(visit.url)
-        original = self.selection.reader.visit(url) if url else None
+        original = self.reader.visit(url) if url else None
         return original is not None and self.selection.wants(original)
 
     @cached_property
     def cleaner(self) -> Cleaner:
         options = self.options
         learnt = site_cleaner(
-            self.selection.reader,
+            self.reader,
             keep=options.keep,
             drop=options.drop,
             full_text=options.full_text,
@@ -104,14 +111,12 @@ class ExportedPages:
 
     @cached_property
     def _canonical_urls(self) -> dict[str, str]:
-        from pagecrawl.derived.canonicals import canonical_urls
-
-        return canonical_urls(self.selection.reader, self.selection.processes, progress=True)
+        return canonical_urls(self.reader, self.selection.processes, progress=True)
 
     @cached_property
     def _baseline(self) -> int | None:
         """For the formats that keep no memory of their exports."""
-        old = baseline_of(self.selection.reader, self.options.since)
+        old = baseline_of(self.reader, self.options.since)
         self.since = old.id if old else None
         return self.since
 
@@ -121,15 +126,15 @@ class ExportedPages:
         changes = compare(selection.reader, options.drop, selection.processes, True, self.since)[1]
         # `edited` knows only the main text, so an export of any other text takes every change.
         is_main_text = not (options.keep or options.full_text or options.comments)
-        return set(changes.edited if is_main_text and options.format != "warc" else changes.changed)
+        return set(changes.edited if is_main_text and self.format != "warc" else changes.changed)
 
     def _is_fresh(self, old_run: int, wanted: Wanted | None, visit: Visit) -> bool:
-        old = self.selection.reader.visit(visit.url, old_run)
+        old = self.reader.visit(visit.url, old_run)
         is_new = old is None or (old.state, status_of(old)) != (visit.state, status_of(visit))
         return (is_new or visit.url in self._edited) and (wanted is None or wanted(visit))
 
     def _is_as_before(self, visit: Visit) -> bool:
-        old = self.selection.reader.visit(visit.url, self._baseline) if self._baseline else None
+        old = self.reader.visit(visit.url, self._baseline) if self._baseline else None
         if not (old and old.response and visit.response):
             return False
         return (old.location, old.response.sha256) == (visit.location, visit.response.sha256)

@@ -4,12 +4,11 @@ from collections.abc import Container, Iterable
 
 from pagecrawl.derived.presence import MISSING_STATUSES, MOVED_STATUSES, Presence
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.model.records import Visit, status_of
+from pagecrawl.model.records import Visit, follow, status_of
 from pagecrawl.selection.pages import is_loaded
 from pagecrawl.selection.selection import Selection
 from pagecrawl.store.listings import unmatched_urls
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 
 
 def gone_among(held: Iterable[str], selection: Selection, exported: Container[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pagecrawl.model.terminal import counted
 from pagecrawl.store.reader import CrawlReader
 
 _PARTIAL = {
@@ -10,10 +11,9 @@ _PARTIAL = {
     "limit": "stopped at a limit",
     "finished": "is incomplete: some URLs met a transient fault",
 }
-_THIN_WARNINGS = ("needs-javascript",)
 
 
-def notices(reader: CrawlReader, chosen: bool = False) -> Iterator[str]:
+def notices(reader: CrawlReader, chosen: bool = False, reads_text: bool = True) -> Iterator[str]:
     """One line each. `chosen` is whether the user named the run."""
     run, last = reader.run, reader.runs()[-1]
     if run.id != last.id and not chosen:
@@ -22,18 +22,18 @@ def notices(reader: CrawlReader, chosen: bool = False) -> Iterator[str]:
     pages, complete = reader.history.ending(run)
     if not complete:
         yield (
-            f"Run {run.id} is partial, with {pages:,} page{'' if pages == 1 else 's'}:"
+            f"Run {run.id} is partial, with {counted(pages, 'page')}:"
             f" it {_PARTIAL[reader.state_of(run)]}. {_where_to_turn(reader)}"
         )
     query = "SELECT count(*) FROM urls WHERE run = ? AND state = 'skipped' AND reason = 'trap'"
     [(cut,)] = reader.rows(query, run.id)
     if cut:
         yield (
-            f"Run {run.id} left out {cut:,} URL{'' if cut == 1 else 's'} as a trap;"
+            f"Run {run.id} left out {counted(cut, 'URL')} as a trap;"
             " a crawl with --resume --ignore-traps loads what was left out."
         )
     for warning in reader.noted_warnings():
-        if warning["code"] in _THIN_WARNINGS:
+        if reads_text and warning["code"] == "needs-javascript":
             yield f"Run {run.id} has pages that are mostly empty. {warning['message']}"
 
 

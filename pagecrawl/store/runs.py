@@ -6,8 +6,9 @@ import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pagecrawl.model.config import Config, Use, flag, options_for
+from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.options import Use, flag
 from pagecrawl.store.schema import TABLES_WITH_RUN
 
 

@@ -32,7 +32,7 @@ processes = [1, 2]
 
 def parsed(*argv, job=JOB, codec="utf-8"):
     Path("job.toml").write_bytes(job.encode(codec))
-    return vars(parse_command_line([*argv, "--config", "job.toml"])[1]) | {"config": None}
+    return vars(parse_command_line([*argv, "--config", "job.toml"])[1])
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -45,15 +45,15 @@ def test_a_file_means_what_the_command_line_would(codec):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("c.test --exclude z", {"seed": ["c.test"], "exclude": ["z"], "max_pages": 5}),
-        ("--sequential --no-store", {"processes": None, "db": None}),
-        ("export --full-text", {"db": "site.crawl", "keep": [], "full_text": True}),
-        ("export other", {"db": "other", "keep": ["main"]}),
-        ("search", {"db": "site.crawl", "query": ["old", " -words"]}),
-        ("search new words", {"db": "site.crawl", "query": ["new", "words"]}),
-        ("search b.crawl new", {"db": "b.crawl", "query": ["new"]}),
+        ("c.test --exclude z", {"seed": ("c.test",), "exclude": ("z",), "max_pages": 5}),
+        ("--sequential --no-store", {"processes": 0, "db": None}),
+        ("export --full-text", {"db": "site.crawl", "keep": (), "full_text": True}),
+        ("export other", {"db": "other", "keep": ("main",)}),
+        ("search", {"db": "site.crawl", "query": ("old", "-words")}),
+        ("search new words", {"db": "site.crawl", "query": ("new", "words")}),
+        ("search b.crawl new", {"db": "b.crawl", "query": ("new",)}),
         ("top words", {"db": "site.crawl", "what": "words"}),
-        ("compare a.test", {"sizes": "1,2"}),
+        ("compare a.test", {"processes": ("1", "2")}),
     ],
 )
 def test_the_command_line_wins_over_the_table_and_that_over_the_top(line, expected):
@@ -67,11 +67,14 @@ def test_the_command_line_wins_over_the_table_and_that_over_the_top(line, expect
         ("[export]\nformt = 'csv'", "[export]: unknown key 'formt'; the nearest valid one is 'f"),
         ("dellay = 1", "'dellay'; the nearest valid one is 'delay'"),
         ("[exprot]", "unknown table [exprot]; the nearest valid one is 'export'"),
-        ("[[export]]", "write [export] once"),
+        ("[[export]]", "[export]: write this table once"),
         ("[crawl]\nmax-pages = '5'", "max-pages must be a whole number"),
         ("[crawl]\nmax-pages = true", "max-pages must be a whole number"),
         ("[crawl]\nsitemap = 'yes'", "sitemap must be true or false"),
-        ("[crawl]\nauth = ['secret']", "auth must be text"),
+        ("[crawl]\nauth = ['secret']", "auth must be USER:PASSWORD"),
+        ("[crawl]\nuser-agent = 5", "user-agent must be text"),
+        ("[crawl]\nexclude = [1]", "exclude must be text"),
+        ("[export]\nkeep = '['", "keep: '[' is not a CSS selector"),
         ("[crawl]\nscope = 'sight'", "scope must be one of site"),
         ("[crawl]\ndb = C:\\x", "line 2"),
         ("[crawl]\ndb = 'señor'", "line 2: this is not UTF-8"),

@@ -10,8 +10,8 @@ import pytest
 from lxml import etree
 
 from pagecrawl.cli import main
-from pagecrawl.export import COLUMNS
 from pagecrawl.export.markdown import file_name
+from pagecrawl.selection.options import COLUMNS
 from tests.commands import pagecrawl, summary_of
 from tests.content.pdfs import SCAN, pdf, printed
 

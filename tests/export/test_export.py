@@ -14,10 +14,11 @@ from warcio import ArchiveIterator
 from werkzeug import Response
 
 from pagecrawl.cli import main
-from pagecrawl.export import COLUMNS, sitemap
+from pagecrawl.export import sitemap
 from pagecrawl.export.markdown import file_name
 from pagecrawl.model.records import Visit
 from pagecrawl.pools import passes
+from pagecrawl.selection.options import COLUMNS
 
 
 def crawl(*seeds):

@@ -12,20 +12,19 @@ from pagecrawl.archive.mirror.names import FRONT_PAGE, Entry, assign_names
 from pagecrawl.archive.mirror.rewriting import rewritten
 from pagecrawl.content.assets import syntax_of
 from pagecrawl.content.page import Page
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, follow
 from pagecrawl.model.spool import MAX_HELD_SIZE
 from pagecrawl.model.urls import redirect_target, route_of
 from pagecrawl.selection.pages import ExportedPages, is_loaded
 from pagecrawl.selection.pruning import gone_among
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.redirects import follow
 
 log = logging.getLogger(__name__)
 
 
 def write_mirror(pages: ExportedPages) -> None:
-    selection, reader = pages.selection, pages.selection.reader
-    folder = Folder(str(pages.options.path))
+    selection, reader = pages.selection, pages.reader
+    folder = Folder(str(pages.path))
     earlier = folder.earlier_names()
 
     def loaded() -> Iterator[Visit]:

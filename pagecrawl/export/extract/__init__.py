@@ -3,8 +3,9 @@
 import logging
 import pickle
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -23,12 +24,15 @@ from pagecrawl.export.extract.things import THING_COLUMNS, Reading, one_of_each,
 from pagecrawl.export.extract.watching import Watch
 from pagecrawl.export.rows import ROW_EXTENSIONS, Row, write_rows
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.output import format_of as format_named_by
-from pagecrawl.model.output import open_output
+from pagecrawl.model.options import Use, option
+from pagecrawl.model.output import Formats, open_output
 from pagecrawl.model.records import Visit
+from pagecrawl.model.values import RUN, SWITCH, as_list, text, texts
+from pagecrawl.selection.options import Filters
 from pagecrawl.selection.selection import Selection
+from pagecrawl.store.reader import CrawlReader
 
-FORMATS = ("csv", "jsonl", "json", "parquet")
+FORMATS = Formats(("csv", "jsonl", "json", "parquet"), ROW_EXTENSIONS)
 
 _FIELD = re.compile(r"(?P<name>\w[\w .-]*)(?P<is_list>\[\])?=\s*(?P<selector>\S.*)", re.S)
 _JSON_PREFIX = re.compile(r"json(?:-?ld)?:")
@@ -60,31 +64,58 @@ def _parse_selector(selector: str) -> Query | JsonPath:
     return parse_path(selector[prefix.end() :]) if prefix else parse_query(selector)
 
 
+def _field_texts(fields: object) -> tuple[str, ...]:
+    """From texts and from dicts, in which a name may have several selectors."""
+    if isinstance(fields, Mapping):
+        return tuple(f"{name}={each}" for name in fields for each in as_list(fields[name]))
+    if isinstance(fields, Iterable) and not isinstance(fields, str):
+        return tuple(each for field in fields for each in _field_texts(field))
+    return (str(fields),)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractOptions(Filters):
+    fields: tuple[str, ...] = option(
+        Use.POSITIONAL,
+        texts("NAME=SELECTOR")._replace(convert=_field_texts),
+        "CSS, CSS@ATTRIBUTE, xpath:EXPR or json:PATH; the first match, or with NAME[] all",
+    )
+    each: str | None = option(
+        Use.OUTPUT,
+        text("CSS"),
+        "a row for each such element; selectors then look inside it",
+        excludes=("table", "products", "articles"),
+    )
+    table: str | None = option(
+        Use.OUTPUT,
+        text("CSS"),
+        "a row for each row of such a table, named by its header",
+        excludes=("products", "articles"),
+    )
+    products: bool = option(
+        Use.OUTPUT, SWITCH, "a row for each product, with price and stock", excludes=("articles",)
+    )
+    articles: bool = option(Use.OUTPUT, SWITCH, "a row for each article, with author and dates")
+    changed: bool = option(
+        Use.OUTPUT, SWITCH, "a row for each value that has changed", excludes=("history",)
+    )
+    since: int | None = option(Use.OUTPUT, RUN, "compare with this run", needs="changed")
+    history: bool = option(
+        Use.OUTPUT, SWITCH, "a row for each page and kept run in which a value differs"
+    )
+
+
 class Extraction:
     """A row for each page, match of `each`, row of a `table`, product or article.
 
     Of the fields with one name, the first that matches gives the value.
     """
 
-    def __init__(
-        self,
-        fields: Sequence[str] = (),
-        each: str | None = None,
-        table: str | None = None,
-        products: bool = False,
-        articles: bool = False,
-        changed: bool = False,
-        history: bool = False,
-        since: int | None = None,
-    ) -> None:
-        if changed and history:
-            raise UsageError("choose one of --changed and --history")
-        if since is not None and not changed:
-            raise UsageError("--since needs --changed")
-        self._changed, self._history, self._since = changed, history, since
-        if sum([each is not None, table is not None, products, articles]) > 1:
-            raise UsageError("choose one of --each, --table, --products and --articles")
-        self._kind = "product" if products else "article" if articles else None
+    def __init__(self, options: ExtractOptions) -> None:
+        self._options = options
+        fields, each, table = options.fields, options.each, options.table
+        changed, history = options.changed, options.history
+        self._kind = "product" if options.products else "article" if options.articles else None
         if not fields and table is None and not self._kind:
             raise UsageError(
                 "name a field, such as title=h1, or ask for --products, --articles or a --table"
@@ -108,17 +139,17 @@ class Extraction:
         self.columns = ["url", *item, "field", "old", "new"] if changed else [*own, *names]
         self._matched: set[str] = set()
 
-    def rows(self, selection: Selection) -> Iterator[Row]:
+    def rows(self, reader: CrawlReader) -> Iterator[Row]:
         """With a table, all pages are read before this returns, so that `columns` is whole."""
-        rows = self._rows(selection)
-        return self._with_columns_found(rows) if self._is_table and not self._changed else rows
+        rows = self._rows(Selection(reader, self._options))
+        return (
+            self._with_columns_found(rows) if self._is_table and not self._options.changed else rows
+        )
 
-    def write(self, selection: Selection, output: str | None, format: str | None) -> None:
-        format = format or format_named_by(output, ROW_EXTENSIONS, "csv")
-        if format not in FORMATS:
-            raise UsageError(f"{format!r} is not a format; choose from {', '.join(FORMATS)}")
+    def write(self, reader: CrawlReader, output: str | None, format: str | None) -> None:
+        format = FORMATS.choose(output, format)
         with open_output(output) as file:
-            found = self.rows(selection)
+            found = self.rows(reader)
             write_rows(file, format, self.columns, found)
 
     def read(self, page: Page) -> Reading:
@@ -141,9 +172,9 @@ class Extraction:
 
     def _rows(self, selection: Selection) -> Iterator[Row]:
         watch = Watch(self._reads, self._readings, self._url_column, self._items is not None)
-        if self._changed:
-            yield from watch.changes(selection, self._since)
-        elif self._history:
+        if self._options.changed:
+            yield from watch.changes(selection, self._options.since)
+        elif self._options.history:
             yield from watch.history(selection)
         else:
             readings = self._readings(selection, filter(self._reads, selection.visits()))

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.keywords import words
+from pagecrawl.model.values import words
 from pagecrawl.reports.audit.rules import RULES, Rule, Severity
 from pagecrawl.reports.audit.site import AuditedSite, open_site
 
