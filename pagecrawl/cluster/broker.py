@@ -52,11 +52,11 @@ class Broker:
         self.name = f"{parts.scheme}://{place}"
         self.secret_url = f"{parts.scheme}://{login}{place}"
 
-    def client(self) -> Any:
+    def client(self, seconds: float | None = None) -> Any:
         """It connects on first use, and again after a fault; it never tries a command twice."""
         return redis.Redis.from_url(
             self.secret_url,
-            socket_timeout=ANSWER_SECONDS,
+            socket_timeout=seconds or ANSWER_SECONDS,
             socket_connect_timeout=ANSWER_SECONDS,
             retry=Retry(NoBackoff(), 0),
             **self.tls,

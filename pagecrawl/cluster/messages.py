@@ -1,8 +1,8 @@
-"""Requests and results as msgpack."""
+"""Jobs and their replies as msgpack."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import msgpack  # type: ignore[import-untyped]
 
@@ -24,6 +24,24 @@ from pagecrawl.model.records import (
 from pagecrawl.model.values import are_texts
 
 _KINDS = get_args(Kind)
+
+
+class Job(NamedTuple):
+    """A message holds a crawl's settings and any number of these."""
+
+    id: str  # the crawl's, a dot, and a number
+    requests: bytes
+    start_by: float  # on the broker's clock
+    time_limit: float  # after `start_by`
+
+
+def read_jobs(settings: object, rows: Any) -> tuple[bytes, list[Job]]:
+    """Raises TypeError for a message of any other form."""
+    jobs = [Job(*row) for row in rows]
+    forms = {tuple(map(type, job)) for job in jobs}
+    if not isinstance(settings, bytes) or forms != {(str, bytes, float, float)}:
+        raise TypeError("the message holds no jobs")
+    return settings, jobs
 
 
 def pack(value: object) -> bytes:
@@ -104,16 +122,18 @@ def _cookies(rows: Sequence[Sequence[Any]]) -> tuple[Cookie, ...]:
     return tuple(Cookie(*row) for row in rows)
 
 
-def pack_reply(reply: list[Result] | str) -> bytes:
-    """The results of a job's first requests, or why the node refuses the job."""
-    return pack(reply)
+def pack_reply(job: str, outcome: list[Result] | str | None) -> bytes:
+    """The results of a job's first requests; why it is refused; or None if its worker was lost."""
+    return pack((job, outcome))
 
 
-def unpack_reply(packed: bytes) -> list[Result]:
+def unpack_reply(packed: bytes) -> tuple[str, list[Result] | None]:
     try:
-        rows = unpack(packed)
+        job, rows = unpack(packed)
         if isinstance(rows, str):
             raise PagecrawlError(f"a worker refuses this crawl: {rows}")
-        return [Failure(*row) if isinstance(row[0], str) else _response(row) for row in rows]
+        if rows is None:
+            return str(job), None
+        return str(job), [Failure(*r) if isinstance(r[0], str) else _response(r) for r in rows]
     except (TypeError, ValueError, LookupError):
         raise PagecrawlError("a worker's reply cannot be read") from None

@@ -1,121 +1,119 @@
-"""A node: Celery's worker, with one task, and a thread that reports on it."""
+"""A node: Celery's worker takes its messages, a Pool runs their jobs, and a thread reports."""
 
 import logging
 import signal
 import socket
 import threading
+import time
 import uuid
 import warnings
 from contextlib import closing, suppress
 from typing import Any
 
-from celery import signals
-from celery.worker import state
 from kombu.transport.virtual.base import QoS
 
-import pagecrawl.fetch.transport  # noqa: F401 (once, and not in each process during its first job)
 from pagecrawl.cluster import roster
-from pagecrawl.cluster.app import QUEUE, RENDER_QUEUE, TASK, make_app
+from pagecrawl.cluster.app import TASK, make_app, queue_of
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
+from pagecrawl.cluster.connection import send_replies
+from pagecrawl.cluster.messages import read_jobs
 from pagecrawl.cluster.runner import JobRunner
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.version import VERSION
 
 UPLOAD_SECONDS = 30.0
-
-_WORKER_SETTINGS = {
-    # Together: take a job only for a process that is free, and leave the rest to other nodes.
-    "task_acks_late": True,
-    "worker_prefetch_multiplier": 1,
-    "worker_enable_prefetch_count_reduction": False,
-    "worker_enable_remote_control": False,
-    "worker_disable_rate_limits": True,
-    "worker_lost_wait": 1.0,
-    "broker_connection_retry_on_startup": True,
-    "broker_connection_max_retries": None,
-}
+POLL_SECONDS = 0.1
+GATHER_SECONDS_A_JOB = 0.00005  # the more jobs run, the more replies share a trip to Redis
+MAX_GATHER_SECONDS = 0.005
 
 log = logging.getLogger(__name__)
 
 
 class Node:
-    """`browser` is the path of its Chromium, if it has one."""
-
-    def __init__(
-        self, broker: Broker, processes: int, ca_bundle: str | None, browser: str | None = None
-    ) -> None:
+    def __init__(self, broker: Broker, runner: JobRunner, has_browser: bool) -> None:
         self._broker = broker
-        self._processes = processes
-        self._ca_bundle = ca_bundle
-        self._browser = browser
-        mark = roster.BROWSER_MARK if browser else ""
+        self._runner = runner
+        mark = roster.BROWSER_MARK if has_browser else ""
         self._name = f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}{mark}"
+        self._client = broker.client(UPLOAD_SECONDS)
+        self._held: set[str] = set()
         self._reporter = threading.Thread(target=self._report, daemon=True)
         self._ended = threading.Event()
-        self._stopped_by: signal.Signals | None = None
+        self._signals: list[int] = []
 
-    def run(self) -> signal.Signals:
-        """Take jobs until a signal says to stop, and return that signal."""
+    def run(self) -> int:
+        """Take jobs until a signal says to stop, and return it. A second one cuts the jobs off."""
         with self._broker.explaining_faults(), closing(self._broker.client()) as client:
             client.ping()
-        signals.setup_logging.connect(_leave_logging_alone)
-        signals.task_failure.connect(_log_failure)
-        signals.worker_ready.connect(self._on_ready)
-        signals.worker_shutting_down.connect(self._on_signal)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+        consumer = threading.Thread(target=self._worker().start, daemon=True)
+        consumer.start()
         try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", module="celery")  # they name Celery's options
-                self._worker().start()
+            while not self._signals or (self._runner.running and len(self._signals) == 1):
+                if not consumer.is_alive():
+                    raise PagecrawlError("Celery's worker stopped on an error")
+                self._relay_replies()
         finally:
             self._ended.set()
             if self._reporter.is_alive():
                 self._reporter.join()
-        if self._stopped_by is None:
-            raise PagecrawlError("Celery's worker stopped on an error that it cannot recover from")
-        return self._stopped_by
+        return self._signals[0]
 
     def _worker(self) -> Any:
-        app = make_app(self._broker, UPLOAD_SECONDS)
-        app.conf.update(_WORKER_SETTINGS)
-        app.set_current()
-        # On losing Redis, Celery would write the jobs in hand, cookies and all, to a file.
+        """Its one task only hands the jobs to the runner, so it needs no pool of its own."""
+        app = make_app(self._broker)
+        app.conf.update(task_queues=[queue_of(self._name)], task_acks_late=True)
+        app.set_default()
+        # Celery's log quotes messages, cookies and all, and its warnings name Celery's options.
+        for name in ("celery", "kombu"):
+            logging.getLogger(name).addHandler(logging.NullHandler())
+        warnings.filterwarnings("ignore", module="celery")
+        # On losing Redis, Celery would write the jobs in hand to a file.
         QoS.restore_at_shutdown = False
         for builtin in list(app.tasks):
             app.tasks.unregister(builtin)
-        runner = JobRunner(self._broker, self._ca_bundle, self._browser)
+        clock = BrokerClock(self._broker.client())
 
-        def load_page(settings: bytes, requests: bytes, start_by: float) -> bytes:
-            return runner.load_page(settings, requests, start_by)
+        def load_pages(settings: object, rows: object) -> None:
+            # A message that this raises on is dropped, and the reports tell its coordinator.
+            settings, jobs = read_jobs(settings, rows)
+            jobs = [job._replace(start_by=clock.to_local(job.start_by)) for job in jobs]
+            self._held.update([job.id for job in jobs])
+            self._runner.add(settings, jobs)
 
-        app.task(load_page, name=TASK, shared=False, lazy=False)
-        return app.Worker(
+        app.task(load_pages, name=TASK, shared=False, lazy=False, ignore_result=True)
+        return app.WorkController(
             hostname=self._name,
-            concurrency=self._processes,
-            queues=[QUEUE, RENDER_QUEUE] if self._browser else [QUEUE],
-            quiet=True,
-            redirect_stdouts=False,
+            pool="solo",
+            ready_callback=lambda consumer: self._reporter.start(),
             without_gossip=True,
             without_heartbeat=True,
             without_mingle=True,
         )
 
-    def _on_ready(self, **_: object) -> None:
-        self._reporter.start()
+    def _relay_replies(self) -> None:
+        self._runner.pool.wait(POLL_SECONDS)
+        time.sleep(min(MAX_GATHER_SECONDS, GATHER_SECONDS_A_JOB * len(self._runner.running)))
+        replies = self._runner.collect()
+        with suppress(*FAULTS):  # their jobs are not at fault, and will be sent again
+            send_replies(self._client, replies)
+        self._held.difference_update(replies)
 
-    def _on_signal(self, sig: str, **_: object) -> None:
-        self._stopped_by = signal.Signals[sig]
+    def _on_signal(self, number: int, frame: object) -> None:
+        self._signals.append(number)
+        self._runner.is_stopping = True
 
     def _report(self) -> None:
         client = self._broker.client()
         clock = BrokerClock(client)
-        said = None
+        slots, said = self._runner.pool.slots, None
         while True:
             try:
-                now = clock.now()
-                processes = 0 if self._stopped_by else self._processes
-                report = roster.Report(VERSION, processes, list(state.requests), now)
+                now, held = clock.now(), list(self._held)
+                report = roster.Report(VERSION, 0 if self._signals else slots, held, now)
                 roster.write_report(client, self._name, report)
-                news = f"ready: {self._processes} processes take jobs from {self._broker.name}"
+                news = f"ready: up to {slots} requests at once, for jobs from {self._broker.name}"
             except FAULTS as fault:
                 news = f"{self._broker.explain(fault)}; trying again"
             if news != said:
@@ -124,11 +122,3 @@ class Node:
                 break
         with suppress(*FAULTS):
             roster.withdraw_report(client, self._name)
-
-
-def _leave_logging_alone(**_: object) -> None:
-    """With this connected, Celery prints no log. Its log quotes messages, cookies and all."""
-
-
-def _log_failure(exception: BaseException, **_: object) -> None:
-    log.warning("a job failed: %s", type(exception).__name__)

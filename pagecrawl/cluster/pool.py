@@ -1,46 +1,56 @@
 """The coordinator's pool of nodes.
 
-A job that the cluster loses comes back with no results, as one that expired does: its URLs go out
-again and nothing counts against them. Only a job that kills or blocks its process breaks the pool.
+The jobs that the coordinator submits in one go share a message, and each comes back by itself. One
+that the cluster loses comes back with no results, as one that expired does: its URLs go out again
+and nothing counts against them.
 """
 
 import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from random import Random
 from time import monotonic
 from typing import Any
 
 from pagecrawl.cluster.broker import FAULTS, Broker
-from pagecrawl.cluster.census import Census
 from pagecrawl.cluster.connection import ClusterConnection
-from pagecrawl.cluster.grace import GracePeriod
-from pagecrawl.cluster.messages import pack_requests, unpack_reply
-from pagecrawl.cluster.roster import SILENT_SECONDS
+from pagecrawl.cluster.messages import Job, pack_requests, unpack_reply
+from pagecrawl.cluster.roster import SILENT_SECONDS, Roster
 from pagecrawl.cluster.settings import pack_settings
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
-from pagecrawl.model.records import Result
+from pagecrawl.model.records import Failure, Request, Result
 
 FIRST_WORKER_SECONDS = 4.0
 PATIENCE_SECONDS = 60.0  # how long a crawl waits for a failed cluster to come back
 REVIEW_SECONDS = 0.25
-LISTEN_SECONDS = 0.002  # between two looks for results, while the coordinator is busy
+CLOCK_MARGIN = 0.25
 KILL_SECONDS = 10.0  # past --timeout, a node kills the process that still runs a job
+MESSAGE_JOBS = 50  # at most, so that a burst is spread over the nodes
+# A message, or a look for replies, costs the coordinator more than a page does. So the more jobs
+# are out, the longer it lets replies gather, and the more new jobs share the next message.
+GATHER_SECONDS_A_JOB = 0.0001
+MAX_GATHER_SECONDS = 0.015
+BUSY_GATHER_SECONDS = 0.002  # at least, while it has pages to parse
+
+_WORKER_LOST = Failure("worker-lost", "a worker died or got stuck each time that it was loaded")
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Ticket:
-    """Wraps Celery's AsyncResult, whose every ready() would be a round trip to Redis."""
-
-    result: Any
-    sent_at: float
+    id: str
+    requests: list[Request]
+    start_by: float
     catch_up: Callable[[], None]
-    start_by: float = -math.inf  # on the broker's clock
+    sent_at: float
+    node: str = ""  # until it is sent
+    expires: float = math.inf  # `start_by` with its grace, on the broker's clock
     results: list[Result] | None = None
 
     def ready(self) -> bool:
@@ -52,22 +62,54 @@ class Ticket:
         assert self.results is not None
         return self.results
 
+    @property
+    def renders(self) -> bool:
+        return self.requests[0].render is not None
+
+
+class GracePeriod:
+    """The extra time that jobs get to reach a node, so that expiry cannot stop a crawl.
+
+    Zero on an idle cluster nearby. It grows while jobs expire, and shrinks while they start.
+    """
+
+    STEP_SECONDS = 0.1
+    MAX_SECONDS = 4.0  # less than what the coordinator allows a job on top of --timeout
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.exhausted = False  # jobs expire even at MAX_SECONDS
+        self._changed_at = -math.inf
+
+    def learn(self, sent_at: float, started: bool) -> None:
+        if started:
+            self.exhausted = False
+        if sent_at < self._changed_at:
+            return  # this job was sent with an earlier value
+        self._changed_at = monotonic()
+        if started:
+            self.seconds *= 0.8
+        else:
+            self.exhausted = self.seconds == self.MAX_SECONDS
+            self.seconds = min(self.MAX_SECONDS, 2 * self.seconds + self.STEP_SECONDS)
+
 
 class ClusterPool:
     def __init__(self, config: Config) -> None:
         self._timeout = config.timeout
+        self._most_tabs = config.tabs
         self._settings = pack_settings(config)
         self._broker = Broker(config.broker or "")
         self._connection = ClusterConnection(self._broker)
-        self._census = Census(self._broker.name, config.renders)
-        self._most_tabs = config.tabs
+        self._roster = Roster(self._broker.name, config.renders)
         self._grace = GracePeriod()
-        self._in_flight: dict[str, Ticket] = {}
-        self._crashed = False
+        self._random = Random()
+        self._unsent: list[Ticket] = []
+        self._sent: dict[str, Ticket] = {}
         self._has_news = False
         self._fault: str | None = None  # why there is no connection
         self._trouble_since: float | None = None
-        self._listen_at = self._review_at = self._judge_from = -math.inf
+        self._gathered_at = self._catch_up_at = self._review_at = self._judge_from = -math.inf
         try:
             with self._broker.explaining_faults():
                 self._connection.connect()
@@ -78,124 +120,166 @@ class ClusterPool:
 
     @property
     def slots(self) -> int:
-        return max(1, self._census.processes)
+        return max(1, self._roster.slots)
 
     @property
     def capacity(self) -> int:
         """No more than `slots`, since a node that has just joined would run the surplus too."""
-        return 0 if self._fault or self._crashed else self._census.processes
+        return 0 if self._fault else self._roster.slots
 
     @property
     def tabs(self) -> int:
-        return min(self._census.tabs, self._most_tabs or self._census.tabs)
+        tabs = sum(self._roster.tabs.values())
+        return min(tabs, self._most_tabs or tabs)
 
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> Ticket:
-        """`func` is not sent: nodes run load_page, and nothing that a message names."""
+        """The job leaves with the next poll or wait. Nodes run load_page, so `func` is not sent."""
         requests, start_by = args
-        ticket = Ticket(self._connection.new_job(), monotonic(), self._catch_up)
-        self._in_flight[ticket.result.id] = ticket
-        if not self._fault:
-            with self._surviving_faults():
-                ticket.start_by = self._connection.clock.from_local(start_by + self._grace.seconds)
-                message = self._settings, pack_requests(requests), ticket.start_by
-                order = requests[0].render
-                time_limit = self._timeout + KILL_SECONDS + (order.overtime if order else 0)
-                self._connection.send(ticket.result.id, message, time_limit, order is not None)
-        return ticket
+        job = next(self._connection.job_ids)
+        self._unsent.append(Ticket(job, requests, start_by, self._catch_up, monotonic()))
+        return self._unsent[-1]
 
     def wait(self, timeout: float) -> None:
+        self._send()
         if not self._has_news:
-            self._listen(max(0.0, min(timeout, self._review_at - monotonic())))
+            end = min(monotonic() + timeout, self._review_at)
+            time.sleep(max(0.0, min(end, self._gathered_at) - monotonic()))
+            self._listen(max(0.0, end - monotonic()))
         self._has_news = False
 
     def broken(self) -> bool:
-        """True only once the other jobs are back, so that only the crashed job is blamed."""
-        return self._crashed and not self._in_flight
+        """Never: a node replaces its own processes, and says which jobs they took with them."""
+        return False
 
     def rebuild(self) -> None:
         """Drop the jobs that are stuck on a node, and hand back the rest."""
         overdue = monotonic() - self._timeout
-        for job, ticket in self._in_flight.items():
-            if self._fault or ticket.sent_at > overdue or not self._census.hold(job):
+        for ticket in (*self._unsent, *self._sent.values()):
+            if self._fault or ticket.sent_at > overdue or ticket.id not in self._roster.held:
                 ticket.results = []
-        self._in_flight.clear()
-        self._crashed = False
+        self._unsent.clear()
+        self._sent.clear()
 
     def close(self) -> None:
         if not self._fault:
-            for job in self._in_flight:
-                self._connection.forget(job)
             with self._surviving_faults():
-                self._connection.tidy()
+                self._connection.tidy(self._roster.reports)
         self._connection.close()
 
     def _await_a_worker(self) -> None:
         end = monotonic() + FIRST_WORKER_SECONDS
-        self._census.update(self._connection.reports())
-        while shortage := self._census.shortage():
+        self._roster.update(self._connection.reports())
+        while shortage := self._roster.shortage():
             if monotonic() > end:
                 raise PagecrawlError(shortage)
             time.sleep(REVIEW_SECONDS)
-            self._census.update(self._connection.reports())
+            self._roster.update(self._connection.reports())
 
     def _catch_up(self) -> None:
-        if monotonic() >= self._listen_at:
+        if monotonic() >= self._catch_up_at:
+            self._send()
             self._listen(0)
+
+    def _send(self) -> None:
+        """A job for which no node has room waits here, for as long as it may still start."""
+        waiting, self._unsent = self._unsent, []
+        for renders in (True, False):
+            tickets = [each for each in waiting if each.renders == renders]
+            tickets = [each for each in tickets if not self._expire(each)]
+            while tickets and not self._fault and (place := self._freest_node(renders)):
+                node, room = place
+                self._send_to(node, tickets[:room])
+                del tickets[:room]
+            self._unsent += tickets
+
+    def _expire(self, unsent: Ticket) -> bool:
+        if monotonic() > unsent.start_by:
+            unsent.results, self._has_news = [], True
+        return unsent.results is not None
+
+    def _freest_node(self, renders: bool) -> tuple[str, int] | None:
+        """With how many jobs it may get in one message. Equally free nodes are equally likely."""
+        jobs = Counter([ticket.node for ticket in self._sent.values()])
+        slots = {node: report.slots for node, report in self._roster.reports.items()}
+        free = {node: slots[node] - jobs[node] for node in slots if slots[node] > jobs[node]}
+        if renders:
+            jobs = Counter(ticket.node for ticket in self._sent.values() if ticket.renders)
+            slots = self._roster.tabs
+            free = {node: 1 for node in free if slots.get(node, 0) > jobs[node]}
+        if not free:
+            return None
+        node = min(free, key=lambda node: (jobs[node] / slots[node], self._random.random()))
+        return node, min(free[node], MESSAGE_JOBS)
+
+    def _send_to(self, node: str, tickets: list[Ticket]) -> None:
+        with self._surviving_faults():
+            for ticket in tickets:
+                ticket.node, ticket.sent_at, ticket.expires = node, monotonic(), -math.inf
+                self._sent[ticket.id] = ticket
+            self._connection.send(node, self._settings, list(map(self._job_for, tickets)))
+
+    def _job_for(self, ticket: Ticket) -> Job:
+        ticket.expires = self._connection.clock.from_local(ticket.start_by + self._grace.seconds)
+        order = ticket.requests[0].render
+        time_limit = self._timeout + KILL_SECONDS + (order.overtime if order else 0)
+        return Job(ticket.id, pack_requests(ticket.requests), ticket.expires, time_limit)
 
     def _listen(self, timeout: float) -> None:
         with self._surviving_faults():
             if self._fault:
                 time.sleep(timeout)
-            else:
-                for job in self._connection.announced(timeout):
-                    self._receive(job)
+            elif self._connection.await_replies(timeout):
+                self._receive()
         if monotonic() >= self._review_at:
             with self._surviving_faults():
                 self._review()
             self._review_at = monotonic() + REVIEW_SECONDS
             self._wait_out(self._trouble())
-        self._listen_at = monotonic() + LISTEN_SECONDS
+        gather = min(MAX_GATHER_SECONDS, GATHER_SECONDS_A_JOB * len(self._sent))
+        self._gathered_at = monotonic() + gather
+        self._catch_up_at = monotonic() + max(gather, BUSY_GATHER_SECONDS)
 
-    def _receive(self, job: str) -> None:
-        """Take a job's result, if it has one. That of a job which was given up is only removed."""
-        ticket = self._in_flight.get(job)
-        if ticket and not ticket.result.ready():
-            return
-        self._connection.forget(job)
-        if ticket and ticket.result.successful():
-            self._end(ticket, unpack_reply(ticket.result.get(disable_sync_subtasks=False)))
-        elif ticket:
-            del self._in_flight[job]
-            self._crashed = self._has_news = True
+    def _receive(self) -> None:
+        """The reply to a job that was given up is ignored."""
+        crashed = set()
+        for job, results in map(unpack_reply, self._connection.take_replies()):
+            if ticket := self._sent.get(job):
+                if results is None:
+                    crashed.add(ticket.node)
+                    results = [_WORKER_LOST] * len(ticket.requests)
+                self._end(ticket, results)
+        if crashed:
+            log.warning("a worker died or got stuck on a node; sending its URLs again")
 
     def _end(self, ticket: Ticket, results: list[Result]) -> None:
-        del self._in_flight[ticket.result.id]
-        ticket.results = results
-        self._grace.learn(ticket.sent_at, started=bool(results), now=monotonic())
-        self._has_news = True
+        del self._sent[ticket.id]
+        ticket.results, self._has_news = results, True
+        if ticket.node in self._roster.reports:
+            self._grace.learn(ticket.sent_at, started=bool(results))
 
     def _review(self) -> None:
-        """Count the nodes, and hand back the jobs that none of them will answer."""
+        """Count the nodes, and hand back the jobs that they do not hold and cannot start now."""
         if self._fault:
             self._connection.connect()
             self._fault = None
             self._judge_from = monotonic() + SILENT_SECONDS  # by then every node has reported again
         now = self._connection.clock.now()
-        self._census.update(self._connection.reports())
-        if monotonic() >= self._judge_from:
-            for job, ticket in list(self._in_flight.items()):
-                if self._census.passed_over(job, ticket.start_by, now):
-                    self._receive(job)  # its announcement may have been missed
-                    if job in self._in_flight:
-                        self._end(ticket, [])
-        self._connection.tidy()
+        self._roster.update(self._connection.reports())
+        self._receive()  # only now: a job leaves its node's reports once its reply is there
+        if monotonic() < self._judge_from:
+            return
+        for ticket in [each for each in self._sent.values() if each.id not in self._roster.held]:
+            report = self._roster.reports.get(ticket.node)
+            if (report.time if report else now) > ticket.expires + CLOCK_MARGIN:
+                self._end(ticket, [])
+        self._connection.tidy(self._roster.reports)
 
     def _trouble(self) -> str | None:
         if self._fault or monotonic() < self._judge_from:
             return self._fault
-        if shortage := self._census.shortage():
+        if shortage := self._roster.shortage():
             return shortage
-        if self._grace.exhausted and self._census.idle():
+        if self._grace.exhausted and not self._roster.held:
             return f"the workers at {self._broker.name} start no job in time"
         return None
 

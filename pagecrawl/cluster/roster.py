@@ -4,21 +4,27 @@ Celery's remote control could tell too, but it would let anyone on the broker st
 """
 
 import json
+import logging
 from contextlib import suppress
 from typing import Any, NamedTuple
+
+from pagecrawl.model.version import VERSION
 
 KEY = "pagecrawl:nodes"
 BROWSER_MARK = "+browser"  # ends the name of a node that has one
 REPORT_SECONDS = 0.5
 SILENT_SECONDS = 3  # after this long without a report, a node counts as gone
+TABS_A_NODE = 4
+
+log = logging.getLogger(__name__)
 
 
 class Report(NamedTuple):
     """Every version must be able to read this, to say that the versions differ."""
 
     version: str
-    processes: int  # that take new jobs
-    jobs: list[str]
+    slots: int  # its requests at once; none while it is stopping
+    jobs: list[str]  # that it has taken, until their replies are in Redis
     time: float  # on the broker's clock, just before `jobs` was listed
 
 
@@ -43,3 +49,48 @@ def read_reports(client: Any, now: float) -> dict[str, Report]:
     if gone := entries.keys() - living.keys():
         client.hdel(KEY, *gone)
     return {node.decode(errors="replace"): report for node, report in living.items()}
+
+
+class Roster:
+    """What a coordinator concludes from the reports."""
+
+    def __init__(self, broker_name: str, needs_browser: bool) -> None:
+        self.reports: dict[str, Report] = {}  # of the nodes that run our version
+        self.tabs: dict[str, int] = {}  # of those that have a browser
+        self.slots = 0
+        self.held: set[str] = set()
+        self._broker_name = broker_name
+        self._needs_browser = needs_browser
+        self._other_versions: set[str] = set()
+
+    def update(self, reports: dict[str, Report]) -> None:
+        ours = {node: report for node, report in reports.items() if report.version == VERSION}
+        slots = sum(report.slots for report in ours.values())
+        others = {report.version for report in reports.values()} - {VERSION}
+        if slots and self.slots and slots != self.slots:
+            log.info("the cluster's requests at once went from %d to %d", self.slots, slots)
+        for version in sorted(others - self._other_versions) if slots else ():
+            log.warning("workers that run pagecrawl %s, not %s, are left out", version, VERSION)
+        self.reports, self.slots, self._other_versions = ours, slots, others
+        self.held = {job for report in ours.values() for job in report.jobs}
+        self.tabs = {
+            node: min(report.slots, TABS_A_NODE)
+            for node, report in ours.items()
+            if report.slots and node.endswith(BROWSER_MARK)
+        }
+
+    def shortage(self) -> str | None:
+        """Why no job can run, if none can."""
+        if self.slots and self._needs_browser and not self.tabs:
+            return (
+                f"no worker at {self._broker_name} has a browser: install Chromium on one,"
+                " or start one with --browser PATH"
+            )
+        if self.slots:
+            return None
+        if self._other_versions:
+            return (
+                f"version mismatch: this is pagecrawl {VERSION}, but the workers at"
+                f" {self._broker_name} run {', '.join(sorted(self._other_versions))}"
+            )
+        return f"no worker at {self._broker_name}: start one with `pagecrawl worker --broker URL`"

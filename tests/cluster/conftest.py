@@ -12,9 +12,9 @@ def cluster():
 
 @pytest.fixture(scope="session")
 def two_nodes():
-    """Two nodes of two processes, for the tests that break nothing. One's clock is an hour off."""
+    """For the tests that break nothing. One has threads, and the other's clock is an hour off."""
     with Cluster() as cluster:
-        cluster.add_nodes(1)
+        cluster.add_nodes(1, threads=4)
         cluster.add_nodes(
             1, prelude="import time; real = time.time; time.time = lambda: real() + 3600"
         )

@@ -89,12 +89,17 @@ class Cluster:
         self.redis = self._start(command, "Ready to accept connections")
         self.redis.wait_until_ready()
 
-    def add_nodes(self, count, *options, processes=2, prelude="pass"):
-        """`prelude` is Python that each node runs first."""
-        code = f"{prelude}\nimport sys, pagecrawl.cli\nsys.exit(pagecrawl.cli.main())"
-        command = [sys.executable, "-c", code, "worker", f"--processes={processes}", *options]
+    def add_nodes(self, count, *options, processes=2, threads=1, prelude=""):
+        """`prelude` is Python that each process of a node runs first."""
+        command = [sys.executable, "-m", "pagecrawl", "worker", *options]
+        command += [f"--processes={processes}", f"--threads={threads}"]
         variables = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
         variables["PAGECRAWL_BROKER"] = self.url
+        if prelude:
+            folder = tempfile.mkdtemp(dir=self.folder)
+            Path(folder, "sitecustomize.py").write_text(prelude)
+            paths = [folder, *filter(None, [os.environ.get("PYTHONPATH")])]
+            variables["PYTHONPATH"] = os.pathsep.join(paths)
         nodes = [self._start(command, "ready: ", env=variables) for _ in range(count)]
         for node in nodes:
             node.wait_until_ready()

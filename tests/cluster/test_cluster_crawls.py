@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -15,8 +16,9 @@ from pagecrawl.cli import main
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Request
+from pagecrawl.run.run import Run
 from tests.cluster.crawling import crawl, fill, pages_of
-from tests.cluster.machines import Cluster, free_port
+from tests.cluster.machines import Cluster, free_port, wait_until
 from tests.mongod import Mongod
 
 pytest.importorskip("celery")
@@ -107,6 +109,67 @@ def test_a_job_that_is_late_starts_no_request(two_nodes, site):
             pool.wait(1)
     assert [len(job.get()) for job in jobs] == [0, 0, 1]
     assert site.requested() == ["/10"]
+
+
+def test_jobs_share_a_message_and_come_back_as_each_ends(two_nodes, make_site, monkeypatch):
+    sizes, send, may_answer = [], ClusterConnection.send, threading.Event()
+    monkeypatch.setattr(
+        ClusterConnection, "send", lambda *args: (sizes.append(len(args[-1])), send(*args))
+    )
+    site = make_site()
+    site.handle("/slow", lambda request: Response(str(may_answer.wait(30))))
+    urls = [site.url("/slow"), *(site.page(f"/{number}") for number in range(7))]
+    with closing(ClusterPool(Config(broker=two_nodes.url, allow_private=True))) as pool:
+        slow, *quick = (
+            pool.apply_async(None, ([Request(url)], time.monotonic() + 60)) for url in urls
+        )
+        wait_until(lambda: all(job.ready() for job in quick))
+        assert not slow.ready()
+        may_answer.set()
+        wait_until(slow.ready)
+    assert sizes in ([8], [2, 6])  # by which of the nodes came first
+    assert [job.get()[0].status for job in (slow, *quick)] == [200] * 8
+
+
+def test_a_job_expires_on_time_on_a_node_that_another_crawl_fills(cluster, site):
+    cluster.add_nodes(1, processes=1)
+    asked, may_answer = threading.Event(), threading.Event()
+    site.handle("/slow", lambda request: Response(str(asked.set() or may_answer.wait(30))))
+    config = Config(broker=cluster.url, allow_private=True)
+    with closing(ClusterPool(config)) as one, closing(ClusterPool(config)) as other:
+        slow = one.apply_async(None, ([Request(site.url("/slow"))], time.monotonic() + 60))
+        wait_until(lambda: slow.ready() or asked.is_set())
+        late = other.apply_async(None, ([Request(site.page("/"))], time.monotonic() + 0.2))
+        wait_until(late.ready)
+        may_answer.set()
+        wait_until(slow.ready)
+    assert (late.get(), site.requested()) == ([], ["/slow"])
+
+
+def test_a_429_stops_every_node(two_nodes, make_site):
+    busy, other = make_site(latency=0.02), make_site(latency=0.02)
+    urls, refused_at = fill(busy, 60) | fill(other, 20), []
+
+    def refuse_once(request):
+        if refused_at:
+            return Response("", content_type="text/html")
+        refused_at.append(time.monotonic())
+        return Response("", 429, {"Retry-After": "2"})
+
+    busy.handle("/12", refuse_once)
+    with Run([busy.url(), other.url()], Config(broker=two_nodes.url, per_host=4)) as run:
+        assert pages_of({visit.url: visit for visit in run.visits()}) == urls
+    assert not [hit for hit in busy.log if 1 < hit.time - refused_at[0] < 2]
+    assert max(hit.at_once for hit in busy.log) <= 4
+
+
+def test_credentials_in_a_shared_message_reach_their_own_host_alone(two_nodes, make_site):
+    own, other = make_site(), make_site()
+    paths = [f"/{number}" for number in range(8)]
+    own.page("/", *(site.page(path) for site in (own, other) for path in paths))
+    assert len(pages_of(crawl(own, broker=two_nodes.url, auth="me:word", scope="any"))) == 17
+    assert all("Authorization" in hit.headers for hit in own.log)
+    assert not any("Authorization" in hit.headers for hit in other.log)
 
 
 def test_a_node_opens_only_the_private_seeds_own_port(two_nodes, site, make_site):

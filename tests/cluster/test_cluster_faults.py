@@ -4,6 +4,7 @@ import signal
 import socket
 import threading
 from collections import Counter
+from contextlib import closing
 
 import pytest
 from werkzeug import Response
@@ -18,11 +19,14 @@ from tests.cluster.machines import free_port
 
 pytest.importorskip("celery")
 
+from pagecrawl.cluster.broker import Broker
+from pagecrawl.cluster.connection import ClusterConnection
+
 # A node whose process dies on one URL, as it might for lack of memory.
 DYING = """
 import os
 from pagecrawl.fetch.transport import Transport
-fetch = Transport.fetch
+fetch, PIPE = Transport.fetch, os.pipe()[0]
 Transport.fetch = lambda self, it: os._exit(9) if it.url.endswith("/deadly") else fetch(self, it)
 """
 
@@ -112,16 +116,58 @@ def test_one_node_leaves_and_another_joins(cluster, make_site):
     assert max(hit.at_once for hit in site.log) > 1
 
 
-def test_only_the_url_that_kills_its_process_is_blamed(cluster, make_site, blamed, monkeypatch):
-    monkeypatch.setattr(retries, "LOSSES_TO_FAIL", 1)
-    cluster.add_nodes(1, processes=3, prelude=DYING)
+@pytest.mark.parametrize("threads", [1, 4])
+def test_only_the_url_that_kills_its_process_fails(cluster, make_site, monkeypatch, threads):
+    monkeypatch.setattr(retries, "LOSSES_TO_SUSPECT", 1)
+    monkeypatch.setattr("pagecrawl.coordinator.frontier.toload.LOSSES_TO_SUSPECT", 1)
+    monkeypatch.setattr(retries, "LOSSES_TO_FAIL", 2)
+    cluster.add_nodes(1, threads=threads, prelude=DYING)
     site = make_site(latency=0.09)
     urls = fill(site, 6)
     site.page("/", "/1", "/2", "/deadly", "/3", "/4", "/5")
     visits = crawl(site, broker=cluster.url)
     assert pages_of(visits) == urls
     assert visits[site.url("/deadly")].reason == "worker-lost"
+
+
+def test_only_the_url_that_blocks_its_thread_is_blamed(cluster, make_site, blamed, monkeypatch):
+    monkeypatch.setattr(retries, "LOSSES_TO_FAIL", 1)
+    monkeypatch.setattr("pagecrawl.cluster.pool.KILL_SECONDS", 0)
+    [node] = cluster.add_nodes(1, threads=4, prelude=DYING.replace("_exit(9)", "read(PIPE, 1)"))
+    site = make_site(latency=0.09)
+    urls = fill(site, 6)
+    site.page("/", "/1", "/2", "/deadly", "/3", "/4", "/5")
+    assert pages_of(crawl(site, broker=cluster.url, timeout=1)) == urls
     assert blamed == [site.url("/deadly")]
+    assert "a worker got stuck" in node.said()
+
+
+def test_a_node_with_threads_killed_half_way_costs_no_page(cluster, make_site, blamed):
+    nodes = cluster.add_nodes(2, processes=1, threads=2)
+    site, urls = site_with_event(make_site, nodes[0].kill)
+    assert pages_of(crawl(site, broker=cluster.url, retries=0)) == urls
+    assert Counter(Counter(site.requested()).values()) == {1: len(urls) - 2, 2: 2}
+    assert not blamed
+
+
+def test_a_node_that_is_told_to_stop_first_answers_its_jobs(cluster, make_site):
+    nodes = cluster.add_nodes(2, processes=1, threads=2)
+    site, urls = site_with_event(make_site, nodes[0].process.terminate)
+    assert pages_of(crawl(site, broker=cluster.url, retries=0)) == urls
+    assert nodes[0].process.wait() == 143
+    assert len(site.requested()) == len(urls)
+
+
+def test_a_node_outlives_messages_that_hold_no_jobs(cluster, site):
+    [node] = cluster.add_nodes(1)
+    with closing(ClusterConnection(Broker(cluster.url))) as connection:
+        connection.connect()
+        [name] = connection.reports()
+        for settings, jobs in ((1, 2), (b"", [["s3cret"]]), (b"", [["a.1", b"", "s3cret", 1.0]])):
+            connection.send(name, settings, jobs)
+    urls = fill(site, 3)
+    assert pages_of(crawl(site, broker=cluster.url)) == urls
+    assert "s3cret" not in node.said() and "Traceback" not in node.said()
 
 
 def test_a_broker_that_stays_away_ends_the_crawl_resumably(cluster, site, impatient):

@@ -12,8 +12,7 @@ from tests.cluster.machines import free_port
 pytest.importorskip("celery")
 
 from pagecrawl.cluster import runner
-from pagecrawl.cluster.broker import Broker
-from pagecrawl.cluster.messages import pack, unpack, unpack_requests
+from pagecrawl.cluster.messages import Job, pack, unpack, unpack_requests
 from pagecrawl.cluster.settings import pack_settings, unpack_settings
 
 MONGO = "mongodb://user:s3cret@db.test/pages"
@@ -95,7 +94,7 @@ def test_a_node_makes_the_coordinators_cache_keys_without_its_credentials(tmp_pa
     assert len(keys) == 4
 
 
-def test_a_process_keeps_only_the_loaders_that_it_used_last(cluster, monkeypatch):
+def test_a_process_keeps_only_the_loaders_that_it_used_last(monkeypatch):
     opened, closed = [], []
 
     class Loader:
@@ -106,9 +105,9 @@ def test_a_process_keeps_only_the_loaders_that_it_used_last(cluster, monkeypatch
 
     monkeypatch.setattr(runner, "Loader", Loader)
     monkeypatch.setattr(runner, "MAX_LOADERS", 2)
-    process = runner.JobRunner(Broker(cluster.url), None)
+    process = runner.Loaders(None, None)
     for name in "abac":
-        process.load_page(pack_settings(Config(user_agent=name)), pack([]), 1e12)
+        process.run(pack_settings(Config(user_agent=name)), Job("crawl.1", pack([]), 1e12, 1.0))
     assert (opened, closed) == (["a", "b", "c"], ["b"])
 
 
@@ -123,6 +122,7 @@ def test_a_process_keeps_only_the_loaders_that_it_used_last(cluster, monkeypatch
         ("SEED --broker redis://PLACE --cache folder", "mongodb://"),
         ("worker", "PAGECRAWL_BROKER"),
         ("worker --broker redis://PLACE --processes 0", "--processes"),
+        ("worker --broker redis://PLACE --threads 0", "--threads"),
         ("worker --broker redis://PLACE --ca-bundle missing.pem", "--ca-bundle"),
     ],
 )

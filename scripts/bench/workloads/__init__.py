@@ -52,6 +52,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "mirror": archives.mirror,
     "large-file": archives.large_file,
     "cluster": cluster.nodes,
+    "cluster-hosts": cluster.hosts,
     "scale": scale.growth,
     "scale-depth": scale.depth_limit,
     "relevance": relevance.known_items,
