@@ -14,6 +14,7 @@ from tests.commands import started, wait_until
 from tests.sites import html
 
 WORDS = "Прилив в полдень 潮汐 café"
+PATIENCE = 300  # seconds; under Wine, one process may need 15 to start
 FILE = "säit #1 100%.crawl"
 VUE = """<a @click="e => track(e)" href="潮?a=1&copy=2" @mouseover="tip='<b>New</b>'">Tides</a>"""
 
@@ -69,13 +70,13 @@ def test_a_cache_and_changes(tides):
 
 def test_a_killed_crawl_resumes(site):
     is_killed = threading.Event()
-    site.handle("/slow", lambda request: is_killed.wait(100) and Response(html()))
+    site.handle("/slow", lambda request: is_killed.wait(PATIENCE) and Response(html()))
     site.page("/", "/slow", site.page("/quick"))
-    with started(site.url(), "--db", FILE, "--processes", 2) as process:
-        wait_until(lambda: "/slow" in site.requested())
-        wait_until(lambda: json.loads(run("status", FILE, "--json"))["pages"] == 2)
+    with started(site.url(), "--db", FILE, "--processes", 2, "--timeout", PATIENCE) as process:
+        wait_until(lambda: "/slow" in site.requested(), PATIENCE)
+        wait_until(lambda: json.loads(run("status", FILE, "--json"))["pages"] == 2, PATIENCE)
         process.kill()
-        process.communicate(timeout=60)  # the pipes close once the workers have gone too
+        process.communicate(timeout=PATIENCE)  # the pipes close once the workers have gone too
     is_killed.set()
     run("links", FILE, status=8)
     assert (crawl(site.url())["pages"], site.requested().count("/quick")) == (3, 1)
