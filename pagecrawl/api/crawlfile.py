@@ -12,8 +12,8 @@ from typing import Any
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.templates import site_cleaner
-from pagecrawl.export import Export
 from pagecrawl.export.extract import Extraction, ExtractOptions
+from pagecrawl.export.formats import Export
 from pagecrawl.export.rows import with_columns
 from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.model.errors import CrawlFileError
@@ -63,16 +63,7 @@ class CrawlFile(CrawlReader):
         super().__init__(path, run)
         self._is_chosen = run is not None
         self._loops = 0
-        self._cleaners: dict[int, Cleaner] = {}
-
-    def pages(self, run: int | None = None) -> Iterator[Page]:
-        cleaner = partial(self._cleaner, run or self.run.id)
-        return (SitePage(self.with_body(visit), cleaner) for visit in self.visits("page", run))
-
-    def page(self, url: str, run: int | None = None) -> Page | None:
-        if (visit := self.visit(url, run)) and visit.state == "page":
-            return SitePage(self.with_body(visit), partial(self._cleaner, run or self.run.id))
-        return super().page(url, run)
+        self._learnt: Cleaner | None = None
 
     def visits(self, state: State | None = None, run: int | None = None) -> Iterator[Visit]:
         self._loops += 1
@@ -138,16 +129,21 @@ class CrawlFile(CrawlReader):
         with open_site(self, LinkCheck(**options)) as site:
             return [finding._asdict() for finding in audit(site, skipped)]
 
-    def _cleaner(self, run: int) -> Cleaner:
+    def _page_of(self, visit: Visit) -> Page:
+        is_page = visit.state == "page"
+        return (
+            SitePage(self.with_body(visit), self._cleaner) if is_page else super()._page_of(visit)
+        )
+
+    def _cleaner(self) -> Cleaner:
         """Learnt when first wanted, which may be after this is closed or in another thread."""
-        for reopens in (False, True):
-            if run not in self._cleaners:
-                with (
-                    suppress(CrawlFileError, sqlite3.ProgrammingError),
-                    CrawlReader(self.path, run) if reopens else nullcontext(self) as reader,
-                ):
-                    self._cleaners[run] = site_cleaner(reader, run, processes=0)
-        return self._cleaners.get(run, Cleaner())
+        if self._learnt is None:
+            with suppress(CrawlFileError, sqlite3.ProgrammingError):
+                self._learnt = site_cleaner(self, processes=0)
+        if self._learnt is None:
+            with suppress(CrawlFileError), CrawlReader(self.path, self.run.id) as reader:
+                self._learnt = site_cleaner(reader, processes=0)
+        return self._learnt or Cleaner()
 
     def _follow_the_crawl(self) -> None:
         if not (self._loops or self.history.ending(self.run).complete):

@@ -20,6 +20,7 @@ from pagecrawl.model.summary import Summary
 from pagecrawl.model.urls import origin_of
 from pagecrawl.run.run import Run, is_seed_problem, problem_of
 from pagecrawl.run.seeds import Seed, resolve_seeds
+from pagecrawl.run.updating import crawl_to_repeat
 
 ScrapeCallback = Callable[[str, str], Iterable[str] | None]
 
@@ -68,13 +69,12 @@ def crawl(
                     on_error(settled.url, problem_of(settled))
         run.conclude()
 
-    return _closed_at_exit(pages())
+    _unfinished.add(generator := pages())
+    return generator
 
 
 def update(db: str | os.PathLike[str], **options: Any) -> Summary:
     """Crawl again with the seeds and options that a crawl file holds, but for those given here."""
-    from pagecrawl.run.updating import crawl_to_repeat
-
     with Run(*crawl_to_repeat(os.fspath(db), options)) as run:
         deque(run.visits(), maxlen=0)
     run.conclude()
@@ -118,14 +118,9 @@ def link_crawler(
     return [page.url for page in pages]
 
 
-def _closed_at_exit(pages: Generator[Page, None, None]) -> Generator[Page, None, None]:
-    """While the interpreter is still whole: later, nothing could be committed."""
-    _unfinished.add(pages)
-    return pages
-
-
 @atexit.register
 def _close_unfinished() -> None:
+    """While the interpreter is still whole: later, nothing could be committed."""
     for pages in list(_unfinished):
         with suppress(ValueError):  # a daemon thread is in the middle of it
             pages.close()

@@ -2,15 +2,14 @@
 
 import time
 import weakref
-from collections import deque
 from collections.abc import Callable
 from typing import Any, Self
 
-from pagecrawl.content.page import Page
+from pagecrawl.api.documents import as_step
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Visit
 from pagecrawl.model.summary import Summary, Tally
-from pagecrawl.run.run import Run, is_seed_problem, problem_of
+from pagecrawl.run.run import Run, is_seed_problem
 
 Step = tuple[str | None, str | None, str | None]
 
@@ -23,7 +22,6 @@ class Crawler:
         self._config = Config.from_options(**self._options)
         self._run: Run | None = None
         self._close_run: Callable[[], object] = lambda: None
-        self._ready: deque[Visit] = deque()
         self.last_visit: Visit | None = None  # the record behind get_page's latest result
 
     @property
@@ -59,7 +57,7 @@ class Crawler:
         self.close()
         self._run = Run(url, self._config)
         # Also when the crawler is dropped, or the program ends.
-        self._close_run = weakref.finalize(self, _close, self._run, self._ready)
+        self._close_run = weakref.finalize(self, self._run.close)
 
     def get_page(self, timeout: float = 0.05) -> Step | None:
         """(url, page, err); (None, None, None) if none is ready in time; None at the end."""
@@ -67,18 +65,20 @@ class Crawler:
         if run is None:
             return None
         give_up = time.monotonic() + timeout
-        while not (self._ready or run.over):
-            self._advance(run, max(0.0, give_up - time.monotonic()))
-            if not (self._ready or run.over) and time.monotonic() >= give_up:
+        while not run.over:
+            try:
+                visit = run.next_visit(max(0.0, give_up - time.monotonic()))
+            except BaseException:
+                self.close()
+                raise
+            if visit and (visit.state in ("page", "failed") or is_seed_problem(visit)):
+                self.last_visit = visit
+                return as_step(visit)
+            if not run.over and time.monotonic() >= give_up:
                 return None, None, None
-        if not self._ready:
-            self.close()
-            run.conclude()
-            return None
-        self.last_visit = visit = self._ready.popleft()
-        if visit.state == "page":
-            return visit.url, Page(visit).html, None
-        return visit.url, None, problem_of(visit)
+        self.close()
+        run.conclude()
+        return None
 
     def pause(self) -> None:
         """Commit what has loaded, and leave the time until the next `get_page` out of `seconds`."""
@@ -94,21 +94,3 @@ class Crawler:
     def close(self) -> None:
         """Let the workers go. A crawl file that is not finished resumes later."""
         self._close_run()
-
-    def _advance(self, run: Run, wait: float) -> None:
-        try:
-            visits = run.step(wait)
-        except BaseException:
-            self.close()
-            raise
-        self._ready.extend(
-            visit for visit in visits if visit.state in ("page", "failed") or is_seed_problem(visit)
-        )
-
-
-def _close(run: Run, unseen: deque[Visit]) -> None:
-    for visit in unseen:
-        if visit.state == "page":
-            run.take_back(visit)
-    unseen.clear()
-    run.close()

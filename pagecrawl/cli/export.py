@@ -3,7 +3,7 @@
 import argparse
 
 from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file, output_in, saying_warnings
-from pagecrawl.export import FOLDER_FORMATS, FORMATS, ROW_FORMATS, Export
+from pagecrawl.export.formats import FOLDER_FORMATS, FORMATS, ROW_FORMATS, Export
 from pagecrawl.model.terminal import counted, say
 from pagecrawl.selection.options import ExportOptions
 

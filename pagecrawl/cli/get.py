@@ -3,7 +3,6 @@
 import argparse
 import sys
 
-from pagecrawl.api.documents import Fetcher
 from pagecrawl.cli.options import (
     REQUESTS,
     crawl_options,
@@ -21,6 +20,7 @@ from pagecrawl.model.values import (
     choice,
     text,
 )
+from pagecrawl.run.fetcher import Fetcher
 from pagecrawl.run.run import problem_of
 from pagecrawl.selection.options import TextChoice
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import subprocess
 import time
 from dataclasses import replace
 from typing import Any
@@ -72,20 +73,15 @@ def _changes(db: str) -> tuple[dict[str, Any], bool]:
 
 
 def _deliver(db: str, command: str, changes: object) -> bool:
-    """Runs the command for each round that it is owed, oldest first, until it fails."""
-    import subprocess
+    """Runs the command for each round that it is owed."""
+    from pagecrawl.store.runs import deliver
 
-    from pagecrawl.store.outbox import Outbox
-
-    outbox = Outbox(db)
-    if changes:
-        outbox.add(json.dumps(changes).encode() + b"\n")
-    for key, message in outbox.messages():
+    def send(message: bytes) -> bool:
         if status := subprocess.run(command, shell=True, input=message, check=False).returncode:
             say(f"pagecrawl: --on-change exited with {status}; it will get these changes again")
-            return False
-        outbox.remove(key)
-    return True
+        return not status
+
+    return deliver(db, json.dumps(changes).encode() + b"\n" if changes else None, send)
 
 
 def _print_summary(ending: Ending, db: str | None, as_json: bool) -> None:

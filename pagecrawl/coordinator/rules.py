@@ -101,13 +101,13 @@ class Rules:
         yield from (noise, Retrying(config, self.hosts, self.clock, self.random))
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)
-        if config.refresh and recorder.has_earlier_runs:
+        if config.refresh and recorder.past.exists:
             yield self._revisits()
         if config.max_pages_per_host:
-            loaded = recorder.pages_by_host()
+            loaded = _loaded_by(host_of, recorder)
             yield Quota(config.max_pages_per_host, loaded, host_of, "max-pages-per-host")
         if config.max_pages and config.assets:  # the crawl goes on after its last page
-            loaded = Counter({"all": recorder.pages_by_host().total()})
+            loaded = _loaded_by(lambda url: "all", recorder)
             yield Quota(config.max_pages, loaded, lambda url: "all", None)
         if self.rendering:
             yield self.rendering
@@ -129,3 +129,7 @@ class Rules:
         if folder and target.url.startswith(folder) and "?" not in target.url:
             return True
         return self.admission.is_no_trap(target.url) or not self.robots.allows(target)
+
+
+def _loaded_by(key: Callable[[str], str], recorder: Recorder) -> Counter[str]:
+    return Counter(key(url) for url, state, *_ in recorder.known_urls() if state == "page")

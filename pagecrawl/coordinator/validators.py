@@ -37,12 +37,12 @@ class Validators:
 
     def added_to(self, request: Request, url: str) -> Request:
         """`url` is the page's in the crawl file, with its route if it has one."""
-        earlier = self._recorder.earlier(url, with_body=False)
+        earlier = self._recorder.past.response(url, with_body=False)
         if not (earlier and any(map(earlier.header, _CONDITIONS))):
             return request
         if not wants_body(request, earlier.content_type, self._config):
             return request
-        note = self._recorder.earlier_note
+        note = self._recorder.past.note
         differences = self._differences(note(url, _ASKER_NOTE) or note(url, _OPTIONS_NOTE))
         varies_by = earlier.varies_by()
         if not differences.isdisjoint({"credentials", *varies_by}):
@@ -56,7 +56,7 @@ class Validators:
         )
         if not conditions:
             return request
-        stored = self._recorder.earlier(url)
+        stored = self._recorder.past.response(url)
         return request._replace(headers=request.headers + conditions, stored=stored)
 
     def _differences(self, note: bytes | None) -> set[str]:

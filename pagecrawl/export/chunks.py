@@ -14,7 +14,8 @@ from pagecrawl.content.markdown.escaping import escape, escape_line_starts
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import format_of
 from pagecrawl.content.text import Cleaner
-from pagecrawl.export.rows import Row, row_of
+from pagecrawl.export.rows import Row
+from pagecrawl.selection.pages import row_of
 
 MAX_TERM_LENGTH = 1000
 CHUNK_COLUMNS = ("url", "title", "headings", "text", "index", "id", "sha256", "anchor", "lang")

@@ -13,11 +13,10 @@ from urllib.parse import unquote
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
-from pagecrawl.export.rows import row_of
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.output import remove_dead_drafts, replacing
 from pagecrawl.model.urls import is_web, site_of
-from pagecrawl.selection.pages import ExportedPages, is_loaded
+from pagecrawl.selection.pages import ExportedPages, is_loaded, row_of
 from pagecrawl.selection.pruning import gone_among
 
 MAX_WORDS_SIZE = 100  # bytes; leaves room for the folder within Windows' 260 characters

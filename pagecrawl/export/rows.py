@@ -6,9 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
-from pagecrawl.content.page import Page
-from pagecrawl.content.text import Cleaner
-from pagecrawl.export.parquet import write_parquet
 from pagecrawl.model.terminal import printable
 
 Row = Mapping[str, object]
@@ -33,17 +30,6 @@ class Deletion(dict[str, object]):
         super().__init__(url=url, deleted=True)
 
 
-def row_of(names: Sequence[str], cleaner: Cleaner, page: Page) -> dict[str, object]:
-    def value(name: str) -> object:
-        if name in ("text", "headings"):
-            return getattr(cleaner.read(page), name)
-        if name == "fetched_at":
-            return page.fetched_at.isoformat(timespec="seconds")
-        return cleaner.markdown(page) if name == "markdown" else getattr(page, name)
-
-    return {name: value(name) for name in names}
-
-
 def write_rows(
     file: BinaryIO, format: str, columns: Sequence[str], rows: Iterable[Row], typed: bool = False
 ) -> None:
@@ -52,6 +38,8 @@ def write_rows(
     `typed` says that the columns are an export's own fields, whose types Parquet can declare.
     """
     if format == "parquet":
+        from pagecrawl.export.parquet import write_parquet
+
         write_parquet(file, columns, rows, typed)
     else:
         {"csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}[format](file, columns, rows)

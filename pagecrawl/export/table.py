@@ -12,11 +12,11 @@ from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.derived.changes import baseline_of
 from pagecrawl.export.chunks import CHUNK_COLUMNS, chunk_rows
-from pagecrawl.export.rows import Deletion, Row, row_of
+from pagecrawl.export.rows import Deletion, Row
 from pagecrawl.model.errors import CrawlFileError
 from pagecrawl.selection.exported import ExportLog
 from pagecrawl.selection.options import COLUMNS
-from pagecrawl.selection.pages import ExportedPages, is_loaded
+from pagecrawl.selection.pages import ExportedPages, is_loaded, row_of
 from pagecrawl.selection.pruning import gone_among
 from pagecrawl.store.database import explained
 

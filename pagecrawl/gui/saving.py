@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from tkinter import filedialog, ttk
 
-from pagecrawl.export import Export
+from pagecrawl.export.formats import Export
 from pagecrawl.gui.statusbar import StatusBar
 from pagecrawl.gui.threads import explain
 from pagecrawl.model.errors import UsageError

@@ -1,7 +1,6 @@
 """What the coordinator needs of the place where a run is kept. store/writer.py is that place."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pagecrawl.model.records import Kind, KnownUrl, Response, State, Visit
@@ -14,14 +13,34 @@ HISTORY_NOTE = "history "  # and a URL; a refresh inherits these
 EarlierUrl = tuple[str, State, int, str | None, Kind, bytes | None, bool]
 
 
+class Past:
+    """The runs before this one. As it stands, there are none."""
+
+    exists = False
+    differences: Sequence[str] = ()  # the seeds and filters in which the last of them differed
+
+    def response(self, url: str, with_body: bool = True) -> Response | None:
+        """The URL as the latest run that loaded it has it; a page with its body."""
+        return None
+
+    def note(self, url: str, key: str) -> bytes | None:
+        """A note of that same run."""
+        return None
+
+    def urls(self) -> Iterable[EarlierUrl]:
+        """What runs from the same seeds got an answer for, each URL as it last stood."""
+        return ()
+
+
 class Recorder:
     """As it stands, it is the recorder of a run that keeps nothing."""
 
     keeps_anything = False
     resumed = False
-    has_earlier_runs = False
     run_number = 1
     seconds_before = 0.0
+    settings_before: Mapping[str, Any] = {}  # of the command that last worked on a resumed run
+    past = Past()
 
     def record(self, visit: Visit) -> None:
         """Replace whatever is recorded of the URL."""
@@ -35,11 +54,8 @@ class Recorder:
     def note(self, key: str, value: bytes) -> None:
         """Keep what the coordinator has learnt, for when the run is resumed."""
 
-    def commit(self, seconds: float) -> None:
-        """Make all of the above last, together."""
-
-    def start_commit(self, seconds: float) -> None:
-        """The same, without waiting for the disk. A later call raises if it failed."""
+    def commit(self, seconds: float, wait: bool = True) -> None:
+        """Make all of the above last, together. Without `wait`, a later call raises a failure."""
 
     def close(self, seconds: float, state: str) -> None:
         """Commit, and end the run in this state."""
@@ -51,44 +67,20 @@ class Recorder:
         """Those whose keys start so, in the order of their keys."""
         return iter(())
 
-    def settings_before(self) -> dict[str, Any]:
-        """Those of the command that last worked on a resumed run."""
-        return {}
-
     def known_urls(self) -> Iterator[KnownUrl]:
         return iter(())
-
-    def pages_by_host(self) -> Counter[str]:
-        return Counter()
 
     def stored(self, url: str, with_body: bool = True) -> Visit | None:
         """What this run has committed of a URL."""
         return None
 
-    def latest_pages(self, prefix: str) -> Iterator[Visit]:
-        """The committed pages whose URLs start so, with bodies; then those of earlier runs."""
+    def pages(self, prefix: str, sizes: range | None = None) -> Iterator[Visit]:
+        """Committed pages whose URLs start so, with bodies.
+
+        All of this run that have one of `sizes`; or else the latest few of each run.
+        """
         return iter(())
-
-    def pages_sized(self, prefix: str, sizes: range) -> Iterator[Visit]:
-        """The same of this run alone, if their bodies have one of these sizes."""
-        return iter(())
-
-    def earlier_note(self, url: str, key: str) -> bytes | None:
-        """A note of the run from which `earlier` takes the URL."""
-        return None
-
-    def earlier_urls(self) -> Iterator[EarlierUrl]:
-        """What earlier runs from the same seeds got an answer for, each URL as it last stood."""
-        return iter(())
-
-    def differences_from_before(self) -> list[str]:
-        """The seeds and filters in which the run before differed."""
-        return []
 
     def inherit(self, everything: bool) -> bool:
         """Take over the pages' histories; and with `everything` the pages too, if that is sound."""
         return False
-
-    def earlier(self, url: str, with_body: bool = True) -> Response | None:
-        """The URL as the latest earlier run that loaded it has it; a page with its body."""
-        return None

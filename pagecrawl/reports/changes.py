@@ -43,6 +43,7 @@ class ChangeReport:
         self.baseline, self.changes, self.site_changes = compare(
             reader, options.drop, progress=progress, since=options.since
         )
+        self._before = reader.at(self.baseline.id) if self.baseline else reader
         if options.text or options.drop:
             self.changes = self.changes._replace(changed=self.changes.edited)
 
@@ -112,17 +113,15 @@ class ChangeReport:
         added, changed, gone, edited = self.changes
         others = sorted(set(changed).difference(edited))
         for name, urls in ("edited", edited), ("added", added), ("gone", gone), ("changed", others):
-            run = self.baseline if name == "gone" and self.baseline else self.reader.run
             for url in urls:
-                page = self.reader.page(url, run.id)
+                page = (self._before if name == "gone" else self.reader).page(url)
                 diff = () if name in ("added", "gone") else self._diff(url)
                 yield Entry(name, url, page.title if page else "", diff)
 
     def _diff(self, url: str) -> Iterator[str]:
         """A unified diff of a changed page's text, or of its source if the text is the same."""
-        assert self.baseline
-        runs, rules = (self.baseline.id, self.reader.run.id), LinkRules.of(self.reader.run)
-        old, new = (self.reader.page(url, run) for run in runs)
+        runs, rules = (self._before.run.id, self.reader.run.id), LinkRules.of(self.reader.run)
+        old, new = self._before.page(url), self.reader.page(url)
         assert old and new
         before, after = (
             text_of(version_without(page, self._drop, rules).lines) for page in (old, new)

@@ -123,9 +123,16 @@ class Run:
         self._note_problems(visits)
         return visits
 
+    def next_visit(self, wait: float = STEP_SECONDS) -> Visit | None:
+        """One at a time. The others of its step wait as if they had been taken back."""
+        visits = self.step(wait)
+        self._unseen += reversed(visits[1:])
+        return visits[0] if visits else None
+
     def visits(self) -> Iterator[Visit]:
         while not self.over:
-            yield from self.step()
+            if visit := self.next_visit():
+                yield visit
 
     def load_anew(self, target: Target) -> Iterator[Visit]:
         """Crawl from this URL as if no other were known, with the same cookies, rules and pace."""
@@ -159,6 +166,7 @@ class Run:
         """Commit and let the workers go. A run that has not ended stays resumable."""
         if self._final is None:
             self.stop()
+            self._unseen = [visit for visit in self._unseen if visit.state == "page"]
             self._final = self._ledger.summary(self._ending() or "interrupted")
             with self._resources:
                 urls = "\n".join(page.url for page in self._unseen)

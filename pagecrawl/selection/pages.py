@@ -1,7 +1,7 @@
 """The pages of one export, as every format gets them: chosen, without duplicates, and counted."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from operator import attrgetter
@@ -143,6 +143,17 @@ class ExportedPages:
         for value in values:
             self.count += 1
             yield value
+
+
+def row_of(names: Sequence[str], cleaner: Cleaner, page: Page) -> dict[str, object]:
+    def value(name: str) -> object:
+        if name in ("text", "headings"):
+            return getattr(cleaner.read(page), name)
+        if name == "fetched_at":
+            return page.fetched_at.isoformat(timespec="seconds")
+        return cleaner.markdown(page) if name == "markdown" else getattr(page, name)
+
+    return {name: value(name) for name in names}
 
 
 def is_loaded(visit: Visit) -> bool:

@@ -4,13 +4,14 @@ import copy
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.model.errors import CrawlFileError
 from pagecrawl.model.records import State, Visit
 from pagecrawl.model.summary import RunWarning, Summary, Tally
-from pagecrawl.store import bodies
 from pagecrawl.store.database import explained
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import is_locked
@@ -38,7 +39,15 @@ class CrawlReader:
         db: sqlite3.Connection | None = None,
     ) -> None:
         self.path = os.fspath(path)
-        self._open(run, db)
+        with explained(self.path), ExitStack() as on_error:
+            # Asked first: a crawl that ends just after the snapshot is taken was not killed.
+            was_crawling = db is not None or is_locked(self.path)
+            self.snapshot = on_error.enter_context(closing(Snapshot(self.path, db)))
+            self.db = self.snapshot.db
+            self.history = History(self.db)
+            self.run = self._choose(run)
+            self._is_crawling = was_crawling or is_locked(self.path)
+            on_error.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -134,17 +143,17 @@ class CrawlReader:
         row = next(self.rows(query, run or self.run.id, url), None)
         return visit_from_row(row) if row else None
 
-    def pages(self, run: int | None = None) -> Iterator["Page"]:
+    def pages(self) -> Iterator["Page"]:
         """The loaded pages, in URL order, one in memory at a time."""
-        return map(self._page_of, self.visits("page", run))
+        return map(self._page_of, self.visits("page"))
 
-    def files(self, run: int | None = None) -> Iterator["Page"]:
+    def files(self) -> Iterator["Page"]:
         """The stored files and assets, in URL order, one in memory at a time."""
-        return map(self._page_of, self.visits("file", run))
+        return map(self._page_of, self.visits("file"))
 
-    def page(self, url: str, run: int | None = None) -> "Page | None":
+    def page(self, url: str) -> "Page | None":
         """The page or stored file at a URL."""
-        visit = self.visit(url, run)
+        visit = self.visit(url)
         return self._page_of(visit) if visit and visit.state in ("page", "file") else None
 
     def with_body(self, visit: Visit) -> Visit:
@@ -161,11 +170,12 @@ class CrawlReader:
 
     def body_pieces(self, visit: Visit) -> Iterator[bytes]:
         """The body as it was received, unpacked, in pieces that fit in memory."""
-        if visit.response and visit.response.sha256:
-            with explained(self.path):
-                if not bodies.is_stored(self.db, visit.response.sha256):
-                    raise self._lacking_body(visit)
-                yield from bodies.read_pieces(self.db, visit.response.sha256)
+        sha256 = visit.response and visit.response.sha256
+        return map(unpack, self._frames(sha256, visit) if sha256 else ())
+
+    def has_body(self, sha256: bytes) -> bool:
+        queries = (f"SELECT 1 FROM {table} WHERE sha256 = ?" for table in ("bodies", "body_parts"))
+        return any(any(self.rows(query, sha256)) for query in queries)
 
     def path_to(self, url: str) -> list[Visit]:
         """The links by which the crawl came to a URL, from its seed; empty if it is unknown."""
@@ -176,20 +186,6 @@ class CrawlReader:
             step = visit.referrer
         return list(reversed(path.values()))
 
-    def _open(self, run: int | Literal["last"] | None, db: sqlite3.Connection | None) -> None:
-        with explained(self.path):
-            # Asked first: a crawl that ends just after the snapshot is taken was not killed.
-            was_crawling = db is not None or is_locked(self.path)
-            self.snapshot = Snapshot(self.path, db)
-            try:
-                self.db = self.snapshot.db
-                self.history = History(self.db)
-                self.run = self._choose(run)
-                self._is_crawling = was_crawling or is_locked(self.path)
-            except BaseException:
-                self.snapshot.close()
-                raise
-
     def _page_of(self, visit: Visit) -> "Page":
         from pagecrawl.content.page import LargeFile, Page, is_too_large_to_read
 
@@ -198,14 +194,17 @@ class CrawlReader:
         return Page(self.with_body(visit))
 
     def _packed(self, sha256: bytes, visit: Visit) -> bytes:
-        with explained(self.path):
-            packed = bodies.read_packed(self.db, sha256)
-        if packed is None:
-            raise self._lacking_body(visit)
-        return packed
+        """As one frame, however large it is."""
+        frames = list(self._frames(sha256, visit))
+        return frames[0] if len(frames) == 1 else pack(b"".join(map(unpack, frames)))
 
-    def _lacking_body(self, visit: Visit) -> CrawlFileError:
-        return CrawlFileError(f"{self.path} lacks the body of {visit.url}")
+    def _frames(self, sha256: bytes, visit: Visit) -> Iterator[bytes]:
+        """Most bodies are one row. A very large one has a row for each part."""
+        rows = list(self.rows("SELECT zstd FROM bodies WHERE sha256 = ?", sha256))
+        if not (rows or self.has_body(sha256)):
+            raise CrawlFileError(f"{self.path} lacks the body of {visit.url}")
+        parts = "SELECT zstd FROM body_parts WHERE sha256 = ? ORDER BY part"
+        return (frame for (frame,) in rows or self.rows(parts, sha256))
 
     def _choose(self, run: int | Literal["last"] | None) -> StoredRun:
         last = self.runs()[-1]

@@ -2,28 +2,24 @@
 
 import json
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from functools import cached_property
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from pagecrawl.model import spool
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import CrawlFileError
-from pagecrawl.model.recorder import HISTORY_NOTE, EarlierUrl, Recorder
-from pagecrawl.model.records import TYPES_WITH_ASSETS, KnownUrl, Response, Visit
+from pagecrawl.model.recorder import HISTORY_NOTE, Recorder
+from pagecrawl.model.records import KnownUrl, Response, Visit
 from pagecrawl.model.summary import RunWarning, Tally
-from pagecrawl.model.urls import host_of
 from pagecrawl.store import schema
-from pagecrawl.store.bodies import write_in_parts
 from pagecrawl.store.committer import Committer
 from pagecrawl.store.database import explained, fit_log_to_file, open_for_crawl, transaction
 from pagecrawl.store.history import History
 from pagecrawl.store.lock import crawl_lock
-from pagecrawl.store.past import Past
+from pagecrawl.store.past import StoredPast
 from pagecrawl.store.reader import CrawlReader
-from pagecrawl.store.runs import begin_run, differences, drop_runs, list_runs
+from pagecrawl.store.runs import begin_run, drop_runs, list_runs
 
 LATEST_PAGES = 20
 
@@ -34,6 +30,7 @@ class CrawlWriter(Recorder):
     """The recorder of a run that has a file."""
 
     keeps_anything = True
+    past: StoredPast
 
     def __init__(self, path: str, seeds: Sequence[str], config: Config) -> None:
         _check_place(path)
@@ -47,18 +44,14 @@ class CrawlWriter(Recorder):
                 schema.upgrade(self._db)
                 runs_before = list_runs(self._db)
                 self.resumed = begin_run(self._db, seeds, config)
-            self._settings_before = runs_before[-1].settings if self.resumed else {}
+            self.settings_before = runs_before[-1].settings if self.resumed else {}
             self._reader = CrawlReader(path, "last", self._db)
-            *earlier, run = self._reader.runs()
+            self.past = StoredPast(self._reader, self._wait)
             (self._last_response,) = next(self._reader.rows("SELECT max(id) FROM responses"))
             self._resources = stack.pop_all()
         self._committer = Committer(self._db)
-        self._run = run.id
-        self._earlier_runs = [each.id for each in reversed(earlier)]
-        self.has_earlier_runs = bool(earlier)
-        self.run_number = run.id
-        self._differences = differences(earlier[-1], seeds, run.settings) if earlier else []
-        self.seconds_before = run.seconds
+        self._run = self.run_number = self._reader.run.id
+        self.seconds_before = self._reader.run.seconds
         self._urls: dict[str, tuple[Any, ...]] = {}
         self._responses: list[tuple[Any, ...]] = []
         self._bodies: dict[bytes | None, bytes] = {}
@@ -91,34 +84,26 @@ class CrawlWriter(Recorder):
         stored.update(note for note in self._notes.items() if note[0].startswith(prefix))
         return iter(sorted(stored.items()))
 
-    def settings_before(self) -> dict[str, Any]:
-        return self._settings_before
-
     def add_body(self, response: Response) -> None:
         """Store the body that a response brings, if it does. `record` does this by itself."""
         if response.packed is not None:
             self._bodies[response.sha256] = response.packed
         elif response.spool and response.sha256:
-            with explained(self._path), self._committer.transaction():
-                write_in_parts(self._db, response.sha256, spool.packed_parts(response.spool))
+            with self._transaction():  # so that a body is never there in part
+                if not self._reader.has_body(response.sha256):
+                    for number, packed in enumerate(spool.packed_parts(response.spool)):
+                        row = response.sha256, number, packed
+                        self._db.execute("INSERT INTO body_parts VALUES (?,?,?)", row)
             spool.discard(response.spool)
 
     def mark_imported(self, file: str) -> None:
         """The run's answers come from this archive, and not from a crawl."""
-        with explained(self._path), self._committer.transaction():
+        with self._transaction():
             self._db.execute("INSERT INTO imports VALUES (?,?)", (self._run, file))
 
-    def commit(self, seconds: float, state: str = "running") -> None:
-        self._write(seconds, state)
-        self._wait()
-
-    def start_commit(self, seconds: float) -> None:
-        self._write(seconds, "running")
-        self._committer.commit_meanwhile()
-
-    def _write(self, seconds: float, state: str) -> None:
-        db = self._db
-        with explained(self._path), self._committer.transaction():
+    def commit(self, seconds: float, wait: bool = True, state: str = "running") -> None:
+        db, run = self._db, self._run
+        with self._transaction():
             db.executemany("INSERT OR IGNORE INTO bodies VALUES (NULL,?,?)", self._bodies.items())
             db.executemany("REPLACE INTO responses VALUES (?,?,?,?,?,?,?,?,?,?,?)", self._responses)
             db.executemany("REPLACE INTO renderings VALUES (?,?,?,?)", self._renderings)
@@ -128,19 +113,26 @@ class CrawlWriter(Recorder):
                 " WHERE run = ?3 AND url = ?4 AND depth > ?1",
                 self._moves,
             )
-            self._write_notes_and_warnings()
+            notes = ((run, key, value) for key, value in self._notes.items())
+            db.executemany("REPLACE INTO notes VALUES (?,?,?)", notes)
+            if self._warnings is not None:
+                db.execute("DELETE FROM warnings WHERE run = ?", (run,))
+                warnings = ((run, each["code"], each["message"]) for each in self._warnings)
+                db.executemany("INSERT INTO warnings VALUES (?,?,?)", warnings)
             fit_log_to_file(db)
-            db.execute(
-                "UPDATE runs SET state = ?, seconds = ? WHERE id = ?", (state, seconds, self._run)
-            )
+            db.execute("UPDATE runs SET state = ?, seconds = ? WHERE id = ?", (state, seconds, run))
         for buffer in (self._urls, self._responses, self._renderings, self._bodies, self._moves):
             buffer.clear()
         self._notes.clear()
         self._warnings = None
+        if wait:
+            self._wait()
+        else:
+            self._committer.commit_meanwhile()
 
     def close(self, seconds: float, state: str) -> None:
         with self._resources:
-            self.commit(seconds, state)
+            self.commit(seconds, state=state)
             if state != "interrupted":
                 with explained(self._path), transaction(self._db):
                     history = History(self._db)
@@ -157,37 +149,36 @@ class CrawlWriter(Recorder):
             self._run,
         )
 
-    def pages_by_host(self) -> Counter[str]:
-        query = "SELECT url FROM urls WHERE run = ? AND state = 'page'"
-        return Counter(host_of(url) for (url,) in self._reader.rows(query, self._run))
-
     def stored(self, url: str, with_body: bool = True) -> Visit | None:
         self._wait()
         visit = self._reader.visit(url)
         return self._reader.with_body(visit) if visit and with_body else visit
 
-    def latest_pages(self, prefix: str) -> Iterator[Visit]:
-        for run in (self._run, *self._earlier_runs):
-            yield from self._pages(run, prefix, f"ORDER BY response DESC LIMIT {LATEST_PAGES}")
-
-    def pages_sized(self, prefix: str, sizes: range) -> Iterator[Visit]:
-        clause = f"AND responses.size BETWEEN {sizes[0]:d} AND {sizes[-1]:d}"
-        return self._pages(self._run, prefix, clause)
-
-    def earlier_urls(self) -> Iterator[EarlierUrl]:
-        with explained(self._path), self._committer.transaction():
-            return iter(list(self._past.urls()))
-
-    def differences_from_before(self) -> list[str]:
-        return self._differences
+    def pages(self, prefix: str, sizes: range | None = None) -> Iterator[Visit]:
+        runs, clause = (
+            [self._run, *self.past.run_ids],
+            f"ORDER BY response DESC LIMIT {LATEST_PAGES}",
+        )
+        if sizes is not None:
+            runs, clause = [self._run], f"AND size BETWEEN {sizes[0]:d} AND {sizes[-1]:d}"
+        query = (
+            "SELECT url FROM urls JOIN responses ON responses.id = response"
+            f" WHERE urls.run = ? AND url BETWEEN ? AND ? AND state = 'page' {clause}"
+        )
+        for run in runs:
+            self._wait()
+            for (url,) in list(self._reader.rows(query, run, prefix, prefix + "\U0010ffff")):
+                is_outdated = run == self._run and url in self._urls
+                if not is_outdated and (visit := self._reader.visit(url, run)):
+                    yield self._reader.with_body(visit)
 
     def inherit(self, everything: bool) -> bool:
         if "carried" in (notes := dict([*self.notes("carried"), *self.notes("asker")])):
             return True
-        with explained(self._path), self._committer.transaction():
-            past = self._past
+        with self._transaction():
+            past = self.past
             past.copy_notes(HISTORY_NOTE + "*")
-            if self._differences or not (everything and past.was_asked_as(notes["asker"])):
+            if past.differences or not (everything and past.was_asked_as(notes["asker"])):
                 return False
             if not past.carry_over():
                 return False
@@ -196,58 +187,14 @@ class CrawlWriter(Recorder):
         self.commit(self.seconds_before)
         return True
 
-    def earlier_note(self, url: str, key: str) -> bytes | None:
-        self._wait()
-        query = (
-            "SELECT (SELECT value FROM notes WHERE notes.run = urls.run AND key = ?) FROM urls"
-            " WHERE run = ? AND url = ? AND (state IN ('page', 'file') OR reason = 'sitemap')"
-        )
-        rows = (
-            row for run in self._earlier_runs for row in self._reader.rows(query, key, run, url)
-        )
-        notes: list[bytes | None] = [note for (note,) in rows]
-        return notes[0] if notes else None
-
-    def earlier(self, url: str, with_body: bool = True) -> Response | None:
-        self._wait()
-        for run in self._earlier_runs:
-            visit = self._reader.visit(url, run)
-            if visit and (visit.state in ("page", "file") or visit.reason == "sitemap"):
-                # A worker reads these again for their links, also after a 304.
-                is_read = (
-                    visit.state != "file"
-                    or (visit.response and visit.response.content_type) in TYPES_WITH_ASSETS
-                )
-                return (self._reader.with_body(visit) if is_read and with_body else visit).response
-        return None
-
-    @cached_property
-    def _past(self) -> Past:
-        return Past(self._db, self._reader.run)
-
-    def _pages(self, run: int, prefix: str, clause: str) -> Iterator[Visit]:
-        self._wait()
-        query = (
-            "SELECT url FROM urls JOIN responses ON responses.id = response"
-            f" WHERE urls.run = ? AND url BETWEEN ? AND ? AND state = 'page' {clause}"
-        )
-        for (url,) in list(self._reader.rows(query, run, prefix, prefix + "\U0010ffff")):
-            is_outdated = run == self._run and url in self._urls
-            if not is_outdated and (visit := self._reader.visit(url, run)):
-                yield self._reader.with_body(visit)
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with explained(self._path), self._committer.transaction():
+            yield
 
     def _wait(self) -> None:
         with explained(self._path):
             self._committer.wait()
-
-    def _write_notes_and_warnings(self) -> None:
-        db, run = self._db, self._run
-        notes = ((run, key, value) for key, value in self._notes.items())
-        db.executemany("REPLACE INTO notes VALUES (?,?,?)", notes)
-        if self._warnings is not None:
-            db.execute("DELETE FROM warnings WHERE run = ?", (run,))
-            warnings = ((run, each["code"], each["message"]) for each in self._warnings)
-            db.executemany("INSERT INTO warnings VALUES (?,?,?)", warnings)
 
     def _add_response(self, response: Response) -> int:
         response = response.without_cookie_values()

@@ -68,7 +68,7 @@ def test_a_large_file_passes_in_bounded_memory_and_goes_with_its_run():
         tracemalloc.stop()
     assert read.digest() == expected.digest()
     file = writer(keep_runs=1)
-    assert file.earlier(SEED).sha256 == expected.digest()
+    assert file.past.response(SEED).sha256 == expected.digest()
     file.record(visit._replace(response=answer(b"small")))
     file.close(1, "finished")
     with open_crawl(DB) as file:

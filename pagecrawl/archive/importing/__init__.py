@@ -75,7 +75,7 @@ def _read(
         captures.take(record)
         if captures.held_bytes > COMMIT_BYTES or time.monotonic() - committed > COMMIT_SECONDS:
             committed, captures.held_bytes = time.monotonic(), 0
-            writer.start_commit(committed - started)
+            writer.commit(committed - started, wait=False)
         if progress:
             progress(file.tell() - position)
             position = file.tell()

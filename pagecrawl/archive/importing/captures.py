@@ -75,7 +75,7 @@ class Captures:
         self._pairing.finish()
         for target, fields, head in self._revisits:
             if not self._resolve(target, fields, head):
-                earlier = self._writer.earlier(target.url)
+                earlier = self._writer.past.response(target.url)
                 if earlier and (head.status == 304 or _has_digest(earlier, fields)):
                     result: Result = earlier._replace(
                         fetched_at=head.fetched_at, source="unchanged"

@@ -23,9 +23,9 @@ class Resumption:
         self._now = json.loads(json.dumps(config.public_settings()))
         self._now["credentials"] = has_credentials
         noted = dict(recorder.notes(_OPTIONS_NOTE)).get(_OPTIONS_NOTE)
-        before = json.loads(noted) if noted else recorder.settings_before()
+        before = json.loads(noted) if noted else recorder.settings_before
         # A run of the first release has no word on rendering, since it did none.
-        self._before: dict[str, Any] = self._now | (before and _UNRENDERED | before)
+        self._before: dict[str, Any] = self._now | (before and _UNRENDERED | dict(before))
         self._lifted = set[str]().union(
             (name for name, why in REASONS.items() if any(map(self._changed, why.lifted_by))),
             ("max-pages-per-host",) if config.resume else (),

@@ -36,7 +36,7 @@ class Noise(Hold):
         self._asked: dict[str, Response] = {}
         self._comparisons = defaultdict[str, _Comparison](_Comparison)
         # A budget goes to pages that have changed, so their share says nothing.
-        self._compares = recorder.has_earlier_runs and not config.budget
+        self._compares = recorder.past.exists and not config.budget
 
     def load_again(self, page: Visit) -> None:
         self._to_ask.append(page)
@@ -73,7 +73,7 @@ class Noise(Hold):
         comparison, now = self._comparisons[host_of(page.url)], page.response
         if comparison.pages >= COMPARED_PAGES or not now or now.size > MAX_SIZE:
             return
-        before = now if now.source != "network" else self._recorder.earlier(page.url)
+        before = now if now.source != "network" else self._recorder.past.response(page.url)
         comparison.pages += before is not None
         # A server that vouches for its pages with a validator does not make them anew.
         if before and before.sha256 != now.sha256 and not now.header("etag"):

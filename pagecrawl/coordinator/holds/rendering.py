@@ -94,7 +94,7 @@ class RenderPolicy(Hold):
     def _surely_needs_browser(self, target: Target, trimmed: Trimmed) -> bool:
         if self._always or trimmed.is_shell or trimmed.awaits_script or "#" in target.url:
             return True
-        earlier = self._recorder.earlier(target.url) if self._refresh else None
+        earlier = self._recorder.past.response(target.url) if self._refresh else None
         return bool(earlier and earlier.rendering)
 
     def _by_samples(self, arrival: Arrival, outline: Outline) -> Release | None:
@@ -164,7 +164,7 @@ class RenderPolicy(Hold):
         return {link for link in found if link != url and is_web(link) and host_of(link) == host}
 
     def _renders_as_before(self, url: str, response: Response) -> bool:
-        earlier = self._recorder.earlier(url)
+        earlier = self._recorder.past.response(url)
         before, now = earlier and earlier.rendering, response.rendering
         return (before and before.sha256) == (now and now.sha256)
 

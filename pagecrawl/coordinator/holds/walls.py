@@ -135,7 +135,7 @@ class Walls(Hold):
         unjudged = len(answer.urls) - answer.urls_judged if answer else 1
         is_odd = ending.is_dead_end and ending.linked_pages >= LINKED_PAGES
         is_repeated = answer is not None and answer.is_repeated and unjudged >= MANY
-        has_cause = is_odd or is_repeated or self._recorder.has_earlier_runs
+        has_cause = is_odd or is_repeated or self._recorder.past.exists
         if not (has_cause and unjudged) or url.startswith(self._folder) or "#" in url:
             return None
         visit = self._answers.recent.get(url) or self._recorder.stored(url)
@@ -149,7 +149,7 @@ class Walls(Hold):
         return None
 
     def _was_another_page(self, url: str, now: Response) -> bool:
-        before = self._recorder.earlier(url) if now.source != "unchanged" else None
+        before = self._recorder.past.response(url) if now.source != "unchanged" else None
         if not before or before.sha256 == now.sha256:
             return False
         old, new = source_of(before), source_of(now)
@@ -168,7 +168,7 @@ class Walls(Hold):
         """The latest page that was like no other, and the page that first led to the answer."""
         origin, referrer = origin_of(url) + "/", answer.first.referrer or ""
         # If the URL and another were equal before, as shells are, a new design changes both.
-        known = answer.signature, signature_of(url, self._recorder.earlier(url))
+        known = answer.signature, signature_of(url, self._recorder.past.response(url))
 
         def is_good(visit: Visit) -> bool:
             like = self._answers.of(visit.url, visit.response)
@@ -182,7 +182,7 @@ class Walls(Hold):
 
         recent = self._answers.recent
         yield from [*first_good(reversed(recent.values()))] or first_good(
-            self._recorder.latest_pages(origin)
+            self._recorder.pages(origin)
         )
         yield from first_good([recent.get(referrer) or self._recorder.stored(referrer)])
 
@@ -229,7 +229,7 @@ class Walls(Hold):
         size = question.response.size
         sizes = range(size - size // 20 - SIZE_TOLERANCE, size + size // 20 + SIZE_TOLERANCE)
         self._answers.false_sizes.setdefault(host, []).append(sizes)
-        stored = self._recorder.pages_sized(origin_of(question.url) + "/", sizes)
+        stored = self._recorder.pages(origin_of(question.url) + "/", sizes)
         for visit in chain(self._answers.recent.values(), stored):
             is_candidate = visit.url not in found and host_of(visit.url) == host
             if is_candidate and signature_of(visit.url, visit.response) == answer.signature:

@@ -58,7 +58,7 @@ class Ledger:
         if now - self._committed >= COMMIT_SECONDS:
             self._committed = now
             self.warnings.save()
-            self._recorder.start_commit(self.seconds())
+            self._recorder.commit(self.seconds(), wait=False)
 
     def pause(self) -> None:
         """Commit, and stop counting the time until `carry_on`."""

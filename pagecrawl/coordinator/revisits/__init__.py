@@ -45,7 +45,7 @@ class Revisits(Hold):
         return Release(ended=[(Target("", kind="probe"), Outcome(unlinked=unlinked))])
 
     def warnings(self) -> Iterator[RunWarning]:
-        if differences := self._recorder.differences_from_before():
+        if differences := self._recorder.past.differences:
             message = (
                 f"The run before was another crawl ({'; '.join(differences)});"
                 " pagecrawl update DB repeats a file's own seeds and options."

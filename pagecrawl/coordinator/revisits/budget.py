@@ -84,7 +84,7 @@ class Budget(Hold):
 
     def _redated(self, url: str, dates: dict[str, str]) -> list[str]:
         """The pages whose dates a sitemap or a feed gives otherwise than last time."""
-        earlier = self._recorder.earlier(url)
+        earlier = self._recorder.past.response(url)
         before = (
             parse_sitemap(unpack(earlier.packed), url).dates if earlier and earlier.packed else {}
         )

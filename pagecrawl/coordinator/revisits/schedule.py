@@ -30,7 +30,7 @@ class Schedule:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._now = recorder.run_number
-        self.earlier = {row[0]: row[1:] for row in recorder.earlier_urls()}
+        self.earlier = {row[0]: row[1:] for row in recorder.past.urls()}
         notes = dict(recorder.notes(HISTORY_NOTE))
         self._unknown = Record(int(notes.pop(_START_NOTE, self._now - 1)))
         recorder.note(_START_NOTE, b"%d" % self._unknown.asked_in)
