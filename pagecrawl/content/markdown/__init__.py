@@ -19,13 +19,18 @@ MAX_CELL_LENGTH = 2000  # in a table with no header, a longer cell is a page's w
 
 
 def to_markdown(blocks: Sequence[Block], base: str, encoding: str, link_urls: bool) -> str:
-    text = "".join(_Writer(SpanReader(base, encoding, link_urls)).write(blocks)).lstrip("\n")
+    if not blocks:
+        return ""
+    has_formulas = next(blocks[0].box.element.getroottree().iter(FORMULA), None) is not None
+    writer = _Writer(SpanReader(base, encoding, link_urls), has_formulas)
+    text = "".join(writer.write(blocks)).lstrip("\n")
     return text + "\n" if text else ""
 
 
 class _Writer:
-    def __init__(self, spans: SpanReader) -> None:
+    def __init__(self, spans: SpanReader, has_formulas: bool) -> None:
         self._spans = spans
+        self._has_formulas = has_formulas
         self._nesting = Nesting()
         self._holds_data: dict[HtmlElement, bool] = {}
 
@@ -42,7 +47,7 @@ class _Writer:
             text = fenced(block.text, element.get(LANGUAGE, ""))
         elif element.tag == "hr":
             text = "" if "li" in block.box.path else "---"
-        elif _is_display_formula(block) and not is_bare_safe(block.text):
+        elif self._has_formulas and _is_display_formula(block) and not is_bare_safe(block.text):
             text = fenced(block.text, "math")
         elif (text := write_inline(self._spans.read(block))) and block.heading:
             # A heading's last #s are taken for decoration.

@@ -27,10 +27,14 @@ class Nesting:
         self._items: dict[HtmlElement, _Item] = {}  # those that have been opened
         self._numbers: dict[HtmlElement, int] = {}
         self._after_paragraph = False
+        self._containers_of: dict[HtmlElement | None, list[HtmlElement]] = {}
 
     def place(self, element: HtmlElement, text: str, is_paragraph: bool) -> str:
         """`text` behind the markers of all that is around `element`, after its gap."""
-        around, last = _containers(element), self._around
+        around, last = self._containers(element), self._around
+        if not around:
+            self._around = around
+            return "\n\n" + text
         shared = 0
         while shared < min(len(around), len(last)) and around[shared] is last[shared]:
             shared += 1
@@ -48,7 +52,26 @@ class Nesting:
         if is_paragraph and len(around) > shared:
             first += _task_box(around[-1])
         self._around, self._after_paragraph = around, is_paragraph
-        return gap + first + text.replace("\n", "\n" + "".join(map(self._indent, around)))
+        if "\n" in text:
+            text = text.replace("\n", "\n" + "".join(map(self._indent, around)))
+        return gap + first + text
+
+    def _containers(self, element: HtmlElement) -> list[HtmlElement]:
+        """The list items and quotations around an element, outermost first."""
+        unknown = [element]
+        while (parent := unknown[-1].getparent()) is not None and parent not in self._containers_of:
+            unknown.append(parent)
+        around = self._containers_of.get(parent, [])
+        for each in reversed(unknown):
+            container = each
+            if each.tag in _LIST_TAGS and parent is not None and parent.tag in _LIST_TAGS:
+                # A list directly in a list looks like a part of the item before it.
+                previous = each.getprevious()
+                container = previous if previous is not None and previous.tag == "li" else each
+            if container.tag in ("li", "blockquote"):
+                around = [*around, container][:MAX_NESTING]
+            self._containers_of[each], parent = around, each
+        return around
 
     def _indent(self, container: HtmlElement) -> str:
         return " " * len(self._items[container].marker) if container.tag == "li" else "> "
@@ -79,18 +102,6 @@ class Nesting:
         # Only a list that starts at 1 can interrupt a paragraph.
         is_nested = bool(outer) and outer[-1].tag == "li" and outer == self._around
         return is_nested and self._after_paragraph and item.number in (None, 1)
-
-
-def _containers(element: HtmlElement) -> list[HtmlElement]:
-    """The list items and quotations around an element, outermost first."""
-    found = []
-    for each in (element, *element.iterancestors("li", "blockquote", *_LIST_TAGS)):
-        if each.tag in ("li", "blockquote"):
-            found.append(each)
-        elif each.tag in _LIST_TAGS and getattr(each.getparent(), "tag", None) in _LIST_TAGS:
-            # A list directly in a list looks like a part of the item before it.
-            found.extend(li for li in [each.getprevious()] if li is not None and li.tag == "li")
-    return found[::-1][:MAX_NESTING]
 
 
 def _task_box(item: HtmlElement) -> str:

@@ -6,9 +6,10 @@ _SPECIAL = re.compile(
     r"[\\`*\[\]<~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])"
     r"|\$(?=\S[^$]*(?<=\S)\$(?!\d))"  # many renderers take $this$ for a formula
 )
+_MAY_BE_SPECIAL = re.compile(r"[\\`*\[\]<~&_$]")  # ten times as quick to look for
 # What would start a heading, a list, a quotation or a rule, or underline a heading or a table's.
 _BLOCK_START = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |$)|[-=:|][-=:| ]*$))", re.M)
-_URL_ESCAPES = str.maketrans({each: f"%{ord(each):02X}" for each in " ()<>\\`|"})
+_UNSAFE_IN_URL = re.compile(r"[ ()<>\\`|]")
 # In TeX between bare dollar signs, CommonMark would take these for markup, or drop a backslash.
 _MARKUP_IN_TEX = re.compile(
     r"[`*$]|~~|<[^ \d=]|<[^ ]*@|\][(:]|&#?\w+;|\\[^A-Za-z ]|\\$|(?<![^\W_])_|^\[|^~|~$"
@@ -16,20 +17,23 @@ _MARKUP_IN_TEX = re.compile(
 
 
 def escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", text)
+    return _SPECIAL.sub(r"\\\g<0>", text) if _MAY_BE_SPECIAL.search(text) else text
 
 
 def escape_line_starts(text: str) -> str:
-    return _BLOCK_START.sub(r"\g<0>\\", text)
+    return _BLOCK_START.sub(r"\g<0>\\", text) if "\n" in text or _BLOCK_START.match(text) else text
 
 
 def destination(url: str) -> str:
-    return re.sub(r"&(?=#?\w+;)", r"\\&", url.translate(_URL_ESCAPES))
+    url = _UNSAFE_IN_URL.sub(lambda found: f"%{ord(found[0]):02X}", url)
+    return re.sub(r"&(?=#?\w+;)", r"\\&", url) if "&" in url else url
 
 
 def code_span(code: str) -> str:
-    fence, pad = _fence_for(code, 1), " " if "`" in code else ""
-    return f"{fence}{pad}{code}{pad}{fence}"
+    if "`" not in code:
+        return f"`{code}`"
+    fence = _fence_for(code, 1)
+    return f"{fence} {code} {fence}"
 
 
 def fenced(code: str, language: str = "") -> str:

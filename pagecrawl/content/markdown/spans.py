@@ -1,12 +1,16 @@
-"""The inside of a block as a flat list of spans, each with all the markup that applies to it."""
+"""The inside of a block as a flat list of spans, each with all the markup that applies to it.
+
+A manual has millions of spans, so they are plain tuples and integers: named ones made an export
+take twice as long.
+"""
 
 import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from lxml.html import HtmlElement
 
-from pagecrawl.content.blocks import Block, Part, contents, without_break_hints
+from pagecrawl.content.blocks import Block, Part, without_break_hints
 from pagecrawl.content.editing import FORMULA, LINE_BREAK, SIGN
 from pagecrawl.content.images import image_source
 from pagecrawl.content.markdown.escaping import destination, escape, formula
@@ -14,43 +18,23 @@ from pagecrawl.content.visible.inline import STRUCK_TAGS
 from pagecrawl.model.urls import resolve
 
 MAX_WRAPPERS = 4
+ITALIC, BOLD, STRUCK, CODE, LINKED = 1, 2, 4, 8, 16  # the bits of a style
+DELIMITERS = ("", "*", "**", "***", "~~", "~~", "~~", "~~") * 4  # by style
 
-_CODE_TAGS = frozenset({"code", "kbd", "samp", "tt", "pre"})
+_STYLE_OF_TAG: dict[object, int] = {
+    **dict.fromkeys(("code", "kbd", "samp", "tt", "pre"), CODE),
+    **dict.fromkeys(("b", "strong"), BOLD),
+    **dict.fromkeys(("i", "em"), ITALIC),
+    **dict.fromkeys(STRUCK_TAGS, STRUCK),
+}
+_STYLING_TAGS = frozenset({*_STYLE_OF_TAG, "a", "sup", "sub"})
+_AROUND_BLOCKS = frozenset({"a", *STRUCK_TAGS})
 _LINKED_SCHEMES = ("http:", "https:", "mailto:", "ftp:", "tel:")
-_SPACES_AND_CORE = re.compile(r"(\s*+)(.*\S|)(\s*)", re.S)
 
 Kind = Literal["text", "code", "markup"]
-Wrapper = tuple[str, str]  # what opens and what closes a link, a superscript or a subscript
-
-
-class Style(NamedTuple):
-    wrappers: tuple[Wrapper, ...] = ()  # outermost first
-    bold: bool = False
-    italic: bool = False
-    struck: bool = False
-    code: bool = False
-
-    @property
-    def delimiter(self) -> str:
-        return "~~" if self.struck else "**" * self.bold + "*" * self.italic
-
-    @property
-    def is_linked(self) -> bool:
-        return any(opening == "[" for opening, _ in self.wrappers)
-
-    def shared_with(self, other: "Style") -> "Style":
-        """For the space between two spans: Markdown wants it outside of their markup."""
-        pairs = enumerate(zip(self.wrappers, other.wrappers, strict=False))
-        depth = next((n for n, (a, b) in pairs if a != b), len(other.wrappers))
-        if self.wrappers == other.wrappers and self.delimiter == other.delimiter:
-            return self._replace(code=self.code and other.code)
-        return Style(self.wrappers[:depth])
-
-
-class Span(NamedTuple):
-    kind: Kind
-    text: str  # a line break is "\n"
-    style: Style
+# What opens and what closes each link, superscript or subscript, outermost first.
+Wrappers = tuple[tuple[str, str], ...]
+Span = tuple[Kind, str, int, Wrappers]  # the integer is its style
 
 
 class SpanReader:
@@ -58,60 +42,54 @@ class SpanReader:
         self._base = base
         self._encoding = encoding
         self._link_urls = link_urls
+        self._urls: dict[str, str | None] = {}
 
-    def read(self, block: Block) -> list[Span]:
-        """With white space collapsed, and none at either end."""
-        spans: list[Span] = []
-        gap, is_loose = "", False
-        for span in self._raw_spans(block):
-            before, core, after = "", span.text, ""
-            if span.kind != "markup" and (match := _SPACES_AND_CORE.fullmatch(span.text)):
-                before, core, after = match.groups()
-                core = " ".join(core.split())
-            gap += before
-            is_loose |= bool(before) and not span.style.code
-            if core:
-                if gap and spans:
-                    spans.append(_gap(gap, spans[-1].style.shared_with(span.style), is_loose))
-                spans.append(span._replace(text=core))
-                gap, is_loose = after, bool(after) and not span.style.code
-        return spans
+    def read(self, block: Block) -> Iterator[Span]:
+        """With white space collapsed, and none at either end. A line break is "\\n"."""
+        return _collapsed(self._as_written(block))
 
-    def _raw_spans(self, block: Block) -> Iterator[Span]:
-        style, box = Style(), block.box
-        while box.parent and not {"a", *STRUCK_TAGS}.isdisjoint(box.path):
-            if box.element.tag in ("a", *STRUCK_TAGS):  # around whole blocks
-                style = self._styled(box.element, style)
+    def _as_written(self, block: Block) -> Iterator[Span]:
+        box, style = block.box, 0
+        wrappers: Wrappers = ()
+        while box.parent and not _AROUND_BLOCKS.isdisjoint(box.path):
+            if box.element.tag in _AROUND_BLOCKS:
+                style, wrappers = self._styled(box.element, style, wrappers)
             box = box.parent
-        waiting: list[tuple[Part, Style]] = [(part, style) for part in reversed(block.parts)]
+        waiting: list[tuple[Part, int, Wrappers]]
+        waiting = [(part, style, wrappers) for part in reversed(block.parts)]
         while waiting:
-            part, style = waiting.pop()
-            if isinstance(part, str):
-                # In a link's text, "]:" could pass for the definition of a link.
-                is_code = style.code and not ("]" in part and style.is_linked)
+            part, style, wrappers = waiting.pop()
+            if not isinstance(part, str):
+                if (tag := part.tag) in _STYLING_TAGS:
+                    style, wrappers = self._styled(part, style, wrappers)
+                elif tag in ("img", FORMULA):
+                    yield "markup", self._markup(part), style & ~CODE, wrappers
+                    continue
+                elif tag == SIGN or not isinstance(tag, str):
+                    continue
+                for child in part[::-1]:
+                    if tail := child.tail:
+                        waiting.append((tail, style, wrappers))
+                    waiting.append((child, style, wrappers))
+                if not (part := part.text or ""):
+                    continue
+            # In a link's text, "]:" could pass for the definition of a link.
+            is_code = style & CODE and not (style & LINKED and "]" in part)
+            kind: Kind = "code" if is_code else "text"
+            if part.isascii():
+                yield kind, part, style, wrappers
+            else:
                 for line in re.split(f"({LINE_BREAK})", without_break_hints(part)):
-                    yield Span("code" if is_code else "text", line, style)
-            elif part.tag in ("img", FORMULA):
-                yield Span("markup", self._markup(part), style._replace(code=False))
-            elif part.tag != SIGN:
-                inner = self._styled(part, style)
-                waiting.extend((child, inner) for child in reversed(contents(part)))
+                    yield kind, line, style, wrappers
 
-    def _styled(self, element: HtmlElement, style: Style) -> Style:
-        tag = element.tag
-        if tag in _CODE_TAGS:
-            return style._replace(code=True)
-        if tag in ("b", "strong"):
-            return style._replace(bold=True)
-        if tag in ("i", "em"):
-            return style._replace(italic=True)
-        if tag in STRUCK_TAGS:
-            return style._replace(struck=True)
-        if tag in ("sup", "sub") and len(style.wrappers) < MAX_WRAPPERS:
-            return style._replace(wrappers=(*style.wrappers, (f"<{tag}>", f"</{tag}>")))
-        if tag == "a" and not style.is_linked and (url := self._url(element.get("href"))):
-            return style._replace(wrappers=(*style.wrappers, ("[", f"]({url})")))
-        return style
+    def _styled(self, element: HtmlElement, style: int, wrappers: Wrappers) -> tuple[int, Wrappers]:
+        if (tag := element.tag) in _STYLE_OF_TAG:
+            return style | _STYLE_OF_TAG[tag], wrappers
+        if tag == "a" and not style & LINKED and (url := self._url(element.get("href"))):
+            return style | LINKED, (*wrappers, ("[", f"]({url})"))
+        if tag in ("sup", "sub") and len(wrappers) < MAX_WRAPPERS:
+            return style, (*wrappers, (f"<{tag}>", f"</{tag}>"))
+        return style, wrappers
 
     def _markup(self, element: HtmlElement) -> str:
         if element.tag == FORMULA:
@@ -124,12 +102,37 @@ class SpanReader:
     def _url(self, href: str | None) -> str | None:
         if href is None or not self._link_urls:
             return None
-        url = resolve(self._base, href, self._encoding)
-        return destination(url) if url and url.startswith(_LINKED_SCHEMES) else None
+        if href not in self._urls:
+            url = resolve(self._base, href, self._encoding)
+            self._urls[href] = destination(url) if url and url.startswith(_LINKED_SCHEMES) else None
+        return self._urls[href]
 
 
-def _gap(spaces: str, style: Style, is_loose: bool) -> Span:
-    """`is_loose` is for spaces that were not inside code."""
-    if LINE_BREAK in spaces:
-        return Span("text", "\n", style)
-    return Span("code" if style.code and not is_loose else "text", " ", style)
+def _collapsed(spans: Iterable[Span]) -> Iterator[Span]:
+    last = None
+    gap, is_loose = "", False  # a loose gap has spaces that were not inside code
+    for kind, written, style, wrappers in spans:
+        text = written
+        if kind != "markup":
+            text = " ".join(written.split())
+            if written[:1].isspace():
+                gap = "\n" if written == LINE_BREAK else gap or " "
+                is_loose = is_loose or not style & CODE
+        if text:
+            span = kind, text, style, wrappers
+            if gap and last:
+                yield _between(last, span, gap, is_loose)
+            yield (last := span)
+            gap = " " if written[-1] != text[-1] else ""
+            is_loose = bool(gap) and not style & CODE
+
+
+def _between(left: Span, right: Span, gap: str, is_loose: bool) -> Span:
+    """Markdown wants the space between two spans outside of the markup that they do not share."""
+    (_, _, style, wrappers), (_, _, other_style, others) = left, right
+    if wrappers == others and DELIMITERS[style] == DELIMITERS[other_style]:
+        is_code = style & other_style & CODE and gap == " " and not is_loose
+        return "code" if is_code else "text", gap, style, wrappers
+    while wrappers != others[: len(wrappers)]:
+        wrappers = wrappers[:-1]
+    return "text", gap, 0, wrappers
