@@ -1,17 +1,19 @@
 """What `links` and `audit` share: their options, a check in the foreground, and the exit status."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from pagecrawl.cli.crawlfile import output_in
 from pagecrawl.cli.options import QUIET, REQUESTS, VERBOSE, crawl_options
-from pagecrawl.cli.running import run_in_foreground
 from pagecrawl.export.rows import ROW_EXTENSIONS
 from pagecrawl.linkcheck import LinkCheck
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.output import Formats
 from pagecrawl.model.terminal import say
 from pagecrawl.model.values import PATTERNS, SWITCH, listed
-from pagecrawl.run.run import Run
+
+if TYPE_CHECKING:
+    from pagecrawl.run.run import Run
 
 BROKEN_STATUS = 3
 INCONCLUSIVE_STATUS = 8
@@ -38,7 +40,9 @@ class ForegroundCheck(LinkCheck):
         self._verbose = args.verbose
         self._stopped = 0  # the exit status for the signal that stopped the check
 
-    def run_to_end(self, run: Run) -> bool:
+    def run_to_end(self, run: "Run") -> bool:
+        from pagecrawl.cli.running import run_in_foreground  # late, as in LinkCheck
+
         self._stopped = run_in_foreground(run, self._verbose, not self.progress, "checking ")
         if self._stopped:
             say("The check was stopped. Its answers are kept: --check goes on from here.")

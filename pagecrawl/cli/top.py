@@ -10,7 +10,7 @@ from pagecrawl.cli.options import (
     JSON,
     positional,
 )
-from pagecrawl.derived.inventory import highest_ranked, most_linked
+from pagecrawl.derived.inventory import fill_views, highest_ranked, most_linked
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import printable, say
 from pagecrawl.model.values import (
@@ -47,7 +47,9 @@ ARGUMENTS = {
 def run(args: argparse.Namespace) -> int:
     listing = _LISTINGS[args.what]
     with open_crawl_file(args) as reader:
-        rows = listing.find(reader, checked_limit(args.limit), True)
+        limit = checked_limit(args.limit)
+        fill_views(reader, progress=True)
+        rows = listing.find(reader, limit, True)
     if not rows:
         say(f"{args.db} holds no {listing.lacking}.")
     if args.json:

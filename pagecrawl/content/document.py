@@ -1,6 +1,6 @@
 """What every kind of document can be asked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -69,7 +69,8 @@ class Document:
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
         return ""
 
-    def references(self) -> list[Link]:
+    def references(self, anchors: Container[str] = ()) -> list[Link]:
+        """It may leave out its links to its own `anchors`."""
         return []
 
     def metadata(self) -> Metadata:

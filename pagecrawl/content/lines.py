@@ -35,6 +35,10 @@ class Line(NamedTuple):
     in_list: int = 0  # numbers the list of which it is an item, or is 0
     anchor: str = ""  # of a heading or a defined term: the fragment that leads to it
 
+    def on_one_line(self) -> str:
+        """Only code has runs of spaces."""
+        return " ".join(self.text.split()) if self.tag == "pre" else self.text.replace("\n", " ")
+
 
 def mark_of(path: Sequence[str], text: str) -> int:
     return (len(text) & 0xFFFF) << 32 | crc32(f"{'/'.join(path)} {text}".encode())
@@ -44,7 +48,12 @@ def text_of(lines: Sequence[Line]) -> str:
     return "\n".join([line.text for line in lines])
 
 
+def words_of_lines(lines: Sequence[Line]) -> str:
+    """With one space between each two."""
+    return " ".join(filter(None, map(Line.on_one_line, lines)))
+
+
 def text_digest(lines: Sequence[Line]) -> bytes | None:
     """Equal for the same words, however they are spaced. None if there are none."""
-    text = " ".join(text_of(lines).split())
+    text = words_of_lines(lines)
     return sha256(text.encode()).digest()[:16] if text else None

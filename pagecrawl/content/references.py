@@ -1,7 +1,7 @@
 """Everything that a page refers to, and the places in it that others can refer to."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from urllib.parse import unquote
 
 from lxml import etree
@@ -24,11 +24,18 @@ _TAGS = RESOURCE_TAGS.union(linkrules.LINK_ATTRIBUTES)
 _WORD_BREAKS = frozenset({"br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td"})
 _NOT_INLINE = _WORD_BREAKS | {"script", "style"}
 _PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
+_LINK_TO_ID = re.compile(r"#[\w.:-]+", re.A)
 
 
-def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
-    """Every occurrence, in document order. Fragments are as in a URL: percent-encoded."""
+def find_references(
+    tree: HtmlElement, url: str, encoding: str, anchors: Container[str] = ()
+) -> list[Link]:
+    """Every occurrence, in document order. Fragments are as in a URL: percent-encoded.
+
+    A plain link to one of the page's own `anchors` is left out. In a manual, many links are such.
+    """
     base = base_url(tree, url)
+    anchors = anchors if base == url else ()
     # Most links of a page share their address with another, and differ in the fragment.
     known: dict[str, str | None] = {}
 
@@ -48,6 +55,8 @@ def find_references(tree: HtmlElement, url: str, encoding: str) -> list[Link]:
     for element in tree.iter(*_TAGS):
         tag = str(element.tag)
         if (href := linkrules.page_link(tag, element)) is not None:
+            if href[1:] in anchors and _LINK_TO_ID.fullmatch(href):
+                continue
             rel = element.get("rel")
             nofollow = bool(rel and linkrules.is_nofollow(rel))
             links.append(link(href, _text_of(element, tag), tag, True, nofollow))
@@ -131,7 +140,8 @@ def anchor_of(fragment: str) -> str:
     """The part of a fragment that must name an element; empty if there is none."""
     # What follows ":~:", such as text=..., is for the browser; "#!" and "#/" are for a script.
     anchor = fragment.partition(":~:")[0]
-    return "" if anchor.startswith(("!", "/")) or unquote(anchor).lower() == "top" else anchor
+    is_top = len(anchor) < 10 and unquote(anchor).lower() == "top"
+    return "" if is_top or anchor.startswith(("!", "/")) else anchor
 
 
 def spellings(anchor: str) -> tuple[str, str]:

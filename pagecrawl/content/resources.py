@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lxml.html import HtmlElement
 
@@ -26,17 +27,24 @@ def resources_of(tag: str, element: HtmlElement) -> Iterator[tuple[str, str]]:
         if _URL_PROPERTY.fullmatch(name) and (href := element.get("content", "").strip()):
             yield href, name
     elif tag == "style":
-        yield from ((place.href, tag) for place in css_places(element.text or ""))
+        yield from ((href, tag) for href in _urls_in_style(element.text or ""))
     elif tag in _QUOTING_ELEMENTS:
         if re.match(r"\s*(?:https?:|\.*/)", href := element.get("cite", "")):
             yield href, "cite"
-    elif element.keys():
+    elif attributes := element.items():
         href = element.get("href", "") if tag == "link" else ""
         if href.strip() and (relation := relation_named(element.get("rel", ""))):
             yield href, relation
-        for name, finder in finders_of(tag).items():
-            if name != "style" and (value := element.get(name)):
+        finders = finders_of(tag)
+        for name, value in attributes:
+            if value and name != "style" and (finder := finders.get(name)):
                 yield from ((each.href, tag) for each in finder(value) if each.role != "address")
+
+
+@lru_cache(maxsize=32)
+def _urls_in_style(css: str) -> list[str]:
+    """A site has the same <style> in every page, and it can take longer to read than the page."""
+    return [place.href for place in css_places(css)]
 
 
 def relation_named(rel: str) -> str | None:

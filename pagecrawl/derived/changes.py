@@ -119,7 +119,7 @@ def _differences_without(
         partial(_difference_without, drop, LinkRules.of(reader.run)),
         ((_both(reader, old, url), noise[host_of(url)]) for url in urls),
         processes=workspace.processes,
-        progress="Comparing" if workspace.progress else None,
+        progress=workspace.label("Comparing"),
         total=len(urls),
     )
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pagecrawl.content.lines import Line
 from pagecrawl.derived.parsing import Links, Parsed, parse_copies
 from pagecrawl.derived.readables import Readable, readables_of
-from pagecrawl.derived.schema import Stage
+from pagecrawl.derived.schema import STAGES, Stage
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import Visit
@@ -18,14 +18,16 @@ BYTES_A_REFERENCE = 100
 # A body that has more URLs than this is parsed again for the rest, to bound one job's result.
 COPIES_A_JOB = 200
 
+_Job = tuple[list[Readable], tuple[Stage, ...]]
+
 
 def document_ids(db: sqlite3.Connection, stage: Stage) -> dict[tuple[str, str], int]:
     """Of those that have been through this stage, by URL and fingerprint."""
     rows = db.execute(
         "SELECT address.url, fingerprint, document.id FROM derived_documents AS document"
         " JOIN derived_urls AS address ON address.id = document.url"
-        " WHERE ? = 'links' OR document.id IN (SELECT document FROM derived_facts)",
-        (stage,),
+        " WHERE stage >= ?",
+        (STAGES.index(stage),),
     )
     return {(url, fingerprint): number for url, fingerprint, number in rows}
 
@@ -52,13 +54,15 @@ class Documents:
         return self._ids[readable.url, readable.fingerprint]
 
     def add_missing(self, readables: Iterable[Readable]) -> None:
-        done, copies = document_ids(self._db, self._workspace.stage), defaultdict(list)
+        wanted = STAGES[: STAGES.index(self._workspace.stage) + 1]
+        reached = dict(self._db.execute("SELECT id, stage FROM derived_documents"))
+        copies = defaultdict(list)
         for readable in readables:
-            if readable[:2] not in done:
-                copies[readable.fingerprint, readable[:2] in self._ids].append(readable)
+            if missing := wanted[reached.get(self._ids.get(readable[:2]), -1) + 1 :]:
+                copies[readable.fingerprint, missing].append(readable)
         jobs = [
-            group[start : start + COPIES_A_JOB]
-            for group in copies.values()
+            (group[start : start + COPIES_A_JOB], stages)
+            for (_, stages), group in copies.items()
             for start in range(0, len(group), COPIES_A_JOB)
         ]
         if jobs:
@@ -81,20 +85,16 @@ class Documents:
         ).fetchall()
         self._workspace.execute_for_each("DELETE FROM derived_urls WHERE id = ?", unnamed)
 
-    def _parse(self, jobs: list[list[Readable]]) -> Iterator[tuple[Readable, Parsed]]:
-        with_text = self._workspace.stage == "text"
+    def _parse(self, jobs: list[_Job]) -> Iterator[tuple[Readable, Parsed]]:
         results = map_on_pool(
             parse_copies,
-            (
-                (self._load(job), None if job[0][:2] in self._ids else job[0].rules, with_text)
-                for job in jobs
-            ),
+            ((self._load(copies), copies[0].rules, stages) for copies, stages in jobs),
             processes=self._workspace.processes,
-            progress="Reading" if self._workspace.progress else None,
+            progress=self._workspace.label("Reading"),
             total=len(jobs),
         )
-        for parsed, job in zip(results, jobs, strict=True):
-            yield from zip(job, parsed, strict=True)
+        for parsed, (copies, _) in zip(results, jobs, strict=True):
+            yield from zip(copies, parsed, strict=True)
 
     def _load(self, copies: list[Readable]) -> list[Visit]:
         """Their visits, which share one body."""
@@ -105,27 +105,32 @@ class Documents:
         return [first, *(visit._replace(response=first.response) for visit in others)]
 
     def _add(self, batch: list[tuple[Readable, Parsed]]) -> None:
-        for readable, (links, facts, lines) in batch:
+        db, stage = self._db, STAGES.index(self._workspace.stage)
+        for readable, (links, text, lines, facts) in batch:
             if links:
                 self._add_links(readable, links)
-            if facts:
-                document = self.id_of(readable)
-                places = ",?" * len(facts)
-                self._db.execute(
-                    f"INSERT INTO derived_facts VALUES (?{places})", (document, *facts)
-                )
-                self._db.execute("INSERT INTO derived_lines VALUES (?,?)", (document, lines))
+            document = self.id_of(readable)
+            for table, row in ("texts", text), ("lines", lines and (lines,)), ("facts", facts):
+                if row:
+                    values = "?" + ",?" * len(row)
+                    db.execute(f"INSERT INTO derived_{table} VALUES ({values})", (document, *row))
+            db.execute("UPDATE derived_documents SET stage = ? WHERE id = ?", (stage, document))
 
     def _add_links(self, readable: Readable, links: Links) -> None:
         db, url_id = self._db, self._url_id
         row = url_id(readable.url), readable.fingerprint
-        document = db.execute("INSERT INTO derived_documents VALUES (NULL,?,?)", row).lastrowid
+        document = db.execute("INSERT INTO derived_documents VALUES (NULL,?,?,0)", row).lastrowid
         assert document
         self._ids[readable.url, readable.fingerprint] = document
         db.executemany(
             "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
             [
-                (document, position, url_id(reference[0]), *reference[1:])
+                (
+                    document,
+                    position,
+                    url_id(reference[0]),
+                    *reference[1:],
+                )
                 for position, reference in enumerate(links.references)
             ],
         )
@@ -137,7 +142,7 @@ class Documents:
     def _remove(self, documents: list[int]) -> None:
         rows = [(document,) for document in documents]
         self._db.executemany("DELETE FROM derived_documents WHERE id = ?", rows)
-        for table in ("facts", "lines", "references", "anchors", "actions"):
+        for table in ("texts", "lines", "facts", "references", "anchors", "actions"):
             self._db.executemany(f"DELETE FROM derived_{table} WHERE document = ?", rows)
 
     def _url_id(self, url: str) -> int:

@@ -89,6 +89,12 @@ def clicks_from(db: sqlite3.Connection, starts: Iterable[str]) -> dict[str, int]
     return {pages[number][0]: count for number, count in clicks.items()}
 
 
+def fill_views(reader: CrawlReader, progress: bool = False) -> None:
+    """Run every stage. No command reads the facts from the file, but a user's SQL may."""
+    with current_tables(Workspace(reader, progress=progress, stage="facts")):
+        pass
+
+
 def most_linked(reader: CrawlReader, limit: int, progress: bool = False) -> list[tuple[str, int]]:
     """Each URL with the number of other pages that link to it."""
     return _ask(reader, progress, _BEST.format("linked_from"), limit)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from pagecrawl.content.collector import without_cycle_collection
-from pagecrawl.content.lines import TextOptions, text_digest, text_of
+from pagecrawl.content.lines import TextOptions, text_digest, words_of_lines
 from pagecrawl.content.page import Page
 from pagecrawl.content.references import (
     anchor_of,
@@ -21,6 +21,7 @@ from pagecrawl.content.references import (
 )
 from pagecrawl.content.tree import base_url
 from pagecrawl.derived.readables import LinkRules
+from pagecrawl.derived.schema import Stage
 from pagecrawl.model.bodies import pack
 from pagecrawl.model.records import Link, Visit
 from pagecrawl.model.urls import (
@@ -41,8 +42,8 @@ _TOP_HEADINGS = etree.XPath(
 _PLAIN_LINES = TextOptions()
 
 
-class Facts(NamedTuple):
-    """The columns of derived_facts. Lists are JSON."""
+class Text(NamedTuple):
+    """The columns of derived_texts. Lists are JSON."""
 
     content_type: str
     text_digest: bytes | None  # of the main text, as the page by itself shows it
@@ -52,9 +53,6 @@ class Facts(NamedTuple):
     h1s: str
     lang: str | None
     description: str | None
-    author: str | None
-    published: str | None
-    modified: str | None
     canonical: str | None
     image: str | None
     hreflang: str
@@ -62,14 +60,11 @@ class Facts(NamedTuple):
     problem: str | None
     json_ld_errors: str
     json_ld: str
-    kind: str
-    headline: str | None
-    site_name: str | None
-    product: str | None
 
 
-# The columns of derived_references from `target` on, with a URL in place of its id.
-Reference = tuple[str, str, str, str, bool, bool, bool, int]
+# The columns of derived_references from `target` on, with a URL in place of its id. The flags
+# are no bools, which SQLite's driver takes four times as long to store.
+Reference = tuple[str, str, str, str, int, int, int, int]
 
 
 class Links(NamedTuple):
@@ -82,25 +77,26 @@ class Parsed(NamedTuple):
     """What a stage that was not asked for would give is missing."""
 
     links: Links | None
-    facts: Facts | None = None
+    text: Text | None = None
     lines: bytes = b""  # JSON, packed
+    facts: tuple[str | None, ...] = ()  # the columns of derived_facts
 
 
 @without_cycle_collection()
-def parse_copies(job: tuple[Sequence[Visit], LinkRules | None, bool]) -> list[Parsed]:
-    """Parse one body, once, for each of the URLs that have it: for links, for text, or both."""
-    visits, rules, with_text = job
+def parse_copies(job: tuple[Sequence[Visit], LinkRules, Sequence[Stage]]) -> list[Parsed]:
+    """Parse one body, once, for each of the URLs that have it, and for each of the stages."""
+    visits, rules, stages = job
     first, *others = pages = [Page(visit) for visit in visits]
     if not first.is_html:  # how it is read may depend on its name
-        return [parsed for page in pages for parsed in _parse([page], rules, with_text)]
+        return [parsed for page in pages for parsed in _parse([page], rules, stages)]
     for page in others:
         page.document.tree = first.tree
-    return _parse(pages, rules, with_text)
+    return _parse(pages, rules, stages)
 
 
 def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Reference]:
     """Equal ones are counted. Those that stay within the page, and arrive, are left out."""
-    links = [*page.references, *header_references(page.url, page.response)]
+    links = [*page.document.references(anchors), *header_references(page.url, page.response)]
     if rules.text_links:
         links += text_references(_prose(page))
     if rules.routes:
@@ -112,18 +108,24 @@ def references_of(page: Page, anchors: set[str], rules: LinkRules) -> list[Refer
     return [(*reference, count) for reference, count in counts.items()]
 
 
-def _parse(copies: list[Page], rules: LinkRules | None, with_text: bool) -> list[Parsed]:
-    links = [None if rules is None else _links(page, rules) for page in copies]
-    if not with_text:
-        return [Parsed(each) for each in links]
-    facts, document = list(map(_facts, copies)), copies[0].document
+def _parse(copies: list[Page], rules: LinkRules, stages: Sequence[Stage]) -> list[Parsed]:
+    parsed = [
+        Parsed(
+            _links(page, rules) if "links" in stages else None,
+            facts=_facts(page) if "facts" in stages else (),
+        )
+        for page in copies
+    ]
+    if "text" not in stages:
+        return parsed
+    texts, document = list(map(_text, copies)), copies[0].document
     document.release_tree()  # the text is read last, since that uses the tree up
     lines = document.lines(_PLAIN_LINES)
     content, packed = [line for line in lines if line.is_content], pack(_to_json(lines).encode())
-    digest, length = text_digest(content), len(" ".join(text_of(content).split()))
+    digest, length = text_digest(content), len(words_of_lines(content))
     return [
-        Parsed(its_links, its_facts._replace(text_digest=digest, text_length=length), packed)
-        for its_links, its_facts in zip(links, facts, strict=True)
+        each._replace(text=text._replace(text_digest=digest, text_length=length), lines=packed)
+        for each, text in zip(parsed, texts, strict=True)
     ]
 
 
@@ -147,14 +149,14 @@ def _with_route(link: Link, source: str) -> Link:
 
 def _wanted(
     links: list[Link], url: str, anchors: set[str]
-) -> Iterator[tuple[str, str, str, str, bool, bool, bool]]:
+) -> Iterator[tuple[str, str, str, str, int, int, int]]:
     for href, target, fragment, text, tag, navigates, nofollow in links:
         if target is None:
-            yield href[:MAX_SHOWN_HREF], "", text, tag, navigates, nofollow, False
+            yield href[:MAX_SHOWN_HREF], "", text, tag, int(navigates), int(nofollow), 0
         elif not target.startswith(_SELF_CONTAINED):
             anchor = anchor_of(fragment) if fragment and navigates else ""
             if target != url or (anchor and anchors.isdisjoint(spellings(anchor))):
-                yield target, anchor, text, tag, navigates, nofollow, True
+                yield target, anchor, text, tag, int(navigates), int(nofollow), 1
 
 
 def _prose(page: Page) -> list[str]:
@@ -163,10 +165,19 @@ def _prose(page: Page) -> list[str]:
     return list(page.tree.xpath("//text()[not(parent::script or parent::style)]"))
 
 
-def _facts(page: Page) -> Facts:
-    tree, metadata = page.tree, page.metadata
+def _facts(page: Page) -> tuple[str | None, ...]:
+    facts = page.metadata
+    return (
+        *(facts["author"], facts["published"], facts["modified"]),
+        *(facts["kind"], facts["headline"], facts["site_name"]),
+        _to_json(facts["product"]) if facts["product"] else None,
+    )
+
+
+def _text(page: Page) -> Text:
+    tree, metadata = page.tree, page.document.declared()
     named = _canonical_in_header(page) or metadata["canonical"]
-    return Facts(
+    return Text(
         content_type=page.content_type,
         text_digest=None,
         text_length=0,
@@ -174,10 +185,7 @@ def _facts(page: Page) -> Facts:
         title_element=next(_texts_of(page, "title"), "") if page.is_html else None,
         h1s=_to_json(list(_top_headings(page))),
         lang=page.lang,
-        description=_storable(metadata["description"]),
-        author=_storable(metadata["author"]),
-        published=_storable(metadata["published"]),
-        modified=_storable(metadata["modified"]),
+        description=metadata["description"],
         canonical=named and canonical(named),
         image=metadata["image"],
         hreflang=_to_json(dict(_translations(page))),
@@ -185,10 +193,6 @@ def _facts(page: Page) -> Facts:
         problem=page.problem,
         json_ld_errors=_to_json(page.json_ld_errors),
         json_ld=_to_json(metadata["json_ld"]),
-        kind=metadata["kind"],
-        headline=_storable(metadata["headline"]),
-        site_name=_storable(metadata["site_name"]),
-        product=_to_json(metadata["product"]) if metadata["product"] else None,
     )
 
 
@@ -216,11 +220,6 @@ def _translations(page: Page) -> Iterator[tuple[str, str | None]]:
 def _canonical_in_header(page: Page) -> str | None:
     match = _CANONICAL_HEADER.search(",".join(page.response.header_values("link")))
     return redirect_target(page.url, match[1]) if match else None
-
-
-def _storable(text: str | None) -> str | None:
-    """JSON-LD can spell half a surrogate pair, which SQLite's driver refuses."""
-    return text and text.encode(errors="replace").decode()
 
 
 def _to_json(value: object) -> str:

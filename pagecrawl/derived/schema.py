@@ -1,33 +1,34 @@
-"""The derived tables, in two stages, and their views. docs/crawl-file.rst describes the views.
+"""The derived tables, in stages, and their views. docs/crawl-file.rst describes the views.
 
 The stage "links" needs only a document's tree. "text" adds what the main-text model finds, and
-the ranks; the search index is a third stage, built on both.
+the ranks; the search index is built on that. "facts" fills the rest of the view `metadata`.
 """
 
 import os
 import sqlite3
-from collections.abc import Iterable
-from typing import Literal
+from itertools import chain
+from typing import Literal, get_args
 
 from pagecrawl.content import RULES_VERSION
 from pagecrawl.content.readers import reads_pdf
 from pagecrawl.store.database import transaction
 
-Stage = Literal["links", "text"]
+Stage = Literal["links", "text", "facts"]
+STAGES: tuple[Stage, ...] = get_args(Stage)  # the tables name each by its place here
 
 # Raise a stage's number with any change to its tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
 VERSIONS: dict[Stage, str] = {
-    "links": f"6{'+pdf' if reads_pdf() else ''}",
-    "text": f"1.{RULES_VERSION}",
+    "links": f"7{'+pdf' if reads_pdf() else ''}",
+    "text": f"2.{RULES_VERSION}",
+    "facts": f"1.{RULES_VERSION}",
 }
 
 _LINK_TABLES = (
     """TABLE {}.derived_state (
-        version      TEXT NOT NULL,
+        version      TEXT NOT NULL,  -- of each stage
         stamp        TEXT,  -- of the crawl that derived_pages shows; null in an update
-        text_version TEXT,
-        text_stamp   TEXT,
+        stage        INTEGER,  -- the last that all those pages have been through
         generation   TEXT,  -- differs each time that the text tables are made anew
         ranked_among INTEGER NOT NULL DEFAULT 0,
         ranked_stamp TEXT
@@ -41,7 +42,8 @@ _LINK_TABLES = (
     """TABLE {}.derived_documents (
         id          INTEGER PRIMARY KEY AUTOINCREMENT,
         url         INTEGER NOT NULL,
-        fingerprint TEXT NOT NULL
+        fingerprint TEXT NOT NULL,
+        stage       INTEGER NOT NULL  -- the last that it has been through
     )""",
     """TABLE {}.derived_references (
         document  INTEGER NOT NULL,
@@ -95,7 +97,7 @@ _LINK_TABLES = (
     "VIEW {}.metadata AS SELECT * FROM derived_metadata",
 )
 _TEXT_TABLES = (
-    """TABLE {}.derived_facts (
+    """TABLE {}.derived_texts (
         document           INTEGER PRIMARY KEY,
         content_type       TEXT NOT NULL,
         text_digest        BLOB,
@@ -105,40 +107,55 @@ _TEXT_TABLES = (
         h1s                TEXT NOT NULL,
         lang               TEXT,
         description        TEXT,
-        author             TEXT,
-        published          TEXT,
-        modified           TEXT,
         canonical          TEXT,
         image              TEXT,
         hreflang           TEXT NOT NULL,
         images_without_alt INTEGER NOT NULL,
         problem            TEXT,
         json_ld_errors     TEXT NOT NULL,
-        json_ld            TEXT NOT NULL,
-        kind               TEXT NOT NULL,
-        headline           TEXT,
-        site_name          TEXT,
-        product            TEXT
+        json_ld            TEXT NOT NULL
     )""",
     "TABLE {}.derived_lines (document INTEGER PRIMARY KEY, lines BLOB NOT NULL)",
 )
+_FACT_TABLES = (
+    """TABLE {}.derived_facts (
+        document  INTEGER PRIMARY KEY,
+        author    TEXT,
+        published TEXT,
+        modified  TEXT,
+        kind      TEXT NOT NULL,
+        headline  TEXT,
+        site_name TEXT,
+        product   TEXT
+    )""",
+)
+_TABLES = _LINK_TABLES, _TEXT_TABLES, _FACT_TABLES
 _METADATA = """
-    SELECT address.url, content_type, title, title_element, h1s, lang, description, author,
-           published, modified, canonical, image, json_ld, json_ld_errors, hreflang,
-           images_without_alt, noindex, text_digest, text_length, problem,
-           rank AS pagerank, linked_from, kind, headline, site_name, product
-    FROM derived_pages AS page JOIN derived_facts USING (document)
+    SELECT address.url, content_type, title, title_element, h1s, lang, description, {}
+           canonical, image, json_ld, json_ld_errors, hreflang, images_without_alt, noindex,
+           text_digest, text_length, problem, rank AS pagerank, linked_from {}
+    FROM derived_pages AS page JOIN derived_texts USING (document) {}
     JOIN derived_urls AS address ON address.id = page.id
     WHERE NOT stands_in"""
-# In its place while it would lack pages, so that a query fails and gives no thin result.
-_NO_METADATA = "SELECT 'run pagecrawl top, report, audit or search' AS not_built"
+# By stage. The view lacks the columns that are not filled, so a query gives no thin result.
+_METADATA_VIEWS = (
+    "SELECT 'run pagecrawl top FILE linked' AS not_built",
+    _METADATA.format("", "", ""),
+    _METADATA.format(
+        "author, published, modified,",
+        ", kind, headline, site_name, product",
+        "JOIN derived_facts USING (document)",
+    ),
+)
 
 
 def is_this_version(db: sqlite3.Connection, stage: Stage) -> bool:
-    if stored_version(db, "derived_state") != VERSIONS["links"]:
-        return False
-    [(text_version,)] = db.execute("SELECT text_version FROM derived_state")
-    return stage == "links" or text_version == VERSIONS["text"]
+    """Whether this stage is, and those before it."""
+    return f"{stored_version(db, 'derived_state')} ".startswith(_versions_up_to(stage))
+
+
+def _versions_up_to(stage: Stage) -> str:
+    return "".join(f"{VERSIONS[each]} " for each in STAGES[: STAGES.index(stage) + 1])
 
 
 def stored_version(db: sqlite3.Connection, table: str) -> object:
@@ -148,39 +165,31 @@ def stored_version(db: sqlite3.Connection, table: str) -> object:
 
 
 def create(db: sqlite3.Connection, schema: str, stage: Stage) -> None:
-    """Empty tables in place of this stage's and the later one's. `temp` hides the file's own."""
+    """Empty tables in place of this stage's and the later ones'. `temp` hides the file's own."""
+    first = STAGES.index(stage)
     with transaction(db):
         if stage == "links":
             drop_all(db, schema, "derived_")
-            _define(db, schema, _LINK_TABLES)
-            db.execute("INSERT INTO derived_state (version) VALUES (?)", (VERSIONS["links"],))
-        for table in ("derived_facts", "derived_lines"):
-            drop_all(db, schema, table)
-        _define(db, schema, _TEXT_TABLES)
-        db.execute(
-            "UPDATE derived_state SET (text_version, generation) = (?,?)",
-            (VERSIONS["text"], os.urandom(8).hex()),
-        )
-        _stamp_text(db, schema, None)
+        for definition in chain(*_TABLES[first:]):
+            kind, name, rest = definition.split(" ", 2)
+            if kind == "TABLE":
+                db.execute(f"DROP TABLE IF EXISTS {name.format(schema)}")
+            db.execute(f"CREATE {kind} IF NOT EXISTS {name.format(schema)} {rest}")
+        if stage == "links":
+            db.execute("INSERT INTO derived_state (version) VALUES ('')")
+        if stage != "facts":
+            db.execute("UPDATE derived_state SET generation = ?", (os.urandom(8).hex(),))
+        db.execute("UPDATE derived_documents SET stage = min(stage, ?)", (first - 1,))
+        db.execute("UPDATE derived_state SET version = ?", (_versions_up_to(STAGES[-1]),))
+        set_stamp(db, schema, None, "links")
 
 
-def set_stamps(db: sqlite3.Connection, schema: str, links: str | None, text: str | None) -> None:
-    """Note which crawl each stage shows: None while it shows none whole."""
-    with transaction(db):
-        db.execute("UPDATE derived_state SET stamp = ?", (links,))
-        _stamp_text(db, schema, text)
-
-
-def _stamp_text(db: sqlite3.Connection, schema: str, stamp: str | None) -> None:
-    db.execute("UPDATE derived_state SET text_stamp = ?", (stamp,))
+def set_stamp(db: sqlite3.Connection, schema: str, stamp: str | None, stage: Stage) -> None:
+    """Note which crawl the stages up to this one show: None while they show none whole."""
+    last = STAGES.index(stage)
+    db.execute("UPDATE derived_state SET (stamp, stage) = (?,?)", (stamp, last))
     drop_all(db, schema, "derived_metadata")
-    db.execute(f"CREATE VIEW {schema}.derived_metadata AS {_METADATA if stamp else _NO_METADATA}")
-
-
-def _define(db: sqlite3.Connection, schema: str, definitions: Iterable[str]) -> None:
-    for definition in definitions:
-        kind, _, rest = definition.format(schema).partition(" ")
-        db.execute(f"CREATE {kind} IF NOT EXISTS {rest}")
+    db.execute(f"CREATE VIEW {schema}.derived_metadata AS {_METADATA_VIEWS[last]}")
 
 
 def drop_all(db: sqlite3.Connection, schema: str, prefix: str) -> None:

@@ -30,6 +30,7 @@ def site_cleaner(
     drop: Sequence[str] = (),
     full_text: bool = False,
     processes: int | None = None,
+    progress: bool = False,
 ) -> Cleaner:
     """A Cleaner for the pages of a run. The same pages always give the same one."""
     cleaner = Cleaner(tuple(keep), tuple(drop), full_text)
@@ -39,9 +40,9 @@ def site_cleaner(
     pages = (Page(reader.with_body(visit)) for url in urls if (visit := reader.visit(url, run)))
     # The sample of one site is read before a Pool could start.
     processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
-    return with_templates(
-        cleaner, map_on_pool(partial(_sample, cleaner), pages, processes=processes)
-    )
+    read, label = partial(_sample, cleaner), "Sampling" if progress else None
+    samples = map_on_pool(read, pages, processes=processes, progress=label, total=len(urls))
+    return with_templates(cleaner, samples)
 
 
 def with_templates(cleaner: Cleaner, samples: Iterable[tuple[str, Sample]]) -> Cleaner:

@@ -11,7 +11,9 @@ from pagecrawl.derived import schema
 from pagecrawl.derived.documents import Documents, document_ids
 from pagecrawl.derived.graph import update_destinations, update_ranks
 from pagecrawl.derived.readables import Readable, RunPages, stamp_of
+from pagecrawl.derived.schema import STAGES
 from pagecrawl.derived.workspace import Workspace
+from pagecrawl.store.database import transaction
 
 # Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
 LARGE_CRAWL = 2000
@@ -49,31 +51,33 @@ def parsed_documents(
 
 def is_current(workspace: Workspace, stamp: str) -> bool:
     db, stage = workspace.db, workspace.stage
-    query = "SELECT 1 FROM derived_state WHERE stamp = ? AND (text_stamp = stamp OR ? = 'links')"
-    return schema.is_this_version(db, stage) and bool(db.execute(query, (stamp, stage)).fetchall())
+    query = f"SELECT 1 FROM derived_state WHERE stamp = ? AND stage >= {STAGES.index(stage)}"
+    return schema.is_this_version(db, stage) and bool(db.execute(query, (stamp,)).fetchall())
 
 
 def update(workspace: Workspace, stamp: str) -> None:
-    db, reader, with_text = workspace.db, workspace.reader, workspace.stage == "text"
+    db, reader = workspace.db, workspace.reader
     documents, run_pages = _open_documents(workspace), RunPages(reader)
     documents.add_missing(run_pages.readables.values())
-    schema.set_stamps(db, workspace.schema, None, None)
+    with transaction(db):
+        schema.set_stamp(db, workspace.schema, None, "links")
     _update_pages(workspace, run_pages, documents)
     update_destinations(workspace, run_pages, documents.url_ids)
     [(ranked_among,)] = db.execute("SELECT ranked_among FROM derived_state")
     pages, is_crawling = len(run_pages.readables), reader.state_of(reader.run) == "running"
     if not (is_crawling and LARGE_CRAWL <= pages < GROWTH_TO_RANK_AGAIN * ranked_among):
         documents.forget_unused()
-        if with_text:
+        if workspace.stage != "links":
             update_ranks(workspace)
             db.execute(
                 "UPDATE derived_state SET (ranked_among, ranked_stamp) = (?,?)", (pages, stamp)
             )
-    schema.set_stamps(db, workspace.schema, stamp, stamp if with_text else None)
+    with transaction(db):
+        schema.set_stamp(db, workspace.schema, stamp, workspace.stage)
 
 
 def _open_documents(workspace: Workspace) -> Documents:
-    for stage in ("links", workspace.stage):
+    for stage in STAGES[: STAGES.index(workspace.stage) + 1]:
         if workspace.must_create("derived_state", schema.is_this_version(workspace.db, stage)):
             schema.create(workspace.db, workspace.schema, stage)
     return Documents(workspace)

@@ -14,7 +14,7 @@ from pagecrawl.derived.readables import LinkRules
 
 
 def version_of(db: sqlite3.Connection, document: int) -> Version:
-    [(title,)] = db.execute("SELECT title FROM derived_facts WHERE document = ?", (document,))
+    [(title,)] = db.execute("SELECT title FROM derived_texts WHERE document = ?", (document,))
     lines = [line for line in unpack_lines(packed_lines(db, document)) if line.is_content]
     return Version(title, lines, link_targets(db, document))
 

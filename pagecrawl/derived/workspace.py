@@ -55,6 +55,10 @@ class Workspace:
             finally:
                 self.db.rollback()
 
+    def label(self, label: str) -> str | None:
+        """For a progress bar, if those are wanted."""
+        return label if self.progress else None
+
     def must_create(self, table: str, is_this_version: bool) -> bool:
         """Whether the tables that `table` describes must be made anew before an update."""
         query = f"SELECT 1 FROM {self.schema}.sqlite_master WHERE name = ?"

@@ -4,18 +4,19 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pagecrawl.derived.links import LinkIndex, open_links
 from pagecrawl.derived.schema import Stage
 from pagecrawl.linkcheck.answers import Checks
-from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_checks
 from pagecrawl.linkcheck.problems import KINDS, Problem, Survey
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.values import words
-from pagecrawl.run.run import Run
 from pagecrawl.store.reader import CrawlReader
+
+if TYPE_CHECKING:
+    from pagecrawl.run.run import Run
 
 __all__ = ["KINDS", "LinkCheck", "Problem", "Survey"]
 
@@ -59,13 +60,16 @@ class LinkCheck:
                 survey.doubt = f"the folder {folder} is gone, so its files went unchecked"
             yield survey
 
-    def run_to_end(self, run: Run) -> bool:
+    def run_to_end(self, run: "Run") -> bool:
         """False if it was stopped before."""
         while not run.over:
             run.step()
         return True
 
     def _check(self, reader: CrawlReader, index: LinkIndex, checks: Checks) -> None:
+        # With the coordinator, a fifth of the start-up of a report that checks nothing.
+        from pagecrawl.linkcheck.checking import CheckRun, inherited_options, plan_checks
+
         inherited = inherited_options(reader.run, self._external)
         options = inherited | self._options
         options |= {"exclude": [*inherited["exclude"], *self._exclude], "db": None}

@@ -1,6 +1,7 @@
 """Running a function over a stream of items, such as a crawl file's pages, on the Pool."""
 
 import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Rendering, Response
+from pagecrawl.pools import Preload
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -54,11 +56,16 @@ def map_on_pool(
     how many bytes an item stands for, which bounds how many are under way.
     """
     values = _map(function, iter(items), _cores() if processes is None else processes, size)
-    if progress is None:
-        return values
-    from tqdm import tqdm
+    return with_progress(values, progress, total)
 
-    return iter(tqdm(values, progress, total, unit=" pages", leave=False, disable=None))
+
+def with_progress(items: Iterable[Item], label: str | None, total: int | None) -> Iterator[Item]:
+    """With a bar, if there is a label and standard error is a terminal."""
+    if label is None or not (sys.stderr and sys.stderr.isatty()):
+        return iter(items)
+    from tqdm import tqdm  # a tenth of a command's start-up
+
+    return iter(tqdm(items, label, total, unit=" pages", leave=False))
 
 
 def _cores() -> int:
@@ -76,7 +83,9 @@ def _map(
     for item in items:
         yield function(item)
         if processes and time.monotonic() > pool_at:
-            yield from _map_chunks(function, _chunks(items, size), processes)
+            # The readers that those items took are imported once, and not by each worker.
+            modules = [name for name in list(sys.modules) if name.startswith("pagecrawl.content.")]
+            yield from _map_chunks(function, _chunks(items, size), processes, modules)
 
 
 def _chunks(items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[_Chunk]:
@@ -92,7 +101,7 @@ def _chunks(items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[_Chu
 
 
 def _map_chunks(
-    function: Callable[[Any], Value], chunks: Iterator[_Chunk], processes: int
+    function: Callable[[Any], Value], chunks: Iterator[_Chunk], processes: int, modules: list[str]
 ) -> Iterator[Value]:
     from pagecrawl.pools.processes import ProcessPool
 
@@ -106,7 +115,8 @@ def _map_chunks(
     def submit(chunk: _Chunk) -> None:
         submitted.append((chunk, pool.apply_async(_apply, (chunk.items,))))
 
-    with closing(ProcessPool(processes, _start_worker, (function,))) as pool:
+    preload = Preload((__name__, *modules))
+    with closing(ProcessPool(processes, _start_worker, (function,), preload=preload)) as pool:
         while True:
             while has_room() and (chunk := next(chunks, None)):
                 submit(chunk)

@@ -47,7 +47,7 @@ class Analysis(NamedTuple):
 
 def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
     lines = cleaner.kept_lines(page.url, unpack_lines(page.lines))
-    texts = [" ".join(line.text.split()) for line in lines]
+    texts = [line.on_one_line() for line in lines]
     text = " ".join(texts)
     tokens, offsets = tokens_and_offsets(text)
     sections = {0: (0, "", "")}  # by its first word's place, so that one without words gives way
@@ -61,7 +61,7 @@ def analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
     spellings = filter(_is_irregular, distinct)
     words = Words(
         title=page.title,
-        text=Text.of(list(map(fold, tokens))),
+        text=Text.of(tokens, fold),
         starts=[*sections, len(tokens)],
         heading_ends=[end for end, _, _ in sections.values()],
         spellings=" ".join(sorted(spellings)),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pagecrawl.derived.canonicals import find_copies
 from pagecrawl.derived.workspace import Workspace
+from pagecrawl.pools.passes import with_progress
 from pagecrawl.search.tables import BYTES_A_WORD, read_words
 from pagecrawl.words.tokens import GAP, words_of
 
@@ -46,15 +47,13 @@ def add_unranked_entries(workspace: Workspace) -> None:
 
 
 def _replace(workspace: Workspace, old: list[int], new: Iterable[Entry]) -> None:
-    from tqdm import tqdm
-
     db = workspace.db
     sizes = dict(db.execute("SELECT id, length * ? FROM search_documents", (BYTES_A_WORD,)))
     workspace.write(partial(remove_entries, db), old, lambda page: sizes[page])
-    hidden = None if workspace.progress else True
     # In order, since FTS5 writes out what it holds whenever a rowid is lower than the one before.
-    with tqdm(sorted(new), "Indexing", unit=" pages", leave=False, disable=hidden) as entries:
-        workspace.write(partial(_add_entries, db), entries, lambda entry: sizes[entry.page])
+    new = sorted(new)
+    entries = with_progress(new, workspace.label("Indexing"), len(new))
+    workspace.write(partial(_add_entries, db), entries, lambda entry: sizes[entry.page])
 
 
 def remove_entries(db: sqlite3.Connection, pages: Iterable[int]) -> None:

@@ -2,44 +2,62 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from pagecrawl.search import ranking
 from pagecrawl.search.ranking import WEIGHTS, bm25, by_links, relative, saturated
 from pagecrawl.search.tables import Lengths, Words
-from pagecrawl.words.tokens import GAP, is_unspaced, unspaced_pairs, words_of
+from pagecrawl.words.languages import stems_of, stems_with_parts
+from pagecrawl.words.tokens import GAP, fold, is_unspaced, unspaced_pairs, words_of
 
 _MOST = sum(WEIGHTS[part] for part in ("bm25", "section", "title", "links", "position"))
 
 
-def impacts(
-    words: Words, link_words: str, stems_of: Callable[[str], set[str]], lengths: Lengths
-) -> dict[str, int]:
+class Stems(dict[str, list[str]]):
+    """Those of each folded word of a language. Each is worked out when it is first asked for."""
+
+    def __init__(self, language: str) -> None:
+        super().__init__({GAP: []})
+        self._language = language
+        self._spellings: set[str] = set()
+
+    def __missing__(self, word: str) -> list[str]:
+        stems = self[word] = sorted(stems_of(word, self._language))
+        return stems
+
+    def add_spellings(self, tokens: Iterable[str]) -> None:
+        """Accents and capitals can give a word further stems."""
+        for token in set(tokens) - self._spellings:
+            self._spellings.add(token)
+            word = fold(token)
+            self[word] = sorted(stems_with_parts(token, self._language).union(self[word]))
+
+
+def impacts(words: Words, link_words: str, stems: Stems, lengths: Lengths) -> dict[str, int]:
     """Each from 1 to 254."""
     has_pairs = is_unspaced(words.text.vocabulary + words.title + link_words)
 
-    def count(words: list[str]) -> dict[str, int]:
-        counts = Counter(words)
-        if has_pairs:
-            counts.update(map("".join, unspaced_pairs(words)))
-        stems: dict[str, int] = {}
-        for word, times in counts.items():
-            for stem in stems_of(word):
-                stems[stem] = stems.get(stem, 0) + times
-        return stems
+    def stems_in(words: list[str]) -> list[str]:
+        pairs = map("".join, unspaced_pairs(words)) if has_pairs else ()
+        return list(chain.from_iterable(map(stems.__getitem__, chain(words, pairs))))
+
+    def count(words: list[str]) -> Counter[str]:
+        return Counter(stems_in(words))
 
     text = words.text.words()
-    in_page: dict[str, float] = {}  # in the order in which they first occur
+    of_page: list[str] = []
     in_section: dict[str, float] = {}  # the most in any one
-    page_length = relative(len(text), lengths.page)
     for (start, end), heading_end in zip(pairwise(words.starts), words.heading_ends, strict=True):
         length = relative(end - start, lengths.section)
         heading = ranking.HEADING_BOOST * [GAP, *text[start:heading_end]]
-        for stem, times in count(text[start:end] + heading).items():
-            in_page[stem] = in_page.get(stem, 0) + times / page_length
+        of_page += (of_section := stems_in(text[start:end] + heading))
+        for stem, times in Counter(of_section).items():
             if times / length > in_section.get(stem, 0):
                 in_section[stem] = times / length
+    page_length = relative(len(text), lengths.page)
+    # In the order in which they first occur.
+    in_page = {stem: times / page_length for stem, times in Counter(of_page).items()}
 
     title = words_of(words.title)
     names: defaultdict[str, float] = defaultdict(float)
@@ -53,21 +71,14 @@ def impacts(
         in_section[stem] = in_section.get(stem, 0) + 1
         names[stem] += WEIGHTS["links"] * by_links(whole.get(stem, 0), saturated(times, 2))
 
-    of_page, of_section, of_position = WEIGHTS["bm25"], WEIGHTS["section"], WEIGHTS["position"]
-    early = ranking.EARLY_WORDS
-    return {
-        stem: math.ceil(
-            254
-            / _MOST
-            * (
-                of_page * bm25(max(frequency, in_section[stem]))
-                + of_section * bm25(in_section[stem])
-                + of_position * early / (early + place)
-                + names.get(stem, 0)
-            )
-        )
-        for place, (stem, frequency) in enumerate(in_page.items())
-    }
+    by_page, by_section, by_position = WEIGHTS["bm25"], WEIGHTS["section"], WEIGHTS["position"]
+    early, found = ranking.EARLY_WORDS, {}
+    for place, (stem, frequency) in enumerate(in_page.items()):
+        best = in_section[stem]
+        score = by_page * bm25(frequency if frequency > best else best) + by_section * bm25(best)
+        score += by_position * early / (early + place) + names.get(stem, 0)
+        found[stem] = math.ceil(254 / _MOST * score)
+    return found
 
 
 def prior(rank: float) -> int:

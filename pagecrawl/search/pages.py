@@ -39,7 +39,7 @@ def update_pages(workspace: Workspace) -> None:
             partial(analyse, with_templates(Cleaner(), _samples(workspace))),
             (_load(db, page) for (page,) in missing),
             processes=workspace.processes,
-            progress="Finding words" if workspace.progress else None,
+            progress=workspace.label("Finding words"),
             total=len(missing),
         )
         workspace.write(partial(_add, db, pages), analyses, lambda each: BYTES_A_WORD * each.length)
@@ -62,7 +62,7 @@ def _load(db: sqlite3.Connection, page: int) -> Unindexed:
         "SELECT document, address.url, title, lang, fingerprint"
         " FROM derived_pages AS page JOIN derived_urls AS address USING (id)"
         " JOIN derived_documents ON derived_documents.id = document"
-        " JOIN derived_facts USING (document) WHERE page.id = ?",
+        " JOIN derived_texts USING (document) WHERE page.id = ?",
         (page,),
     )
     return Unindexed(page, document, url, title, lang, fingerprint, packed_lines(db, document))

@@ -1,7 +1,7 @@
 """A page's words, in a form in which any of them is found without reading the others."""
 
 import sys
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import compress, count, repeat
 from typing import NamedTuple, Self
 
@@ -20,14 +20,17 @@ class Text(NamedTuple):
     codes: str
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> Self:
+    def of(cls, tokens: Sequence[str], fold: Callable[[str], str] = str) -> Self:
         """Words past the first 1.1 million different ones have no character left, and are gaps."""
+        distinct = list(dict.fromkeys(tokens))
+        words = list(map(fold, distinct))
         codes = dict(zip(dict.fromkeys([GAP, *words]), _codes(), strict=False))
-        return cls(" ".join(codes), "".join(map(codes.get, words, repeat(codes[GAP]))))
+        by_token = dict(zip(distinct, map(codes.get, words, repeat(codes[GAP])), strict=True))
+        return cls(" ".join(codes), "".join(map(by_token.__getitem__, tokens)))
 
     def words(self) -> list[str]:
-        by_code = dict(zip(_codes(), self.vocabulary.split(), strict=False))
-        return list(map(by_code.__getitem__, self.codes))
+        by_code = [GAP] * _FIRST_CODE + self.vocabulary.split()
+        return list(map(by_code.__getitem__, map(ord, self.codes)))
 
 
 class Places:

@@ -11,11 +11,10 @@ from functools import partial
 from itertools import chain
 
 from pagecrawl.derived.workspace import BYTES_A_TRANSACTION, Workspace
-from pagecrawl.search.impacts import impacts, prior
+from pagecrawl.pools.passes import with_progress
+from pagecrawl.search.impacts import Stems, impacts, prior
 from pagecrawl.search.postings import POSTING, read_segments, stored_part
 from pagecrawl.search.tables import read_lengths, read_words
-from pagecrawl.words.languages import stems_of, stems_with_parts
-from pagecrawl.words.tokens import GAP, fold
 
 PAGES_A_SEGMENT = 4096
 WORDS_A_SEGMENT = 4_000_000  # bounds the memory that it takes to build one
@@ -23,12 +22,9 @@ _ROWS_AT_ONCE = 1000
 
 
 def update_segments(workspace: Workspace) -> None:
-    from tqdm import tqdm
-
     db = workspace.db
     workspace.write(partial(_drop, db), _to_merge(db), lambda _: BYTES_A_TRANSACTION)
-    hidden = None if workspace.progress else True
-    for language, pages in tqdm(list(_new_segments(db)), "Weighing", leave=False, disable=hidden):
+    for language, pages in list(_new_segments(db)):
         _add(workspace, language, pages)
     priors: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for number, page, rank in db.execute("SELECT segment, page, rank FROM search_entries"):
@@ -81,7 +77,7 @@ def _new_segments(db: sqlite3.Connection) -> Iterator[tuple[str, list[int]]]:
 
 def _add(workspace: Workspace, language: str, pages: list[int]) -> None:
     """The pages join it last, so the next update drops one that was left half written."""
-    db, postings = workspace.db, _postings(workspace.db, language, pages)
+    db, postings = workspace.db, _postings(workspace, language, pages)
     number = db.execute(
         "INSERT INTO search_segments VALUES (NULL,?,?,?)",
         (language, struct.pack(f"<{len(pages)}I", *pages), bytes(len(pages))),
@@ -101,23 +97,16 @@ def _add(workspace: Workspace, language: str, pages: list[int]) -> None:
 
 
 def _postings(
-    db: sqlite3.Connection, language: str, pages: list[int]
+    workspace: Workspace, language: str, pages: list[int]
 ) -> list[tuple[str, str | None, bytes]]:
-    lengths = read_lengths(db)
-    stems: dict[str, set[str]] = {GAP: set()}  # of each word
+    db, lengths = workspace.db, read_lengths(workspace.db)
+    stems = Stems(language)
     postings: defaultdict[str, bytearray] = defaultdict(bytearray)
-
-    def stems_of_word(word: str) -> set[str]:
-        if word not in stems:
-            stems[word] = set(stems_of(word, language))
-        return stems[word]
-
-    for place, page in enumerate(pages):
+    for place, page in enumerate(with_progress(pages, workspace.label("Weighing"), len(pages))):
         words = read_words(db, page)
-        for token in words.spellings.split():
-            stems_of_word(fold(token)).update(stems_with_parts(token, language))
+        stems.add_spellings(words.spellings.split())
         [(links,)] = db.execute("SELECT link_words FROM search_entries WHERE page = ?", (page,))
-        for stem, impact in impacts(words, links, stems_of_word, lengths).items():
+        for stem, impact in impacts(words, links, stems, lengths).items():
             postings[stem] += POSTING.pack(place, impact)
     forms = defaultdict(list)
     for word in sorted(stems):

@@ -25,6 +25,7 @@ _MARKS = "\u00ad\u200c\u200d\u2060\uff9e\uff9f" + "".join(
 )
 _LETTER = f"[^\\W_\u02bb\u02bc{_UNSPACED}]"  # those two are typed as apostrophes
 _TOKEN = re.compile(
+    r"(?=\S)"  # spares a space the trial of each branch
     r"([a-zA-Z](?:\+\+|#(?!\w))"  # C++ and C# are not C
     r"|[a-zA-Z0-9]++(?![^\x00-\x7f])"  # a quicker way to what the next line finds
     f"|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"

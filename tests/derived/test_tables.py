@@ -92,6 +92,24 @@ def test_links_reads_no_text_and_leaves_no_thin_metadata(site, monkeypatch):
         assert sql("SELECT count(*) FROM links") == [(1,)]
 
 
+def test_only_top_works_out_the_facts_and_no_thin_ones_show_before(site, monkeypatch):
+    site.serve("/", "<title>Plums</title><h1>Plums</h1><p>By Ada Byron</p><p>Stone them.</p>")
+    summary_of(site.url())
+    with monkeypatch.context() as patch:
+        patch.delattr("pagecrawl.content.facts.read_facts")
+        run_every_command()
+    assert sql("SELECT title FROM metadata") == [("Plums",)]
+    with pytest.raises(sqlite3.OperationalError):
+        sql("SELECT author FROM metadata")
+    index = sql("SELECT generation FROM derived_state")
+    for version in ("one", "another"):
+        monkeypatch.setitem(schema.VERSIONS, "facts", version)
+        pagecrawl("top", DB, "linked")
+        run_every_command()
+        assert sql("SELECT headline, author FROM metadata") == [("Plums", "Ada Byron")]
+    assert sql("SELECT generation FROM derived_state") == index
+
+
 @pytest.mark.parametrize("command", [COMMANDS[1], COMMANDS[3]])
 def test_what_no_run_has_is_forgotten(site, command):
     for number in range(6):

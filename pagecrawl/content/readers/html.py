@@ -1,5 +1,6 @@
 """An HTML page."""
 
+from collections.abc import Container
 from copy import deepcopy
 from functools import cached_property
 from itertools import compress
@@ -78,8 +79,8 @@ class HtmlDocument(Document):
         blocks = with_pictures(layout, chosen, every=not options.finds_content)
         return to_markdown(blocks, self._base, self.encoding, options.link_urls)
 
-    def references(self) -> list[Link]:
-        return find_references(self.tree, self.url, self.encoding)
+    def references(self, anchors: Container[str] = ()) -> list[Link]:
+        return find_references(self.tree, self.url, self.encoding, anchors)
 
     def declared(self) -> Metadata:
         return self._markup().metadata()

@@ -1,6 +1,7 @@
 """A Markdown file, read as the HTML that it stands for. All of it is content."""
 
 import re
+from collections.abc import Container
 from functools import cached_property
 
 from markdown_it import MarkdownIt
@@ -32,7 +33,7 @@ class MarkdownDocument(Document):
         """Written anew, so that its links are absolute and no raw HTML is left."""
         return self._parts[1].markdown(options._replace(keep=(), full_text=True))
 
-    def references(self) -> list[Link]:
+    def references(self, anchors: Container[str] = ()) -> list[Link]:
         return self._parts[1].references()
 
     def declared(self) -> Metadata:

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,7 +58,7 @@ class PdfDocument(Document):
             for line in self.lines(options)
         )
 
-    def references(self) -> list[Link]:
+    def references(self, anchors: Container[str] = ()) -> list[Link]:
         links = []
         for href in (_tidy(href) for page in self._reading.pages for href in page["links"]):
             url = resolve(self.url, href, "utf-8")
