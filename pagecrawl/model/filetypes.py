@@ -1,9 +1,10 @@
-"""Which linked files --files asks for: by extension, by media type, or all."""
+"""What a name or a media type says of a file; and which files --files asks for."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
-from pagecrawl.model.urls import path_of
+from pagecrawl.model.urls import canonical, path_of
 
 # Python's own table lacks these, or only its later versions have them.
 _MORE_TYPES = {
@@ -16,6 +17,11 @@ _MORE_TYPES = {
     "pptx": ("application/vnd.openxmlformats-officedocument.presentationml.presentation",),
 }
 _ASSET_TYPES = ("image/", "font/", "audio/", "video/", "text/css", "application/font-")
+
+
+def looks_like_sitemap(url: str) -> bool:
+    ending = r"(?:\.(?:xml|rss|atom)|/sitemap[^/]*\.txt)(?:\.gz)?$|sitemap\.gz$"
+    return re.search(ending, path_of(canonical(url)).lower()) is not None
 
 
 def is_asset_type(media_type: str) -> bool:

@@ -13,16 +13,13 @@ from lxml import etree
 from pagecrawl.html.charset import detect_encoding, to_utf8
 from pagecrawl.html.markup import attributes_of, tokens
 from pagecrawl.model.kinds import MAX_SITEMAP_SIZE
-from pagecrawl.model.urls import canonical, path_of, resolve, site_of
+from pagecrawl.model.urls import canonical, resolve, site_of
 
 # The protocol allows 50,000 entries, but each may name its translations, and sites exceed it.
 MAX_SITEMAP_URLS = 1_000_000
 MAX_SHOWN_ENTRY = 200
 MAX_GZIP_LAYERS = 2  # some servers compress a .gz file again, and do not say so
 
-_SITEMAP_PATH = re.compile(
-    r"(?:\.(?:xml|rss|atom)|/sitemap[^/]*\.txt)(?:\.gz)?$|sitemap\.gz$", re.I
-)
 _SITEMAP_NAME = re.compile(r"sitemap[^/]*\.xml(?:\.gz)?(?:\?|$)", re.I)
 _SITEMAP_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s>]", re.I)
 _FEED_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:rss|RDF|feed|(html))[\s>]", re.I)
@@ -45,10 +42,6 @@ class Sitemap(NamedTuple):
     invalid: list[str]  # as written, shortened
     bound: str | None  # "too-large", "truncated" or "too-many-links": there was more
     dates: dict[str, str]  # as written, of the pages that have one
-
-
-def looks_like_sitemap(url: str) -> bool:
-    return _SITEMAP_PATH.search(path_of(canonical(url))) is not None
 
 
 def announced_feeds(link_tags: bytes, url: str) -> list[str]:

@@ -13,6 +13,7 @@ from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_
 from pagecrawl.fetch.session import Session
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.filetypes import looks_like_sitemap
 from pagecrawl.model.recorder import Recorder
 from pagecrawl.model.records import Target, Visit, follow
 from pagecrawl.model.summary import Summary
@@ -222,8 +223,6 @@ def _end_of(url: str, recorder: Recorder) -> Visit | None:
 
 
 def _seed_target(url: str) -> Target:
-    from pagecrawl.parse.sitemap import looks_like_sitemap
-
     return Target(url, kind="sitemap" if looks_like_sitemap(url) else "page")
 
 

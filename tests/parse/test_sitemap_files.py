@@ -2,8 +2,9 @@ import gzip
 
 import pytest
 
+from pagecrawl.model.filetypes import looks_like_sitemap
 from pagecrawl.parse import sitemap
-from pagecrawl.parse.sitemap import Sitemap, looks_like_sitemap, parse_sitemap
+from pagecrawl.parse.sitemap import Sitemap, parse_sitemap
 
 URL = "http://site.test/sitemap.xml"
 # For each file: how many pages and sitemaps it names, and how the last of them ends.
