@@ -8,8 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from time import monotonic
 
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError, cause_of
+from pagecrawl.fetch.failures import Deadline, FetchError, cause_of
 from pagecrawl.model.urls import hostname_of
 
 MAX_CACHED_NAMES = 4096

@@ -10,8 +10,7 @@ from typing import Any
 
 import brotli  # type: ignore[import-untyped]
 
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError
+from pagecrawl.fetch.failures import Deadline, FetchError
 from pagecrawl.fetch.sniffing import looks_binary
 from pagecrawl.model.bodies import zstd  # type: ignore[attr-defined]
 

@@ -1,101 +1,100 @@
 """Opening urllib3's connections: straight to a site, or through a proxy."""
 
-import http.client
 import socket
 import ssl
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from http.client import responses
+from typing import NamedTuple
 
 from urllib3.connection import HTTPConnection, HTTPSConnection, ProxyConfig
 from urllib3.util import Url
 
 from pagecrawl.fetch.addresses import DnsCache, evident_addresses, only_public
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError, cause_of
+from pagecrawl.fetch.failures import Deadline, FetchError, cause_of
 from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.routes import Proxy, Route
 from pagecrawl.fetch.tls import TlsSocket, advice_on, make_context
 from pagecrawl.model.config import Config
 
 
+class Message(NamedTuple):
+    """A request as it is sent."""
+
+    method: str
+    target: str
+    headers: dict[str, str]
+    body: bytes | None = None
+
+    def encode(self) -> bytes:
+        method, target, headers, body = self
+        if body is not None:
+            headers = headers | {"Content-Length": str(len(body))}
+        head = "\r\n".join([f"{method} {target} HTTP/1.1", *map(": ".join, headers.items())])
+        if not head.count("\r") == head.count("\n") == len(headers):
+            raise FetchError("internal", "a request header is not valid HTTP")
+        return head.encode("latin-1") + b"\r\n\r\n" + (body or b"")
+
+
 class Connection(HTTPConnection):
-    """urllib3's connection, on a socket that the Connector opens."""
+    """urllib3's connection. Correctness needs the two private methods that this replaces."""
 
-    open_socket: Callable[[], socket.socket]
+    sock: socket.socket
+    route: Route
     address: tuple[str, int]  # of the site; behind a proxy, its name stands for that
-    _buffer: list[bytes]  # the lines of the request that is being written
-    _last_headers: tuple[dict[str, str], list[bytes]] | None = None  # and their lines
+    deadline: Deadline  # of the request in hand
+    open_socket: Callable[[], socket.socket]
+    _to_proxy: TlsSocket | None = None
 
-    def ask(
-        self,
-        method: str,
-        target: str,
-        headers: dict[str, str],
-        body: bytes | None,
-        deadline: Deadline,
-    ) -> IncomingResponse:
-        """Send a request and read the answer's headers. A failure closes the connection."""
+    def ask(self, message: Message, deadline: Deadline) -> IncomingResponse:
+        """Send a request and read the answer's head. A failure closes the connection.
+
+        With request() and getresponse(), a worker of `throughput` needs a third more CPU.
+        """
+        self.deadline = deadline
+        if self._to_proxy:
+            self._to_proxy.deadline = deadline
         try:
-            self.obey(deadline)
-            self._send(method, target, headers, body)
-            # urllib3's getresponse would only wrap ours, and parse its headers again.
-            return http.client.HTTPConnection.getresponse(self)  # type: ignore[return-value]
+            deadline.bind(self.sock)
+            self.sock.sendall(message.encode())
+            return IncomingResponse(self._receive, deadline, has_body=message.method != "HEAD")
         except BaseException:
             self.close()
             raise
 
-    def obey(self, deadline: Deadline) -> None:
-        self._deadline = deadline
-        self.timeout = deadline.remaining()
-
-    def response_class(self, sock: socket.socket, method: str | None) -> IncomingResponse:  # type: ignore[override]
-        return IncomingResponse(sock, method, self._deadline)
-
-    def _send(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> None:
-        try:
-            if body is None and method in ("GET", "HEAD"):
-                self._send_head(method, target, headers)
-            else:
-                self.request(method, target, body, headers)
-        except ValueError:  # whose message quotes the header
-            raise FetchError("internal", "a request header is not valid HTTP") from None
-
-    def _send_head(self, method: str, target: str, headers: dict[str, str]) -> None:
-        """Most requests repeat the headers of the last, which need no second check."""
-        self.putrequest(method, target, skip_host=True, skip_accept_encoding=True)
-        if self._last_headers and self._last_headers[0] == headers:
-            self._buffer += self._last_headers[1]
-        else:
-            for name, value in headers.items():
-                self.putheader(name, value)
-            self._last_headers = headers, self._buffer[1:]
-        if self.sock is not None:
-            self._deadline.bind(self.sock)
-        self.endheaders()
+    def _receive(self, size: int) -> bytes:
+        self.deadline.bind(self.sock)
+        return self.sock.recv(size)
 
     def _new_conn(self) -> socket.socket:
+        """urllib3 would look the name up again, with no time-out, and may get a private address."""
         return self.open_socket()
+
+    def _tunnel(self) -> None:
+        """urllib3 would wait for a dripping proxy beyond the deadline."""
+        origin, proxy = self.route
+        assert proxy
+        if isinstance(self.sock, TlsSocket):
+            self._to_proxy = self.sock
+        target = f"{origin.authority.removesuffix(f':{origin.port}')}:{origin.port}"
+        message = Message("CONNECT", target, {"Host": target, **proxy.headers()})
+        try:
+            status = self.ask(message, self.deadline).status
+        except FetchError as error:
+            raise OSError(str(error)) from None
+        if status != 200:
+            raise OSError(f"it refuses a tunnel: {status} {responses.get(status, '')}".rstrip())
 
 
 class TlsConnection(Connection, HTTPSConnection):
-    _to_proxy: TlsSocket | None = None
-
-    def obey(self, deadline: Deadline) -> None:
-        super().obey(deadline)
-        if self._to_proxy:
-            self._to_proxy.deadline = deadline
-
-    def _connect_tls_proxy(self, hostname: str, sock: socket.socket) -> ssl.SSLSocket:
-        self._to_proxy = cast(TlsSocket, super()._connect_tls_proxy(hostname, sock))
-        self._to_proxy.deadline = self._deadline
-        return self._to_proxy
+    pass
 
 
 class Connector:
     def __init__(self, config: Config) -> None:
-        self._config = config
+        self._trust = config.ca_bundle, config.insecure
+        self._allow_private = config.allow_private
         self._private_hosts = frozenset(config.private_hosts)
         self._dns = DnsCache()
         self._contexts: dict[bool, ssl.SSLContext] = {}  # by whether they offer DHE
@@ -104,13 +103,13 @@ class Connector:
     def connect(self, route: Route, deadline: Deadline, offer_dhe: bool = True) -> Connection:
         connection = self._unconnected(route, partial(self._tls, offer_dhe))
         connection.open_socket = partial(self._open_socket, route, deadline)
-        connection.obey(deadline)
+        connection.route, connection.deadline = route, deadline
         try:
             connection.connect()
             peer = None if route.proxy else connection.sock
             where = peer.getpeername()[0] if peer else route.origin.host
             connection.address = where, route.origin.port
-        except (OSError, ValueError, http.client.HTTPException) as error:
+        except (OSError, ValueError) as error:
             failure = _explain(error, route, connection.has_connected_to_proxy)
             connection.close()
             if offer_dhe and getattr(error, "reason", None) == "DH_KEY_TOO_SMALL":
@@ -135,13 +134,13 @@ class Connector:
             proxy_config=ProxyConfig(tls(), False, None, None),
         )
         if origin.scheme == "https":
-            connection.set_tunnel(origin.host, origin.port, proxy.headers(), proxy.scheme)
+            connection.set_tunnel(origin.host, origin.port, scheme=proxy.scheme)
         return connection
 
     def _tls(self, offer_dhe: bool) -> ssl.SSLContext:
         with self._context_lock:
             if offer_dhe not in self._contexts:
-                self._contexts[offer_dhe] = make_context(self._config, offer_dhe)
+                self._contexts[offer_dhe] = make_context(*self._trust, offer_dhe)
             return self._contexts[offer_dhe]
 
     def _open_socket(self, route: Route, deadline: Deadline) -> socket.socket:
@@ -150,7 +149,7 @@ class Connector:
             addresses = evident_addresses(origin.host)
         else:
             addresses = self._dns.resolve(origin.host, deadline)
-        if not (self._config.allow_private or origin.authority in self._private_hosts):
+        if not (self._allow_private or origin.authority in self._private_hosts):
             addresses = only_public(origin.host, addresses)
         if proxy is None:
             return _first_to_accept(addresses, partial(_dial, origin.port), deadline)
@@ -193,31 +192,26 @@ def _dial(port: int, address: str, seconds: float) -> socket.socket:
 
 
 def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float) -> socket.socket:
-    import socks
-    from urllib3.contrib.socks import SOCKSConnection
-    from urllib3.exceptions import HTTPError
+    import socks  # an extra
 
-    options: Any = {
-        "socks_version": socks.SOCKS5 if proxy.scheme.startswith("socks5") else socks.SOCKS4,
-        "proxy_host": address,
-        "proxy_port": proxy.port,
-        "username": proxy.user.decode(errors="replace"),
-        "password": proxy.password.decode(errors="replace"),
-        "rdns": proxy.resolves_names,
-    }
     try:
-        return cast(
-            socket.socket, SOCKSConnection(options, host, port, timeout=seconds)._new_conn()
+        sock: socket.socket = socks.create_connection(
+            (host, port),
+            seconds,
+            proxy_type=socks.SOCKS5 if proxy.scheme.startswith("socks5") else socks.SOCKS4,
+            proxy_addr=address,
+            proxy_port=proxy.port,
+            proxy_rdns=proxy.resolves_names,
+            proxy_username=proxy.user.decode(errors="replace"),
+            proxy_password=proxy.password.decode(errors="replace"),
         )
-    except HTTPError as error:
-        cause = error.__context__ or error
-        raise OSError(cause_of(getattr(cause, "socket_err", None) or cause)) from None
+    except socks.ProxyError as error:
+        raise OSError(cause_of(error.socket_err or error)) from None
+    return sock
 
 
 def _explain(error: Exception, route: Route, reached_proxy: bool) -> FetchError:
     site, proxy, cause = route.origin.authority, route.proxy, cause_of(error)
-    if isinstance(error, http.client.HTTPException):
-        cause = "its answer is not HTTP"
     if isinstance(error, ssl.SSLCertVerificationError):
         cause += f" ({advice_on(error)})"
     if isinstance(error, ssl.SSLError) and (not proxy or proxy.is_socks or reached_proxy):

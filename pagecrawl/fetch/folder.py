@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from pagecrawl.fetch.codings import PIECE_SIZE
 from pagecrawl.fetch.failures import FetchError
-from pagecrawl.fetch.incoming import PIECE_SIZE
 from pagecrawl.fetch.reading import Body, response_with_body
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, sniffed_type
 from pagecrawl.fetch.transport import Transport

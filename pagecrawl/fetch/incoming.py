@@ -1,152 +1,185 @@
-"""An HTTP response while it is being read from the socket: its framing and deadline."""
+"""An HTTP response while it is being read: its head, and its body without the framing.
 
-import http.client
+http.client's obeys no deadline, takes a 103 for the answer and a cut head for a whole one, refuses
+more than 100 headers, and parses them as e-mail.
+"""
+
 import io
-import socket
-from collections.abc import Iterator
+import re
+from collections.abc import Callable
 from contextlib import suppress
-from types import SimpleNamespace
-from typing import Any
+from typing import NamedTuple
 
-from pagecrawl.fetch.codings import decode
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError
-from pagecrawl.fetch.heads import read_head
+from pagecrawl.fetch.codings import PIECE_SIZE, Pieces, decode
+from pagecrawl.fetch.failures import Deadline, FetchError
 from pagecrawl.model.records import Headers
 
-PIECE_SIZE = 256 * 1024
 BUFFER_SIZE = 64 * 1024
+MAX_HEAD_SIZE = 256 * 1024  # with any interim answers
 MAX_DRAIN_SIZE = 64 * 1024
 MAX_DRAIN_SECONDS = 0.05
 
-_NO_FILE_YET: Any = SimpleNamespace(makefile=lambda mode: None)
+CHUNK_SIZE = re.compile(rb"[ \t]*([0-9a-fA-F]+)[ \t]*(?:;[^\n]*)?\r?\n")
+_STATUS_LINE = re.compile(rb"[ \t]*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)(?!\d)")
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_FOLD = re.compile(r"\n[ \t]+")
+
+Receive = Callable[[int], bytes]  # as socket.recv
 
 
-class IncomingResponse(http.client.HTTPResponse):
-    """A connection's response_class. Unlike its base it obeys a deadline, passes over 1xx
-    answers, notices cut headers, takes any number of them, and needs no e-mail parser."""
+class IncomingResponse:
+    """Reads the head at once."""
 
-    header_pairs: Headers
-    fields: dict[str, str]  # see Head
-    keeps_alive: bool
-
-    def __init__(self, sock: socket.socket, method: str | None, deadline: Deadline) -> None:
-        super().__init__(_NO_FILE_YET, method=method)
-        self._sock = sock
-        self._has_body = method != "HEAD"
+    def __init__(self, receive: Receive, deadline: Deadline, has_body: bool = True) -> None:
+        version, self.status, self.header_pairs, self.fields, rest = read_head(receive)
+        self._receive = receive
         self._deadline = deadline
-        self._unread = b""  # received, and neither read nor handed to a file
-        self._has_file = False
-
-    def begin(self) -> None:
-        version, self.status, self.header_pairs, self.fields, self._unread = read_head(
-            self._receive
-        )
-        self._find_framing()
+        self._buffer = io.BytesIO(rest)
+        has_body = has_body and self.status not in (204, 304)
+        # `length` is what is left of the body or of its chunk; None if that is not known.
+        self.chunked, self.length = _framing(self.fields) if has_body else (False, 0)
         wish = self.fields.get("connection", "").lower()
         stays_open = "close" not in wish and (version != b"1.0" or "keep-alive" in wish)
-        self.keeps_alive = stays_open and (self.chunked or self.length is not None)
-        self.will_close = False  # the Transport closes the socket, once the body is read
+        self._keeps_alive = stays_open and (self.chunked or self.length is not None)
 
     def peek_at_body(self) -> bytes:
         """Its start as it was sent, before any of it is read."""
-        self._unread = self._unread or self._receive()
-        return self._unread
+        return self._buffer.getvalue() or self._refill()
 
-    def pieces(self, first_size: int = PIECE_SIZE) -> Iterator[bytes]:
+    def pieces(self, first_size: int = PIECE_SIZE) -> Pieces:
         """The body, with its Transfer-Encoding undone but not its Content-Encoding."""
         pieces = self._raw_pieces(first_size)
         codings = self.fields.get("transfer-encoding", "chunked")
         return pieces if codings == "chunked" else decode(pieces, codings, self._deadline)
 
-    def _raw_pieces(self, size: int) -> Iterator[bytes]:
+    def drain(self) -> bool:
+        """Read past a small unwanted body. True if the connection can take another request."""
+        if not self._keeps_alive or (self.length or 0) > MAX_DRAIN_SIZE:
+            return False
+        if self.length == 0 and not self.chunked:
+            return True
+        self._deadline.shorten(MAX_DRAIN_SECONDS)
+        with suppress(FetchError, TimeoutError):
+            return len(next(self._raw_pieces(MAX_DRAIN_SIZE + 1), b"")) <= MAX_DRAIN_SIZE
+        return False
+
+    def _raw_pieces(self, size: int) -> Pieces:
         """Every piece but the last has its full size at least."""
-        if self._has_rest_at_hand():
-            piece, self.length = self._unread[: self.length], 0
-            if piece:
-                yield piece
-            return
-        self._open_file()
+        parts = []
         try:
-            while piece := self.read(size):
-                yield piece
-                size = PIECE_SIZE
+            while part := self._read():
+                parts.append(part)
+                if (size := size - len(part)) <= 0:
+                    yield b"".join(parts)
+                    parts, size = [], PIECE_SIZE
         except TimeoutError:
             raise
-        except (http.client.HTTPException, OSError):
-            raise FetchError("truncated", "the body was cut short") from None
+        except (EOFError, OSError):
+            lack = f" by {self.length:,} bytes" if self.length and not self.chunked else ""
+            raise FetchError("truncated", f"the body was cut short{lack}") from None
+        if parts:
+            yield b"".join(parts)
+
+    def _read(self) -> bytes:
+        """Some more of the body, or nothing at its end."""
+        if self.chunked and not self.length:
+            self._begin_chunk()
+        if self.length == 0:
+            return b""
+        size = min(self.length or BUFFER_SIZE, BUFFER_SIZE)
+        part = self._buffer.read(size) or (self._refill() and self._buffer.read(size))
         if self.length:
-            raise FetchError("truncated", f"the body was cut short by {self.length:,} bytes")
+            if not part:
+                raise EOFError
+            self.length -= len(part)
+        return part
 
-    def finish(self) -> bool:
-        """Read past a small unwanted body. True if the connection can take another request."""
-        if not self.keeps_alive or (self.length or 0) > MAX_DRAIN_SIZE:
-            return False
-        if self._has_rest_at_hand():
-            return True
-        self._open_file()
-        if not self.isclosed():
-            self._deadline.shorten(MAX_DRAIN_SECONDS)
-            with suppress(http.client.HTTPException, OSError):
-                self.read(MAX_DRAIN_SIZE)
-                return self.isclosed() and not self.length
-            return False
-        return not self.length
+    def _begin_chunk(self) -> None:
+        is_overlong = self.length == 0 and self._read_line().strip()  # the chunk before this one
+        if is_overlong or not (size := CHUNK_SIZE.fullmatch(self._read_line())):
+            raise EOFError
+        self.length = int(size[1], 16)
+        if self.length == 0:
+            self.chunked = False
+            while self._read_line().strip():
+                pass  # a trailer
 
-    def _has_rest_at_hand(self) -> bool:
-        """Most small bodies arrive with their head, which spares making a file of the socket."""
-        return self.length is not None and self.length <= len(self._unread)
+    def _read_line(self) -> bytes:
+        line = self._buffer.readline()
+        while not line.endswith(b"\n") and len(line) < BUFFER_SIZE and self._refill():
+            line += self._buffer.readline()
+        return line
 
-    def _open_file(self) -> None:
-        if not self._has_file:
-            reader = _TimedReader(self._sock, self._deadline, self._unread)
-            self.fp = io.BufferedReader(reader, BUFFER_SIZE)
-            self._unread, self._has_file = b"", True
-
-    def _receive(self) -> bytes:
-        self._deadline.bind(self._sock)
-        return self._sock.recv(BUFFER_SIZE)
-
-    def _find_framing(self) -> None:
-        """RFC 9112, section 6.3."""
-        self.chunked, self.chunk_left, self.length = False, None, None
-        if not self._has_body or self.status in (204, 304):
-            self.length = 0
-        elif (codings := self.fields.get("transfer-encoding", "").lower()) not in ("", "identity"):
-            self.chunked = "chunked" in codings  # otherwise the body ends with the connection
-        elif length := self.fields.get("content-length"):
-            if not length.isdecimal():
-                length, *others = {each.strip() for each in length.split(",")}
-                if others:
-                    raise FetchError("protocol", "the Content-Length headers contradict each other")
-            if length.isdecimal() and len(length) < 20:
-                self.length = int(length)
-
-    def _read_status(self) -> Any:
-        """http.client reads a proxy's answer to CONNECT by itself, and begins with this."""
-        self._open_file()
-        return super()._read_status()  # type: ignore[misc]
-
-    def _read_next_chunk_size(self) -> int:
-        size: int = super()._read_next_chunk_size()  # type: ignore[misc]
-        if size < 0:  # the base class would read without a limit
-            raise ValueError("negative chunk size")
-        return size
+    def _refill(self) -> bytes:
+        self._buffer = io.BytesIO(received := self._receive(BUFFER_SIZE))
+        return received
 
 
-class _TimedReader(io.RawIOBase):
-    """What was received already, and then the socket, with only the time that is left."""
+def _framing(fields: dict[str, str]) -> tuple[bool, int | None]:
+    """RFC 9112, section 6.3. With neither chunks nor a length, a body ends with the connection."""
+    if (codings := fields.get("transfer-encoding", "").lower()) not in ("", "identity"):
+        return "chunked" in codings, None
+    length = fields.get("content-length", "")
+    if not length.isdecimal():
+        length, *others = {each.strip() for each in length.split(",")}
+        if others:
+            raise FetchError("protocol", "the Content-Length headers contradict each other")
+    return False, int(length) if length.isdecimal() and len(length) < 20 else None
 
-    def __init__(self, sock: socket.socket, deadline: Deadline, received: bytes) -> None:
-        self._sock = sock
-        self._deadline = deadline
-        self._received = io.BytesIO(received)
 
-    def readable(self) -> bool:
-        return True
+class NoResponse(FetchError):
+    """Nothing like HTTP came back. On a connection used before, that says nothing of the URL."""
 
-    def readinto(self, buffer: Any) -> int:
-        if size := self._received.readinto(buffer):
-            return size
-        self._deadline.bind(self._sock)
-        return self._sock.recv_into(buffer)
+
+class Head(NamedTuple):
+    version: bytes
+    status: int
+    pairs: Headers
+    fields: dict[str, str]  # by lower-case name; repeated fields are joined with commas
+    rest: bytes  # what was received after it
+
+
+def read_head(receive: Receive) -> Head:
+    """Passes over 1xx answers. What is not HTTP is refused once its first line is there."""
+    data, room, searched = b"", MAX_HEAD_SIZE, 0
+    while more := receive(BUFFER_SIZE):
+        data += more
+        while True:
+            room -= len(data) - len(data := data.lstrip(b"\r\n"))
+            status_line = _STATUS_LINE.match(data)
+            if not (status_line and (end := _END_OF_HEAD.search(data, searched, room))):
+                break
+            lines, data = data[: end.start()], data[end.end() :]
+            if (status := int(status_line[2])) >= 200:
+                return Head(status_line[1], status, *_parse_headers(lines), data)
+            room, searched = room - end.end(), 0
+        if not status_line and b"\n" in data:
+            break
+        if len(data) >= room:
+            raise FetchError("protocol", f"the headers are over {MAX_HEAD_SIZE // 1024} KiB long")
+        searched = max(len(data) - 2, 0)
+    raise _fault_of(data)
+
+
+def _parse_headers(lines: bytes) -> tuple[Headers, dict[str, str]]:
+    text = lines.decode("latin-1").partition("\n")[2].replace("\r", " ").replace("\0", " ")
+    if "\n " in text or "\n\t" in text:
+        text = _FOLD.sub(" ", text)
+    pairs = []
+    fields: dict[str, str] = {}
+    for line in text.split("\n"):
+        name, colon, value = line.partition(":")
+        if colon:
+            name, value = name.strip(" \t"), value.strip(" \t")
+            pairs.append((name, value))
+            name = name.lower()
+            fields[name] = f"{fields[name]}, {value}" if name in fields else value
+    return tuple(pairs), fields
+
+
+def _fault_of(start: bytes) -> FetchError:
+    if _STATUS_LINE.match(start):
+        return FetchError("reset", "the connection ended in the middle of the headers")
+    if b"\n" not in start and b"HTTP/".startswith(start[:5]):
+        return NoResponse("reset", "the server closed the connection without an answer")
+    return NoResponse("protocol", "the answer is not HTTP")

@@ -26,7 +26,7 @@ class IdleConnections:
         self._limit = _idle_limit()
         self._by_route: dict[Route, list[Connection]] = {}
         self._by_address: dict[tuple[str, int], list[Connection]] = {}
-        self._oldest_first: dict[Connection, tuple[Route, float]] = {}
+        self._oldest_first: dict[Connection, float] = {}  # with the time since which it waits
         self._lock = threading.Lock()
 
     def take(self, route: Route) -> Connection | None:
@@ -40,10 +40,10 @@ class IdleConnections:
                 return connection
             connection.close()
 
-    def keep(self, route: Route, connection: Connection) -> None:
+    def keep(self, connection: Connection) -> None:
         with self._lock:
-            self._by_route.setdefault(route, []).append(connection)
-            self._oldest_first[connection] = (route, monotonic())
+            self._by_route.setdefault(connection.route, []).append(connection)
+            self._oldest_first[connection] = monotonic()
             self._by_address.setdefault(connection.address, []).append(connection)
             self._close_down(self._by_address[connection.address], self._most_to_one)
             self._close_down(self._oldest_first, self._limit)
@@ -59,10 +59,9 @@ class IdleConnections:
             oldest.close()
 
     def _remove(self, connection: Connection) -> float:
-        route, idle_since = self._oldest_first.pop(connection)
-        _unlist(self._by_route, route, connection)
+        _unlist(self._by_route, connection.route, connection)
         _unlist(self._by_address, connection.address, connection)
-        return idle_since
+        return self._oldest_first.pop(connection)
 
 
 def _unlist(lists: dict[Key, list[Connection]], key: Key, connection: Connection) -> None:

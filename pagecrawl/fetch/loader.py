@@ -203,4 +203,4 @@ def check_settings(config: Config) -> None:
     if config.ca_bundle:
         from pagecrawl.fetch.tls import make_context
 
-        make_context(config)
+        make_context(config.ca_bundle)

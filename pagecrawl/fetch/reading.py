@@ -7,8 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pagecrawl.fetch.codings import Pieces, decode
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError
+from pagecrawl.fetch.failures import Deadline, FetchError
 from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.room import is_file, room_for, spooled
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, is_text, sniffed_type

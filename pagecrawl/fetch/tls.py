@@ -3,9 +3,7 @@
 import os
 import ssl
 
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import cause_of
-from pagecrawl.model.config import Config
+from pagecrawl.fetch.failures import Deadline, cause_of
 from pagecrawl.model.errors import UsageError
 
 # Python's own choice, then the older suites that browsers still offer. All of them are AES or
@@ -30,7 +28,9 @@ class TlsSocket(ssl.SSLSocket):
         return super().recv(buflen, flags)
 
 
-def make_context(config: Config, offer_dhe: bool = True) -> ssl.SSLContext:
+def make_context(
+    ca_bundle: str | None, insecure: bool = False, offer_dhe: bool = True
+) -> ssl.SSLContext:
     """Slow, because it reads the whole list of authorities: make one and keep it."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.sslsocket_class = TlsSocket
@@ -38,13 +38,13 @@ def make_context(config: Config, offer_dhe: bool = True) -> ssl.SSLContext:
     context.options |= _OP_LEGACY_SERVER_CONNECT | ssl.OP_NO_RENEGOTIATION
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # an intermediate may be trusted alone
     # Level 2 refuses keys under 2,048 bits and SHA-1 signatures, which only matters when verifying.
-    level = 0 if config.insecure else 2
+    level = 0 if insecure else 2
     context.set_ciphers(f"{_CIPHERS}{'' if offer_dhe else ':!kDHE'}:@SECLEVEL={level}")
-    if config.ca_bundle:
-        _trust(context, os.path.expanduser(config.ca_bundle))
-    elif not config.insecure:
+    if ca_bundle:
+        _trust(context, os.path.expanduser(ca_bundle))
+    elif not insecure:
         context.load_default_certs()
-    if config.insecure:
+    if insecure:
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
     return context

@@ -1,11 +1,9 @@
 """One request over the network, on a kept-alive connection where there is one."""
 
 from pagecrawl.fetch.codings import ACCEPT_ENCODING
-from pagecrawl.fetch.connections import Connection, Connector
-from pagecrawl.fetch.deadline import Deadline
-from pagecrawl.fetch.failures import FetchError, cause_of
-from pagecrawl.fetch.heads import NoResponse
-from pagecrawl.fetch.incoming import IncomingResponse
+from pagecrawl.fetch.connections import Connection, Connector, Message
+from pagecrawl.fetch.failures import Deadline, FetchError, cause_of
+from pagecrawl.fetch.incoming import IncomingResponse, NoResponse
 from pagecrawl.fetch.keepalive import IdleConnections
 from pagecrawl.fetch.reading import read_response
 from pagecrawl.fetch.routes import Route, Router, split_url
@@ -74,39 +72,34 @@ class Transport:
         if route.forwarder:
             target = f"http://{origin.authority}{target}"
             headers |= route.forwarder.headers()
-        connection, incoming = self._ask(route, method, target, headers, request.form, deadline)
+        message = Message(method, target, headers, request.form)
+        connection, incoming = self._ask(route, message, deadline)
         reusable = False
         try:
             if incoming.status == 407 and route.forwarder:
                 raise FetchError("proxy", f"{route.proxy} wants a valid user name and password")
             response = read_response(incoming, request, self._config, deadline)
-            reusable = request.keep_alive and incoming.finish()
+            reusable = request.keep_alive and incoming.drain()
             return response
         finally:
             if reusable:
-                self._idle.keep(route, connection)
+                self._idle.keep(connection)
             else:
                 connection.close()
 
     def _ask(
-        self,
-        route: Route,
-        method: str,
-        target: str,
-        headers: dict[str, str],
-        form: bytes | None,
-        deadline: Deadline,
+        self, route: Route, message: Message, deadline: Deadline
     ) -> tuple[Connection, IncomingResponse]:
         # A form may not be sent twice, so it does not risk a stale connection.
-        if form is None and (connection := self._idle.take(route)):
+        if message.body is None and (connection := self._idle.take(route)):
             try:
-                return connection, connection.ask(method, target, headers, form, deadline)
+                return connection, connection.ask(message, deadline)
             except TimeoutError:
                 raise
             except (NoResponse, OSError):
                 pass  # the server gave the connection up just as we took it
         connection = self._connector.connect(route, deadline)
-        return connection, connection.ask(method, target, headers, form, deadline)
+        return connection, connection.ask(message, deadline)
 
     def _headers(self, request: Request, route: Route) -> dict[str, str]:
         headers = {"Host": route.origin.authority, **self._default_headers}

@@ -4,7 +4,7 @@ import pytest
 
 from pagecrawl.fetch import addresses
 from pagecrawl.fetch.addresses import DnsCache, is_public, private_among
-from pagecrawl.fetch.deadline import Deadline
+from pagecrawl.fetch.failures import Deadline
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Request
 from pagecrawl.run.seeds import with_private_seeds

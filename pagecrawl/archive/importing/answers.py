@@ -1,20 +1,16 @@
 """The HTTP answer in a record, read by the code that reads one from the network."""
 
 import io
-import re
-from typing import Any
 
-from pagecrawl.archive.importing.framing import Block, Record
-from pagecrawl.fetch.deadline import LONGEST, Deadline
-from pagecrawl.fetch.failures import FetchError
-from pagecrawl.fetch.incoming import PIECE_SIZE, IncomingResponse
+from pagecrawl.archive.importing.framing import Record
+from pagecrawl.fetch.codings import PIECE_SIZE
+from pagecrawl.fetch.failures import LONGEST, Deadline, FetchError
+from pagecrawl.fetch.incoming import CHUNK_SIZE, IncomingResponse
 from pagecrawl.fetch.reading import Body, read_response, response_with_body, with_packed_body
 from pagecrawl.fetch.room import is_file
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, sniffed_type
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Request, Response, Result
-
-_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]*(?:;[^\n]*)?\r?\n")
 
 
 class Answers:
@@ -38,9 +34,7 @@ class Answers:
 
     def _of_http(self, request: Request, record: Record) -> Result:
         deadline, size = Deadline(LONGEST), record.block.left
-        connection: Any = _Replay(record.block)
-        incoming = IncomingResponse(connection, "GET", deadline)
-        incoming.begin()
+        incoming = IncomingResponse(record.block.read, deadline)
         media_type = declared_type(incoming.fields.get("content-type", ""))
         if record.type == "revisit":
             return Response(incoming.status, incoming.header_pairs, media_type)
@@ -48,7 +42,7 @@ class Answers:
             _check_whole(record)
         # Some archives keep the headers of the wire over a body that they have decoded.
         buffered = incoming.peek_at_body()
-        if incoming.chunked and not _CHUNK_SIZE.match(buffered):
+        if incoming.chunked and not CHUNK_SIZE.match(buffered):
             incoming.chunked = False
         if "content-encoding" in incoming.fields and incoming.length is not None:
             incoming.length = min(size, len(buffered) + record.block.left)
@@ -81,16 +75,3 @@ def _check_whole(record: Record) -> None:
 
 def _packed(response: Response, config: Config) -> Response:
     return with_packed_body(response, config)._replace(body=None)
-
-
-class _Replay:
-    """Stands in for a socket."""
-
-    def __init__(self, block: Block) -> None:
-        self.recv, self.recv_into = block.read, block.readinto
-
-    def gettimeout(self) -> None:
-        """A file does not keep its reader waiting."""
-
-    def settimeout(self, seconds: float) -> None:
-        """As above."""

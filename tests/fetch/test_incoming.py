@@ -1,10 +1,9 @@
 import random
-from functools import partial
 
 import pytest
 
-from pagecrawl.fetch.failures import FetchError
-from pagecrawl.fetch.heads import MAX_HEAD_SIZE, read_head
+from pagecrawl.fetch.failures import Deadline, FetchError
+from pagecrawl.fetch.incoming import MAX_HEAD_SIZE, IncomingResponse, read_head
 
 INTERIM = b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n"
 FINAL = b"HTTP/1.0 404 Gone\r\nVary: a,\r\n b\r\nvary:c\r\nno colon\r\nEmpty:\r\n\r\n"
@@ -14,7 +13,7 @@ BODY = b"\r\n\r\nHTTP/1.1 200 OK\r\n\r\n"
 def read(*pieces):
     """The head, with all that follows it as its rest."""
     unread = filter(None, pieces)
-    head = read_head(partial(next, unread, b""))
+    head = read_head(lambda size: next(unread, b""))
     return head._replace(rest=head.rest + b"".join(unread))
 
 
@@ -56,9 +55,50 @@ def test_the_limit_is_exact_and_counts_what_came_before(before):
 @pytest.mark.parametrize("piece", [INTERIM, b"\r\n" * 100, b" " * 10_000])
 def test_a_head_without_end_is_refused(piece):
     with pytest.raises(FetchError, match="over 256 KiB"):
-        read_head(lambda: piece)
+        read_head(lambda size: piece)
 
 
 def test_what_is_not_http_is_refused_at_its_first_line():
+    lines = iter([b"SSH-2.0-OpenSSH_9.2\r\n"])
     with pytest.raises(FetchError, match="not HTTP"):
-        read_head(iter([b"SSH-2.0-OpenSSH_9.2\r\n"]).__next__)
+        read_head(lambda size: next(lines))
+
+
+def body_of(*packets):
+    """And whether its connection could take another request."""
+    unread = filter(None, packets)
+    incoming = IncomingResponse(lambda size: next(unread, b""), Deadline(60))
+    return b"".join(incoming.pieces()), incoming.drain()
+
+
+CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+CHUNKS = b"2;a=b\r\n\r\n\r\n00A \r\n0\r\n\r\nhello\r\n1\n!\n0\r\n"
+
+
+@pytest.mark.parametrize("ending", [b"", b"\r\n", b"A: b\r\nC: d\r\n\r\n"])
+def test_chunks_are_the_same_however_they_are_cut_into_packets(ending):
+    data = CHUNKED + CHUNKS + ending
+    ways = [[data[:cut], data[cut:]] for cut in range(len(data))] + [[bytes([b]) for b in data]]
+    assert {body_of(*packets) for packets in ways} == {(b"\r\n0\r\n\r\nhello!", True)}
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        *(CHUNKS[:size] for size in range(len(CHUNKS))),
+        b"1\r\nab\r\n0\r\n\r\n",
+        b"f" * 50 + b"\r\nab",
+        b"0" * 200_000,
+    ],
+    ids=len,
+)
+def test_chunks_that_are_cut_off_or_mismeasured_are_no_body(chunks):
+    with pytest.raises(FetchError, match="cut short"):
+        body_of(CHUNKED, chunks)
+
+
+def test_a_body_that_is_left_between_two_chunks_is_read_to_its_end():
+    packets = [CHUNKED, b"1\r\na", b"\r\n1\r\nb\r\n0\r\n\r\n"]
+    incoming = IncomingResponse(lambda size: packets.pop(0), Deadline(60))
+    assert next(incoming.pieces(first_size=1)) == b"a"
+    assert incoming.drain() and not packets
