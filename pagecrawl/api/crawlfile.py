@@ -139,10 +139,10 @@ class CrawlFile(CrawlReader):
         """Learnt when first wanted, which may be after this is closed or in another thread."""
         if self._learnt is None:
             with suppress(CrawlFileError, sqlite3.ProgrammingError):
-                self._learnt = site_cleaner(self, processes=0)
+                self._learnt = site_cleaner(self, Cleaner(), processes=0)
         if self._learnt is None:
             with suppress(CrawlFileError), CrawlReader(self.path, self.run.id) as reader:
-                self._learnt = site_cleaner(reader, processes=0)
+                self._learnt = site_cleaner(reader, Cleaner(), processes=0)
         return self._learnt or Cleaner()
 
     def _follow_the_crawl(self) -> None:

@@ -1,20 +1,21 @@
 """What every kind of document can be asked."""
 
+import re
 from collections.abc import Callable, Container, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
+
+from lxml.html import HtmlElement
 
 from pagecrawl.content.lines import Line, TextOptions, text_of
+from pagecrawl.content.tree import parse_html
 from pagecrawl.model.records import Link
-
-if TYPE_CHECKING:
-    from lxml.html import HtmlElement
 
 # Says of each line whether it stays.
 LineFilter = Callable[[Sequence[Line]], list[bool]]
 
-
 KINDS = ("article", "product", "listing", "other")
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?((?:-[a-z\d]{1,8}){0,8})")
 
 
 class Product(TypedDict):
@@ -49,13 +50,17 @@ class Document:
         self.encoding = encoding
 
     @cached_property
-    def tree(self) -> "HtmlElement":
-        from pagecrawl.content.tree import parse_html
-
+    def tree(self) -> HtmlElement:
         return parse_html(b"", "utf-8")
 
+    @cached_property
     def title(self) -> str:
         return ""
+
+    @cached_property
+    def lang(self) -> str | None:
+        written = filter(None, map(self.tree.get, ("lang", "xml:lang")))
+        return next(filter(None, map(language_tag, written)), None)
 
     def lines(self, options: TextOptions) -> list[Line]:
         return []
@@ -75,7 +80,7 @@ class Document:
 
     def metadata(self) -> Metadata:
         """What the document declares, completed by the facts that a reader sees in it."""
-        return self.declared() | {"headline": self.title() or None}
+        return self.declared() | {"headline": self.title or None}
 
     def declared(self) -> Metadata:
         """Only what its markup states, which costs much less than `metadata`."""
@@ -99,3 +104,12 @@ class Document:
     def problem(self) -> str | None:
         """Why the text is missing, or is not whole."""
         return None
+
+
+def language_tag(written: str) -> str | None:
+    """The first of a list, in the spelling of BCP 47; None if it is no tag."""
+    first = re.split(r"[,;.@]", written)[0].strip().lower().replace("_", "-")
+    if not (match := _LANGUAGE_TAG.fullmatch(first)):
+        return None
+    language, script, region, rest = match.groups("")
+    return language + script.title() + region.upper() + rest

@@ -3,34 +3,17 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-if TYPE_CHECKING:
-    from babel import Locale
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+from babel.numbers import get_territory_currencies
 
-_TAG = re.compile(r"([a-z]{2,3})(-[a-z]{4})?(-[a-z]{2}|-\d{3})?((?:-[a-z\d]{1,8}){0,8})")
 # Countries' domains that are sold to everyone.
 _GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "to", "tv"})
 # Tried when the page's own language does not know a word: many pages declare none, or a wrong one.
 _MAIN_LANGUAGES = "de fr es pt it nl pl ru uk tr id sv cs"
-_ENGLISH_MONTHS = (
-    "january february march april may june july august september october november december"
-)
-_ENGLISH = {
-    name[:length]: number
-    for number, name in enumerate(_ENGLISH_MONTHS.split(), 1)
-    for length in (3, 9)
-} | {"sept": 9}
-
-
-def language_tag(written: str) -> str | None:
-    """The first of a list, in the spelling of BCP 47; None if it is no tag."""
-    first = re.split(r"[,;.@]", written)[0].strip().lower().replace("_", "-")
-    if not (match := _TAG.fullmatch(first)):
-        return None
-    language, script, region, rest = match.groups("")
-    return language + script.title() + region.upper() + rest
 
 
 class Place(NamedTuple):
@@ -47,10 +30,8 @@ class Place(NamedTuple):
         return cls(language, next((each for each in rest if len(each) == 2), ""))
 
     def month(self, word: str) -> int | None:
-        word = word.casefold()
-        if word in _ENGLISH:
-            return _ENGLISH[word]
-        languages = f"{self.language}_{self.country}", self.language, *_MAIN_LANGUAGES.split()
+        word = "sep" if word.casefold() == "sept" else word.casefold()
+        languages = "en", f"{self.language}_{self.country}", self.language, *_MAIN_LANGUAGES.split()
         return next(filter(None, (_months(each).get(word) for each in languages)), None)
 
     def writes_day_first(self) -> bool | None:
@@ -63,17 +44,12 @@ class Place(NamedTuple):
         return bool(pattern.find("d") < pattern.find("M"))
 
     def currency(self) -> str | None:
-        from babel.core import get_global
-        from babel.numbers import get_territory_currencies
-
         likely = get_global("likely_subtags").get(self.language, "").rpartition("_")[2]
         return next(iter(get_territory_currencies(self.country or likely)), None)
 
 
 @lru_cache(maxsize=256)
-def _locale(name: str) -> "Locale | None":
-    from babel import Locale, UnknownLocaleError
-
+def _locale(name: str) -> Locale | None:
     with suppress(ValueError, UnknownLocaleError):
         return Locale(*name.split("_"))
     return None
@@ -81,7 +57,7 @@ def _locale(name: str) -> "Locale | None":
 
 @lru_cache(maxsize=256)
 def _months(language: str) -> dict[str, int]:
-    if language.startswith("en") or (locale := _locale(language)) is None:
+    if (locale := _locale(language)) is None:
         return {}
     return {
         # Catalan has "de març".

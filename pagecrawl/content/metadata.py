@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 from pagecrawl.content.dates import is_placeholder, iso_date
 from pagecrawl.content.document import Metadata
 from pagecrawl.content.locales import Place
-from pagecrawl.content.subjects import Node, flat, nodes_in, subjects_of
+from pagecrawl.content.subjects import Node, flat, nodes_in, outermost, subjects_of
 from pagecrawl.content.tree import base_url, by_tag
 from pagecrawl.model.urls import is_web, resolve
 
@@ -66,7 +66,7 @@ class Markup:
         self._tags = by_tag(tree, "base", "link", "meta", "h1")
         self._metas = _meta_tags(self._tags["meta"])
         self._items = _microdata(tree)
-        self._nodes = list(_nodes(json_ld))
+        self._nodes = outermost(json_ld)
         self._by_id: dict[str, Node] = {}
         for node in self._nodes:
             if isinstance(node.get("@id"), str):
@@ -185,15 +185,6 @@ def _meta_tags(metas: list[HtmlElement]) -> dict[str, list[str]]:
                     if pattern.search(name):
                         found.setdefault(field, []).append(content)
     return found
-
-
-def _nodes(values: list[Any]) -> Iterator[Node]:
-    for value in values:
-        if isinstance(value, dict):
-            yield value
-            for key in ("@graph", "mainEntity"):
-                inner = value.get(key)
-                yield from _nodes(inner if isinstance(inner, list) else [inner])
 
 
 def _microdata(tree: HtmlElement) -> dict[str, HtmlElement]:

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pagecrawl.content.document import Document, Metadata
+from lxml.html import HtmlElement
+
+from pagecrawl.content.document import Document, Metadata, language_tag
 from pagecrawl.content.lines import TextOptions
-from pagecrawl.content.locales import language_tag
 from pagecrawl.content.readers import format_of, open_document
 from pagecrawl.html.charset import decode
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import HTML_TYPES, Link, Response, Visit
 from pagecrawl.model.spool import MAX_HELD_SIZE
 from pagecrawl.model.urls import is_web
-
-if TYPE_CHECKING:
-    from lxml.html import HtmlElement
+from pagecrawl.parse.links import LinkFinder
 
 MAX_PDF_SIZE = 128 * 2**20  # most of a large one is pictures, which are not read
 
@@ -88,23 +87,19 @@ class Page:
         return decode(self.document.body, self.document.encoding)
 
     @property
-    def tree(self) -> "HtmlElement":
+    def tree(self) -> HtmlElement:
         """The lxml tree; an empty document for a page that is not HTML."""
         return self.document.tree
 
     @cached_property
     def title(self) -> str:
         """The <title>, or else the first <h1>; empty if there is neither."""
-        return self.document.title()
+        return self.document.title
 
     @cached_property
     def lang(self) -> str | None:
         """The language that the page declares, or else its Content-Language header."""
-        written = (
-            *map(self.tree.get, ("lang", "xml:lang")),
-            self.response.header("content-language"),
-        )
-        return next(filter(None, (language_tag(each) for each in written if each)), None)
+        return self.document.lang or language_tag(self.response.header("content-language") or "")
 
     @cached_property
     def text(self) -> str:
@@ -141,8 +136,6 @@ class Page:
     @cached_property
     def links(self) -> list[str]:
         """The http(s) URLs that the page links to, in scope or not, each once."""
-        from pagecrawl.parse.links import LinkFinder
-
         if not self.is_html and self.references:
             urls = (link.url for link in self.references if link.navigates)
             return [url for url in dict.fromkeys(urls) if url and is_web(url)]
@@ -151,7 +144,7 @@ class Page:
         found = finder.find(self.url, self.document.body, response)
         return [url for url in found.urls if is_web(url)]
 
-    def css(self, selector: str) -> list["HtmlElement"]:
+    def css(self, selector: str) -> list[HtmlElement]:
         return self.tree.cssselect(selector)
 
     def xpath(self, expression: str) -> Any:

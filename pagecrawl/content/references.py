@@ -2,28 +2,31 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
-from lxml import etree
 from lxml.html import HtmlElement
 
-from pagecrawl.content.resources import (
-    RESOURCE_TAGS,
-    inline_style_urls,
-    relation_named,
-    resources_of,
-)
-from pagecrawl.content.tree import base_url
+from pagecrawl.content.assets.css import css_places
+from pagecrawl.content.assets.elements import LOADED_RELS, LOADING_ELEMENTS, finders_of
+from pagecrawl.content.blocks import BLOCK_TAGS, whole_text
+from pagecrawl.content.editing import all_text
+from pagecrawl.content.tree import base_url, resolver
 from pagecrawl.html import linkrules
 from pagecrawl.model.records import Link, Response
 from pagecrawl.model.urls import canonical, redirect_target, resolve
 
 MAX_TEXT_LENGTH = 300
 
-_TAGS = RESOURCE_TAGS.union(linkrules.LINK_ATTRIBUTES)
-_WORD_BREAKS = frozenset({"br", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "p", "td"})
-_NOT_INLINE = _WORD_BREAKS | {"script", "style"}
-_PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
+_QUOTING_ELEMENTS = ("blockquote", "q", "ins", "del")
+_TAGS = {*linkrules.LINK_ATTRIBUTES, *LOADING_ELEMENTS, *_QUOTING_ELEMENTS, "meta", "style"}
+_NOT_INLINE = BLOCK_TAGS | {"br", "script", "style"}
+# These name a host, an endpoint for programs or a vocabulary, and not a document.
+_NO_DOCUMENT = re.compile(r"preconnect|dns-prefetch|pingback|webmention|edituri|profile|[.:]", re.I)
+_URL_PROPERTY = re.compile(
+    r"og:(?:url|(?:image|video|audio)(?::url|:secure_url)?)|twitter:(?:image(?::src)?|player)"
+    r"|msapplication-tileimage"
+)
 _LINK_TO_ID = re.compile(r"#[\w.:-]+", re.A)
 
 
@@ -36,21 +39,7 @@ def find_references(
     """
     base = base_url(tree, url)
     anchors = anchors if base == url else ()
-    # Most links of a page share their address with another, and differ in the fragment.
-    known: dict[str, str | None] = {}
-
-    def link(
-        href: str, text: str, tag: str, navigates: bool = False, nofollow: bool = False
-    ) -> Link:
-        address, mark, fragment = href.partition("#")
-        if (address := address + mark) not in known:
-            resolved = resolve(base, address, encoding)
-            known[address] = resolved and canonical(resolved)
-        target = known[address]
-        if fragment and not (target and _PLAIN_FRAGMENT.fullmatch(fragment)):
-            fragment = (resolve(base, href, encoding) or "").partition("#")[2]
-        return Link(href, target, fragment, text, tag, navigates, nofollow)
-
+    resolved = resolver(base, encoding, canonical)
     links = []
     for element in tree.iter(*_TAGS):
         tag = str(element.tag)
@@ -59,11 +48,15 @@ def find_references(
                 continue
             rel = element.get("rel")
             nofollow = bool(rel and linkrules.is_nofollow(rel))
-            links.append(link(href, _text_of(element, tag), tag, True, nofollow))
+            links.append(Link(href, *resolved(href), _text_of(element, tag), tag, True, nofollow))
         else:
-            for href, name in resources_of(tag, element):
-                links.append(link(href, _text_of(element, tag), name))
-    return links + [link(href, "", "style") for href in inline_style_urls(tree)]
+            for href, name in _resources_of(tag, element):
+                links.append(
+                    Link(href, *resolved(href), _text_of(element, tag), name, False, False)
+                )
+    styles = dict.fromkeys(tree.xpath("descendant-or-self::*/@style", smart_strings=False))
+    hrefs = (place.href for style in styles for place in css_places(style))
+    return links + [Link(href, *resolved(href), "", "style", False, False) for href in hrefs]
 
 
 def header_references(url: str, response: Response) -> Iterator[Link]:
@@ -71,7 +64,7 @@ def header_references(url: str, response: Response) -> Iterator[Link]:
     for value in response.header_values("link"):
         sequence = linkrules.sequence_links(value)
         for href, rel in linkrules.LINK_IN_HEADER.findall(value):
-            if name := "link" if href in sequence else relation_named(rel):
+            if name := "link" if href in sequence else _relation_named(rel):
                 yield Link(href, redirect_target(url, href), "", "", name, href in sequence, False)
     for value in response.header_values("refresh"):
         if moved := linkrules.refresh_target(value):
@@ -109,7 +102,10 @@ def _text_of(element: HtmlElement, tag: str) -> str:
     """A link's words, or else what stands in for them."""
     words: list[str] = []
     if tag == "a":
-        words = _inner_text(element).split()
+        is_inline = not len(element) or _NOT_INLINE.isdisjoint(
+            [each.tag for each in element.iter()]
+        )
+        words = (all_text(element) if is_inline else whole_text(element)).split()
         words = words or " ".join(image.get("alt", "") for image in element.iter("img")).split()
     if not words:
         label = element.get("alt") or element.get("aria-label") or element.get("title") or ""
@@ -117,23 +113,39 @@ def _text_of(element: HtmlElement, tag: str) -> str:
     return " ".join(words)[:MAX_TEXT_LENGTH]
 
 
-def _inner_text(link: HtmlElement) -> str:
-    if not len(link):
-        return link.text or ""
-    for inner in link.iterdescendants():
-        if inner.tag in _NOT_INLINE:
-            return "".join(_visible_text(link))
-    return etree.tostring(link, method="text", encoding="unicode", with_tail=False)
+def _resources_of(tag: str, element: HtmlElement) -> Iterator[tuple[str, str]]:
+    """Each href, with the element's tag; or with the relation, if a browser does not load it."""
+    if tag == "meta":
+        name = (element.get("property") or element.get("name") or "").strip().lower()
+        if _URL_PROPERTY.fullmatch(name) and (href := element.get("content", "").strip()):
+            yield href, name
+    elif tag == "style":
+        yield from ((href, tag) for href in _urls_in_style(element.text or ""))
+    elif tag in _QUOTING_ELEMENTS:
+        if re.match(r"\s*(?:https?:|\.*/)", href := element.get("cite", "")):
+            yield href, "cite"
+    elif attributes := element.items():
+        href = element.get("href", "") if tag == "link" else ""
+        if href.strip() and (relation := _relation_named(element.get("rel", ""))):
+            yield href, relation
+        finders = finders_of(tag)
+        for name, value in attributes:
+            if value and name != "style" and (finder := finders.get(name)):
+                yield from ((each.href, tag) for each in finder(value) if each.role != "address")
 
 
-def _visible_text(link: HtmlElement) -> Iterator[str]:
-    for event, node in etree.iterwalk(link, events=("start", "end", "comment")):
-        if node.tag in _WORD_BREAKS:
-            yield " "
-        if event != "start":
-            yield "" if node is link else node.tail or ""
-        elif node.tag not in ("script", "style"):
-            yield node.text or ""
+@lru_cache(maxsize=32)
+def _urls_in_style(css: str) -> list[str]:
+    """A site has the same <style> in every page, and it can take longer to read than the page."""
+    return [place.href for place in css_places(css)]
+
+
+def _relation_named(rel: str) -> str | None:
+    """What to call the target of a <link> or a Link header; None if it is no document."""
+    if LOADED_RELS.search(rel):
+        return "link"
+    words = rel.lower().split()
+    return words[0] if words and not _NO_DOCUMENT.search(rel) else None
 
 
 def anchor_of(fragment: str) -> str:

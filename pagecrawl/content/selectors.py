@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from cssselect import HTMLTranslator, SelectorError
 from lxml import etree
 from lxml.html import HtmlElement
 
@@ -16,8 +17,6 @@ _PREDICATE = re.compile(r"\[([^][]*)\]")
 
 @lru_cache(maxsize=256)
 def css_to_xpath(selector: str) -> str:
-    from cssselect import HTMLTranslator, SelectorError
-
     try:
         expression: str = HTMLTranslator().css_to_xpath(selector)
         _try_out(expression)

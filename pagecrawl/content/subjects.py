@@ -16,9 +16,7 @@ _MENTIONS = frozenset(
 
 def subjects_of(json_ld: list[Any], url: str, canonical: str | None, headings: str) -> list[Node]:
     """The outermost things. Of several of a type, those with the page's URL or else its name."""
-    nodes = list(nodes_in(json_ld))
-    nodes += nodes_in([node.get("mainEntity") for node in nodes])
-    headings = _plain(headings)
+    nodes, headings = outermost(json_ld), _plain(headings)
 
     def likeness(node: Node) -> tuple[bool, int]:
         name = _name_of(node)
@@ -35,6 +33,11 @@ def subjects_of(json_ld: list[Any], url: str, canonical: str | None, headings: s
         for node in nodes
         if types_of(node) not in best or _name_of(node) in ("", best[types_of(node)][1])
     ]
+
+
+def outermost(json_ld: list[Any]) -> list[Node]:
+    nodes = list(nodes_in(json_ld))
+    return [*nodes, *nodes_in(node.get("mainEntity") for node in nodes)]
 
 
 def of_type(subjects: list[Node], name: str) -> list[Node]:

@@ -21,10 +21,7 @@ class PageText(NamedTuple):
 
 @dataclass(frozen=True)
 class Cleaner:
-    """`keep` and `drop` are CSS selectors; `boilerplate` is what repeats at each origin.
-
-    `read` is `lines`, which needs the page, and then `finish`, which needs only those lines.
-    """
+    """`keep` and `drop` are CSS selectors; `boilerplate` is what repeats at each origin."""
 
     keep: Sequence[str] = ()
     drop: Sequence[str] = ()
@@ -42,17 +39,15 @@ class Cleaner:
         return self._options.finds_content
 
     def read(self, page: Page) -> PageText:
-        return PageText(page.title, page.lang, *self.finish(page.url, self.lines(page)))
+        title, lang, kept = page.title, page.lang, self.kept_lines(page.url, self.lines(page))
+        headings = [line.on_one_line() for line in kept if line.heading]
+        return PageText(title, lang, headings, text_of(kept))
 
     def lines(self, page: Page) -> list[Line]:
         return page.document.lines(self._options)
 
-    def finish(self, url: str, lines: Sequence[Line]) -> tuple[list[str], str]:
-        """The headings and the text of the page at `url`, less its site's template."""
-        kept = self.kept_lines(url, lines)
-        return [" ".join(line.text.split()) for line in kept if line.heading], text_of(kept)
-
     def kept_lines(self, url: str, lines: Sequence[Line]) -> list[Line]:
+        """The content of the page at `url`, less its site's template."""
         template = self._template(url)
         stays = template.spares(lines) if template else [line.is_content for line in lines]
         return list(compress(lines, stays))

@@ -1,5 +1,10 @@
 """A whole HTML document as a tree, for text, CSS and XPath."""
 
+import gc
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
 import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
@@ -9,6 +14,9 @@ from pagecrawl.content.nesting import flatten, without_document_end
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.linkrules import effective_base
 from pagecrawl.html.respelling import for_lxml
+from pagecrawl.model.urls import resolve
+
+_PLAIN_FRAGMENT = re.compile(r"[\w.:~/!=-]*", re.A)  # which resolving leaves as it is
 
 
 def _element_classes() -> etree.ElementClassLookup:
@@ -48,6 +56,47 @@ def base_url(tree: HtmlElement, url: str) -> str:
     """What the relative URLs of the page at `url` are resolved against."""
     base = tree.find(".//base[@href]")
     return effective_base(url, None if base is None else base.get("href"))
+
+
+def first_text(tree: HtmlElement, tag: str) -> str:
+    """Of the first such element that is the page's own, and not a drawing's or a template's."""
+    for element in tree.iter(tag):
+        if next(element.iterancestors("svg", "template"), None) is None:
+            return " ".join(element.text_content().split())
+    return ""
+
+
+def resolver(
+    base: str, encoding: str, spell: Callable[[str], str] = str
+) -> Callable[[str], tuple[str | None, str]]:
+    """For an href: its URL up to the fragment, put through `spell`, and the fragment.
+
+    Most links of a page share their address with another, so each address is resolved once.
+    """
+    known: dict[str, str | None] = {}
+
+    def resolved(href: str) -> tuple[str | None, str]:
+        address, mark, fragment = href.partition("#")
+        if (address := address + mark) not in known:
+            url = resolve(base, address, encoding)
+            known[address] = url and spell(url)
+        if fragment and not (known[address] and _PLAIN_FRAGMENT.fullmatch(fragment)):
+            fragment = (resolve(base, href, encoding) or "").partition("#")[2]
+        return known[address], fragment
+
+    return resolved
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Reading a page makes many objects that all live to its end: scanning them frees nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def by_tag(root: HtmlElement, *tags: str) -> dict[str, list[HtmlElement]]:

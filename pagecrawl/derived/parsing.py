@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.lines import TextOptions, text_digest, words_of_lines
 from pagecrawl.content.page import Page
 from pagecrawl.content.references import (
@@ -19,7 +18,7 @@ from pagecrawl.content.references import (
     spellings,
     text_references,
 )
-from pagecrawl.content.tree import base_url
+from pagecrawl.content.tree import base_url, first_text, without_cycle_collection
 from pagecrawl.derived.readables import LinkRules
 from pagecrawl.derived.schema import Stage
 from pagecrawl.model.bodies import pack
@@ -182,7 +181,7 @@ def _text(page: Page) -> Text:
         text_digest=None,
         text_length=0,
         title=page.title,
-        title_element=next(_texts_of(page, "title"), "") if page.is_html else None,
+        title_element=first_text(tree, "title") if page.is_html else None,
         h1s=_to_json(list(_top_headings(page))),
         lang=page.lang,
         description=metadata["description"],
@@ -194,12 +193,6 @@ def _text(page: Page) -> Text:
         json_ld_errors=_to_json(page.json_ld_errors),
         json_ld=_to_json(metadata["json_ld"]),
     )
-
-
-def _texts_of(page: Page, tag: str) -> Iterator[str]:
-    for element in page.tree.iter(tag):
-        if next(element.iterancestors("svg", "template"), None) is None:
-            yield " ".join(element.text_content().split())
 
 
 def _top_headings(page: Page) -> Iterator[str]:

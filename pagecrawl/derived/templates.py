@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -23,24 +23,16 @@ MAX_SAMPLED_SIZE = 1 << 20  # a larger page takes long, and shows no more of the
 
 
 def site_cleaner(
-    reader: CrawlReader,
-    run: int | None = None,
-    *,
-    keep: Sequence[str] = (),
-    drop: Sequence[str] = (),
-    full_text: bool = False,
-    processes: int | None = None,
-    progress: bool = False,
+    reader: CrawlReader, cleaner: Cleaner, processes: int | None = None, progress: bool = False
 ) -> Cleaner:
-    """A Cleaner for the pages of a run. The same pages always give the same one."""
-    cleaner = Cleaner(tuple(keep), tuple(drop), full_text)
+    """The Cleaner, with the templates of the run's sites. The same pages always give the same."""
     if not cleaner.finds_content:
         return cleaner
-    urls = sampled_urls(reader, run or reader.run.id)
-    pages = (Page(reader.with_body(visit)) for url in urls if (visit := reader.visit(url, run)))
+    urls = sampled_urls(reader, reader.run.id)
+    pages = (Page(reader.with_body(visit)) for url in urls if (visit := reader.visit(url)))
     # The sample of one site is read before a Pool could start.
     processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
-    read, label = partial(_sample, cleaner), "Sampling" if progress else None
+    read, label = partial(_sample, Cleaner(drop=cleaner.drop)), "Sampling" if progress else None
     samples = map_on_pool(read, pages, processes=processes, progress=label, total=len(urls))
     return with_templates(cleaner, samples)
 

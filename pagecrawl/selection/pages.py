@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from operator import attrgetter
 from typing import TypeVar
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
+from pagecrawl.content.tree import without_cycle_collection
 from pagecrawl.derived.canonicals import canonical_urls
 from pagecrawl.derived.changes import baseline_of, compare
 from pagecrawl.derived.templates import site_cleaner
@@ -100,14 +100,14 @@ class ExportedPages:
     @cached_property
     def cleaner(self) -> Cleaner:
         options = self.options
-        learnt = site_cleaner(
-            self.reader,
-            keep=options.keep,
-            drop=options.drop,
-            full_text=options.full_text,
-            processes=self.selection.processes,
+        cleaner = Cleaner(
+            options.keep,
+            options.drop,
+            options.full_text,
+            comments=options.comments,
+            link_urls=not options.no_link_urls,
         )
-        return replace(learnt, comments=options.comments, link_urls=not options.no_link_urls)
+        return site_cleaner(self.reader, cleaner, self.selection.processes, progress=True)
 
     @cached_property
     def _canonical_urls(self) -> dict[str, str]:
@@ -153,6 +153,8 @@ def row_of(names: Sequence[str], cleaner: Cleaner, page: Page) -> dict[str, obje
             return page.fetched_at.isoformat(timespec="seconds")
         return cleaner.markdown(page) if name == "markdown" else getattr(page, name)
 
+    if "metadata" not in names:
+        page.document.release_tree()
     return {name: value(name) for name in names}
 
 
@@ -166,8 +168,10 @@ def _with_digest(
     return fingerprint_of(page, cleaner), render(page)
 
 
+@without_cycle_collection()
 def _checked(
     cleaner: Cleaner, render: Callable[[Cleaner, Page], Value], page: Page
 ) -> tuple[Value, bool, str | None]:
+    value = render(cleaner, page)
     is_empty = page.status < 300 and not cleaner.read(page).text.strip()
-    return render(cleaner, page), is_empty, page.problem and f"{page.url}: {page.problem}"
+    return value, is_empty, page.problem and f"{page.url}: {page.problem}"

@@ -102,7 +102,10 @@ def test_stored_lines_give_the_text_without_the_page():
     stored = [json.dumps(Cleaner().lines(page)) for page in pages]
     lines = [[Line(*row) for row in json.loads(each)] for each in stored]
     cleaner = Cleaner(boilerplate={ORIGIN: learn(sample_of("", each) for each in lines)})
-    assert cleaner.finish(pages[2].url, lines[2]) == (["Jar 2"], "Jar 2\nHolds 2 l")
+    assert [line.text for line in cleaner.kept_lines(pages[2].url, lines[2])] == [
+        "Jar 2",
+        "Holds 2 l",
+    ]
     assert cleaner.markdown(pages[2]) == "# Jar 2\n\nHolds 2 l\n"
 
 

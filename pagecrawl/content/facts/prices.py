@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from babel.numbers import list_currencies
 from lxml.html import HtmlElement
 
 from pagecrawl.content.facts.view import Row, View, is_within, names_of
@@ -67,6 +68,7 @@ _CODES = (
     "USD|EUR|GBP|CAD|AUD|NZD|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|UAH|TRY|BRL|MXN|ZAR"
     "|AED|SAR|SGD|HKD|KRW|IDR|MYR|THB|VND|ILS|EGP|PKR|NGN|KES|ARS|CLP|COP|TWD|KWD|QAR"
 )
+_iso_codes = cache(list_currencies)
 _SYMBOL = rf"(?:(?:US|CA?|AU?|NZ|S|HK|NT|MX|R) ?)?\$|[€£¥￥₹₩₽₴₺₪₫฿₱₦]|{_CODES}|[Kk]r\.?"
 _NUMBER = r"(?:\d{1,3}(?:(?:[.,]\d\d)?[ .,'’]\d{3}(?!\d)){1,4}|\d{1,9})(?:[.,] ?\d\d?(?!\d))?"
 _MONEY = re.compile(
@@ -117,7 +119,7 @@ class Price(NamedTuple):
 def amount_of(value: object, currency: str | None = None) -> float | None:
     """Above zero: shops write 0 for a price that they do not tell."""
     if isinstance(value, str):
-        from price_parser import Price as Parser
+        from price_parser import Price as Parser  # 26 ms, and most pages have no price
 
         text = re.sub(r"(?<=\d)['’](?=\d)|(?<=\d[.,]) (?=\d)", "", value[:100])
         has_thousandths = currency in ("BHD", "JOD", "KWD", "OMR", "TND") or text.startswith("0.")
@@ -182,13 +184,6 @@ def shown_price(view: View, place: Place) -> Price | None:
 
 def has_money(text: str) -> bool:
     return len(text) <= MAX_ROW_LENGTH and _MONEY.search(text) is not None
-
-
-@cache
-def _iso_codes() -> frozenset[str]:
-    from babel.numbers import list_currencies
-
-    return frozenset(list_currencies())
 
 
 def _holds_two_prices(box: HtmlElement) -> bool:

@@ -8,14 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import Block, Part, without_break_hints
 from pagecrawl.content.editing import FORMULA, LINE_BREAK, SIGN
 from pagecrawl.content.images import image_source
 from pagecrawl.content.markdown.escaping import destination, escape, formula
+from pagecrawl.content.tree import resolver
 from pagecrawl.content.visible.inline import STRUCK_TAGS
-from pagecrawl.model.urls import resolve
 
 MAX_WRAPPERS = 4
 ITALIC, BOLD, STRUCK, CODE, LINKED = 1, 2, 4, 8, 16  # the bits of a style
@@ -39,10 +40,8 @@ Span = tuple[Kind, str, int, Wrappers]  # the integer is its style
 
 class SpanReader:
     def __init__(self, base: str, encoding: str, link_urls: bool) -> None:
-        self._base = base
-        self._encoding = encoding
+        self._resolved = resolver(base, encoding)
         self._link_urls = link_urls
-        self._urls: dict[str, str | None] = {}
 
     def read(self, block: Block) -> Iterator[Span]:
         """With white space collapsed, and none at either end. A line break is "\\n"."""
@@ -55,6 +54,9 @@ class SpanReader:
             if box.element.tag in _AROUND_BLOCKS:
                 style, wrappers = self._styled(box.element, style, wrappers)
             box = box.parent
+        for part in block.parts:
+            if not isinstance(part, str) and len(part):
+                etree.strip_tags(part, "span")  # half of a manual's elements, and they mean nothing
         waiting: list[tuple[Part, int, Wrappers]]
         waiting = [(part, style, wrappers) for part in reversed(block.parts)]
         while waiting:
@@ -67,7 +69,7 @@ class SpanReader:
                     continue
                 elif tag == SIGN or not isinstance(tag, str):
                     continue
-                for child in part[::-1]:
+                for child in part[::-1] if len(part) else ():
                     if tail := child.tail:
                         waiting.append((tail, style, wrappers))
                     waiting.append((child, style, wrappers))
@@ -102,10 +104,8 @@ class SpanReader:
     def _url(self, href: str | None) -> str | None:
         if href is None or not self._link_urls:
             return None
-        if href not in self._urls:
-            url = resolve(self._base, href, self._encoding)
-            self._urls[href] = destination(url) if url and url.startswith(_LINKED_SCHEMES) else None
-        return self._urls[href]
+        url, fragment = self._resolved(href)
+        return destination(url + fragment) if url and url.startswith(_LINKED_SCHEMES) else None
 
 
 def _collapsed(spans: Iterable[Span]) -> Iterator[Span]:

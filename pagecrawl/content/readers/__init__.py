@@ -1,4 +1,4 @@
-"""A reader for each media type. Each is imported when its type is first met."""
+"""A reader for each media type. Each is imported when first needed: a search needs none."""
 
 from importlib.util import find_spec
 from typing import Literal

@@ -8,18 +8,18 @@ from itertools import compress
 from lxml.html import HtmlElement
 
 from pagecrawl.content.blocks import Layout, read_layout
-from pagecrawl.content.collector import without_cycle_collection
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.jsonld import JsonLd, read_json_ld
 from pagecrawl.content.lines import Line, TextOptions
-from pagecrawl.content.locales import language_tag
 from pagecrawl.content.main.choice import choose_content
 from pagecrawl.content.main.features import Evidence, prose_length
 from pagecrawl.content.main.genre import Genre, genre_of
+from pagecrawl.content.main.pictures import with_pictures
+from pagecrawl.content.markdown import to_markdown
 from pagecrawl.content.marking import lines_of
 from pagecrawl.content.metadata import Markup
 from pagecrawl.content.references import find_references
-from pagecrawl.content.tree import base_url, parse_html
+from pagecrawl.content.tree import base_url, first_text, parse_html, without_cycle_collection
 from pagecrawl.content.visible import kept_elements, make_visible
 from pagecrawl.model.records import Link
 
@@ -40,21 +40,11 @@ class HtmlDocument(Document):
     def tree(self) -> HtmlElement:
         return parse_html(self.body, self.encoding)
 
-    def title(self) -> str:
-        return self._title
-
     @cached_property
-    def _title(self) -> str:
+    def title(self) -> str:
         # Where it usually is: a search walks on through the whole tree after its first match.
-        if title := " ".join((self.tree.findtext("head/title") or "").split()):
-            return title
-        for tag in ("title", "h1"):
-            for element in self.tree.iter(tag):
-                if next(element.iterancestors("svg", "template"), None) is None:
-                    if title := " ".join(element.text_content().split()):
-                        return title
-                    break
-        return ""
+        usual = " ".join((self.tree.findtext("head/title") or "").split())
+        return usual or first_text(self.tree, "title") or first_text(self.tree, "h1")
 
     def lines(self, options: TextOptions) -> list[Line]:
         if options not in self._lines:
@@ -69,13 +59,11 @@ class HtmlDocument(Document):
         layout, chosen = self._content(TextOptions())
         return "\n".join([block.text for block in compress(layout.blocks, chosen)])
 
+    @without_cycle_collection()
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
-        from pagecrawl.content.main.pictures import with_pictures
-        from pagecrawl.content.markdown import to_markdown
-
         layout, chosen = self._content(options)
-        if stays:
-            chosen = stays(self.lines(options))
+        lines = self.lines(options)  # first, since writing takes the <span>s out
+        chosen = stays(lines) if stays else chosen
         blocks = with_pictures(layout, chosen, every=not options.finds_content)
         return to_markdown(blocks, self._base, self.encoding, options.link_urls)
 
@@ -87,13 +75,12 @@ class HtmlDocument(Document):
 
     @without_cycle_collection()
     def metadata(self) -> Metadata:
-        from pagecrawl.content.facts import read_facts
+        from pagecrawl.content.facts import read_facts  # 33 ms, a tenth of a `get`
 
-        return read_facts(self._markup(), self._title)
+        return read_facts(self._markup(), self.title)
 
     def _markup(self) -> Markup:
-        lang = language_tag(self.tree.get("lang") or self.tree.get("xml:lang") or "")
-        return Markup(self.tree, self._json_ld.values, self.url, self.encoding, lang)
+        return Markup(self.tree, self._json_ld.values, self.url, self.encoding, self.lang)
 
     def json_ld_errors(self) -> list[str]:
         return self._json_ld.errors
@@ -112,13 +99,13 @@ class HtmlDocument(Document):
         return layout
 
     def evidence(self, layout: Layout) -> Evidence:
-        return Evidence(layout, self._title, self._genre)
+        return Evidence(layout, self.title, self._genre)
 
     def _spare_tree(self) -> HtmlElement:
         """One that may be changed. If nobody else holds the tree, it needs no copy."""
         if not self._may_use_up_tree and len(self.body) <= MAX_COPIED_SIZE:
             return deepcopy(self.tree)
-        _ = self._title, self._genre, self._base  # read while the tree is whole
+        _ = self.title, self.lang, self._genre, self._base  # read while the tree is whole
         if not self._may_use_up_tree:
             del self.tree  # which frees it, unless someone holds it
         self._may_use_up_tree = False
@@ -132,7 +119,7 @@ class HtmlDocument(Document):
 
     @cached_property
     def _genre(self) -> Genre:
-        return genre_of(self.tree, self.body, self._title)
+        return genre_of(self.tree, self.body, self.title)
 
     @cached_property
     def _json_ld(self) -> JsonLd:

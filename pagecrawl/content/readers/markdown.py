@@ -21,6 +21,7 @@ _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 class MarkdownDocument(Document):
+    @cached_property
     def title(self) -> str:
         headings = (line.text for line in self.lines(TextOptions()) if line.heading)
         return self._parts[0].get("title") or " ".join(next(headings, "").split())

@@ -6,15 +6,16 @@ import subprocess
 import sys
 from collections.abc import Container, Iterator
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
 from pagecrawl.content.markdown.escaping import escape, escape_line_starts
+from pagecrawl.content.readers import reads_pdf
+from pagecrawl.content.tree import resolver
 from pagecrawl.model.records import Link
-from pagecrawl.model.urls import canonical, resolve
+from pagecrawl.model.urls import canonical
 
 MAX_SECONDS = 30
 MAX_MEMORY = 2 << 30
@@ -36,6 +37,7 @@ class _Reading(NamedTuple):
 
 
 class PdfDocument(Document):
+    @cached_property
     def title(self) -> str:
         """Its own, or else its first line."""
         firsts = (line for page in self._reading.pages for line in _printed_lines(page["text"]))
@@ -51,20 +53,14 @@ class PdfDocument(Document):
 
     def markdown(self, options: TextOptions, stays: LineFilter | None = None) -> str:
         return "\n".join(
-            "#" * line.heading
-            + " " * bool(line.heading)
-            + escape_line_starts(escape(line.text))
-            + "\n"
+            f"{'#' * line.heading} {escape_line_starts(escape(line.text))}\n".lstrip(" ")
             for line in self.lines(options)
         )
 
     def references(self, anchors: Container[str] = ()) -> list[Link]:
-        links = []
-        for href in (_tidy(href) for page in self._reading.pages for href in page["links"]):
-            url = resolve(self.url, href, "utf-8")
-            fragment = (url or "").partition("#")[2]
-            links.append(Link(href, url and canonical(url), fragment, "", "a", True, False))
-        return links
+        resolved = resolver(self.url, "utf-8", canonical)
+        hrefs = (_tidy(href) for page in self._reading.pages for href in page["links"])
+        return [Link(href, *resolved(href), "", "a", True, False) for href in hrefs]
 
     def declared(self) -> Metadata:
         metadata = super().declared()
@@ -82,7 +78,7 @@ class PdfDocument(Document):
 
     @cached_property
     def _reading(self) -> _Reading:
-        if find_spec("pypdfium2") is None:
+        if not reads_pdf():
             return _Reading({}, [], "reading a PDF needs: pip install 'pypdfium2>=5'")
         output, failure = _run_reader(self.body)
         # After a failure, the last line may be cut short.
