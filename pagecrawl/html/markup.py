@@ -47,9 +47,12 @@ class Token(NamedTuple):
         return self.start + len(self.source) + len(self.text)
 
 
-def tokens(html: bytes, only: bytes = b"") -> Iterator[Token]:
-    """Each tag and comment, or only those in which the pattern `only` matches after the "<"."""
-    position, next_token = 0, _up_to_a_token(only).match
+def tokens(html: bytes, only: bytes = b"", skip: bytes = b"(?!)") -> Iterator[Token]:
+    """Each tag and comment, or only those in which the pattern `only` matches after the "<".
+
+    `skip` matches the whole rest of common tags that are not wanted, and is tried first.
+    """
+    position, next_token = 0, _up_to_a_token(only, skip).match
     while position < len(html) and (found := next_token(html, position)):
         position = found.end()
         if found["token"] is None:
@@ -90,9 +93,9 @@ def unquoted(value: bytes) -> bytes:
 
 
 @cache
-def _up_to_a_token(only: bytes) -> re.Pattern[bytes]:
+def _up_to_a_token(only: bytes, skip: bytes) -> re.Pattern[bytes]:
     """One match steps over all other tags, where a loop in Python would take ten times as long."""
-    other = rb"(?!%b|%b)(?:%b|%b)|(?![a-zA-Z/!?])" % (only, _RAW_NAME, COMMENT, TAG)
+    other = rb"%b|(?!%b|%b)(?:%b|%b)|(?![a-zA-Z/!?])" % (skip, only, _RAW_NAME, COMMENT, TAG)
     tag = rb"(?P<name>/?%b)%b(?P<ending>%b)" % (TAG_NAME, ATTRIBUTES, TAG_END)
     return re.compile(
         rb"[^<]*+(?:<(?:%b)[^<]*+|){1,%d}+(?:(?P<token><(?:(?=%b)(?P<wanted>)|)(?:%b|%b))|)"

@@ -12,16 +12,19 @@ from pagecrawl.content.assets import (
     syntax_of,
 )
 from pagecrawl.content.assets.elements import (
+    PLAIN_LINK,
     TEXT_FINDERS,
-    URL_ATTRIBUTES,
+    Attribute,
+    attributes_of,
     base_of,
     places_in_tag,
+    tags_with_urls,
     value_of,
 )
 from pagecrawl.content.assets.places import Finder, Place, spliced
-from pagecrawl.content.assets.tags import Attribute, Tag, attributes_of, start_tags
 from pagecrawl.content.page import Page
 from pagecrawl.html.charset import bom_encoding, decode, detect_encoding, encode, to_utf8
+from pagecrawl.html.markup import Token
 from pagecrawl.model.urls import is_web
 
 Edit = tuple[int, int, bytes]
@@ -47,11 +50,9 @@ def rewritten(site: SiteMap, page: Page) -> tuple[bytes, set[str]]:
         source, written_as = codecs.BOM_UTF8 + to_utf8(source, encoding), "utf-8"
     else:
         written_as = encoding
-    plain_links: list[tuple[int, int]] = []
-    tags = list(start_tags(source, URL_ATTRIBUTES + "|crossorigin", plain_links))
+    tags = list(tags_with_urls(source, plain_links=True))
     links = Links(site, page.url, base_of(tags, page.url, written_as), encoding)
-    edits = _edits(source, tags, links, written_as, page.rendered)
-    content = spliced(source, sorted([*edits, *_link_edits(source, plain_links, links)]))
+    content = spliced(source, _edits(source, tags, links, written_as, page.rendered))
     if is_html and not _says_encoding(content, written_as):
         content = _with_charset(content, written_as)
     return content, links.missing
@@ -70,18 +71,16 @@ def _rewritten_file(site: SiteMap, page: Page, find: Finder) -> tuple[bytes, set
     return page.body if new == old else encode(new, encoding), links.missing
 
 
-def _link_edits(source: bytes, spans: list[tuple[int, int]], links: Links) -> Iterator[Edit]:
-    for start, end in spans:
-        href = source[start:end].decode()
-        if (new := links.new_link(href)) != href:
-            yield start - 1, end + 1, _quoted(new, '"').encode()
-
-
 def _edits(
-    source: bytes, tags: list[Tag], links: Links, encoding: str, is_rendered: bool
+    source: bytes, tags: list[Token], links: Links, encoding: str, is_rendered: bool
 ) -> Iterator[Edit]:
     known: dict[bytes, bytes | None] = {}
     for tag in tags:
+        if plain := PLAIN_LINK.match(tag.source):
+            if (href := links.new_link(old := plain[1].decode())) != old:
+                start, end = plain.span(1)
+                yield tag.start + start - 1, tag.start + end + 1, _quoted(href, '"').encode()
+            continue
         if tag.source not in known:
             attributes = attributes_of(tag, encoding)
             if _is_policy(tag, attributes) or (is_rendered and _is_for_scripts(tag, attributes)):
@@ -92,7 +91,7 @@ def _edits(
         new, tag_end = known[tag.source], tag.start + len(tag.source)
         text_end = tag_end + len(tag.text)
         if new is None:
-            has_end_tag = tag.name == "script" and source.startswith(b"</", text_end)
+            has_end_tag = tag.name == b"script" and source.startswith(b"</", text_end)
             yield tag.start, source.find(b">", text_end) + 1 if has_end_tag else text_end, b""
             continue
         if new != tag.source:
@@ -104,7 +103,7 @@ def _edits(
 
 
 def _tag_edits(
-    tag: Tag, attributes: Mapping[str, Attribute], links: Links, encoding: str
+    tag: Token, attributes: Mapping[str, Attribute], links: Links, encoding: str
 ) -> list[Edit]:
     edits, is_remote = [], False
     for attribute, places in places_in_tag(tag, attributes):
@@ -114,7 +113,7 @@ def _tag_edits(
             quote = "'" if tag.source.startswith(b"'", attribute.value_start) else '"'
             written = encode(_quoted(value, quote), encoding)
             edits.append((attribute.value_start, attribute.end, written))
-    unwanted = ("href",) if tag.name == "base" else _CHECKS
+    unwanted = ("href",) if tag.name == b"base" else _CHECKS
     for name in unwanted:
         if name in attributes and not is_remote:
             edits.append((attributes[name].start, attributes[name].end, b" "))
@@ -135,16 +134,16 @@ def _quoted(value: str, quote: str) -> str:
     return quote + escaped.replace(quote, "&quot;" if quote == '"' else "&#39;") + quote
 
 
-def _is_policy(tag: Tag, attributes: Mapping[str, Attribute]) -> bool:
+def _is_policy(tag: Token, attributes: Mapping[str, Attribute]) -> bool:
     """A Content-Security-Policy names the hosts that may serve a page's assets."""
-    return tag.name == "meta" and value_of("http-equiv", attributes) == "content-security-policy"
+    return tag.name == b"meta" and value_of("http-equiv", attributes) == "content-security-policy"
 
 
-def _is_for_scripts(tag: Tag, attributes: Mapping[str, Attribute]) -> bool:
+def _is_for_scripts(tag: Token, attributes: Mapping[str, Attribute]) -> bool:
     """Run again on the rendered page, and without their server, scripts would wipe it."""
-    if tag.name == "script":
+    if tag.name == b"script":
         return not value_of("type", attributes).endswith("json")
-    return tag.name == "link" and (
+    return tag.name == b"link" and (
         value_of("rel", attributes) == "modulepreload"
         or value_of("as", attributes) in ("script", "fetch")
     )

@@ -5,19 +5,13 @@ a mirror rewrites it, so the two cannot disagree.
 """
 
 import re
-from collections.abc import Iterator
 from typing import Literal
 
+from pagecrawl.content.assets import elements
 from pagecrawl.content.assets.css import css_places
-from pagecrawl.content.assets.elements import (
-    TEXT_FINDERS,
-    URL_ATTRIBUTES,
-    base_of,
-    places_in_tag,
-)
+from pagecrawl.content.assets.elements import TEXT_FINDERS
 from pagecrawl.content.assets.places import Finder, Place, manifest_places
 from pagecrawl.content.assets.scripts import import_places, theme_places
-from pagecrawl.content.assets.tags import Tag, attributes_of, start_tags
 from pagecrawl.html.charset import bom_encoding, decode, to_utf8
 from pagecrawl.model.records import HTML_TYPES
 from pagecrawl.model.urls import canonical, host_of, is_web, path_of, resolve
@@ -55,9 +49,14 @@ def assets_of(url: str, body: bytes, content_type: str, encoding: str) -> tuple[
     if syntax == "markup":
         scanned_as = "utf-8" if encoding in ENCODINGS_UNLIKE_ASCII else encoding
         source = body if scanned_as == encoding else to_utf8(body, encoding)
-        tags = list(start_tags(source, URL_ATTRIBUTES))
-        base = base_of(tags, url, scanned_as)
-        places = [*_places_in_markup(tags, scanned_as), *theme_places(source)]
+        tags = list(elements.tags_with_urls(source, plain_links=False))
+        base, places = elements.base_of(tags, url, scanned_as), []
+        for tag in tags:
+            for _, some in elements.places_in_tag(tag, elements.attributes_of(tag, scanned_as)):
+                places += some
+            if tag.text and tag.name in TEXT_FINDERS:
+                places += TEXT_FINDERS[tag.name](decode(tag.text, scanned_as))
+        places += theme_places(source)
     else:
         encoding = encoding_of_file(body, encoding)
         base, places = url, list(FILE_FINDERS[syntax](decode(body, encoding)))
@@ -82,11 +81,3 @@ def encoding_of_file(body: bytes, detected: str) -> str:
         return "utf-8"
     rule = _CHARSET_RULE.match(body)
     return bom_encoding(body) or (rule[1].decode().lower() if rule else detected)
-
-
-def _places_in_markup(tags: list[Tag], encoding: str) -> Iterator[Place]:
-    for tag in tags:
-        for _, places in places_in_tag(tag, attributes_of(tag, encoding)):
-            yield from places
-        if tag.text and tag.name in TEXT_FINDERS:
-            yield from TEXT_FINDERS[tag.name](decode(tag.text, encoding))
