@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from pagecrawl.cli.crawlfile import output_in
 from pagecrawl.cli.options import QUIET, REQUESTS, VERBOSE, crawl_options
 from pagecrawl.export.rows import ROW_EXTENSIONS
-from pagecrawl.linkcheck import LinkCheck
+from pagecrawl.linkcheck import STATUSES, LinkCheck
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.output import Formats
 from pagecrawl.model.terminal import say
-from pagecrawl.model.values import PATTERNS, SWITCH, listed
+from pagecrawl.model.values import PATTERNS, SWITCH
 
 if TYPE_CHECKING:
     from pagecrawl.run.run import Run
@@ -23,10 +23,7 @@ _KEYWORDS = {
     "external": Option(SWITCH, "--check, on other hosts too"),
     "recheck": Option(SWITCH, "--check, also what an earlier check has answered"),
     "exclude": Option(PATTERNS, "pass over targets that match"),
-    "accept": Option(
-        listed("CODES", "[1-9][0-9][0-9]", "an HTTP status such as 403"),
-        "statuses that count as fine: 403,999",
-    ),
+    "accept": Option(STATUSES, "statuses that count as fine: 403,999"),
     **crawl_options(Use.SPEED | REQUESTS),
 }
 CHECK_OPTIONS = {**_KEYWORDS, **output_in(_FORMATS), "verbose": VERBOSE, "quiet": QUIET}

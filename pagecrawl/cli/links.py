@@ -11,9 +11,7 @@ from pagecrawl.linkcheck import Problem, Survey
 from pagecrawl.model.options import Option
 from pagecrawl.model.output import open_output
 from pagecrawl.model.terminal import counted, printable, say
-from pagecrawl.model.values import (
-    SWITCH,
-)
+from pagecrawl.model.values import SWITCH
 from pagecrawl.reports.junit import Case, write_junit
 
 ARGUMENTS = {

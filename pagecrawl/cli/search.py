@@ -7,19 +7,11 @@ import re
 import sys
 
 from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
-from pagecrawl.cli.options import (
-    JSON,
-    positional,
-)
+from pagecrawl.cli.options import JSON, positional
 from pagecrawl.derived.inventory import unread_documents
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import counted, printable, say
-from pagecrawl.model.values import (
-    SWITCH,
-    choice,
-    count,
-    texts,
-)
+from pagecrawl.model.values import SWITCH, choice, count, texts
 from pagecrawl.search.engine import SORTS, Hit, search
 from pagecrawl.search.index import count_entries
 from pagecrawl.search.query import parse_query

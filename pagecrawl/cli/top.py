@@ -6,19 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
-from pagecrawl.cli.options import (
-    JSON,
-    positional,
-)
+from pagecrawl.cli.options import JSON, positional
 from pagecrawl.derived.inventory import fill_views, highest_ranked, most_linked
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import printable, say
-from pagecrawl.model.values import (
-    choice,
-    count,
-)
+from pagecrawl.model.values import choice, count
 from pagecrawl.search.engine import checked_limit
-from pagecrawl.search.top import most_frequent_words
+from pagecrawl.search.index import most_frequent_words
 from pagecrawl.store.reader import CrawlReader
 
 

@@ -1,9 +1,12 @@
 """A document's text as plain data, which can be stored and cleaned later without the document."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 from zlib import crc32
+
+from pagecrawl.model.bodies import pack, unpack
 
 
 class TextOptions(NamedTuple):
@@ -22,7 +25,7 @@ class TextOptions(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One block of text. It survives JSON: `Line(*json.loads(json.dumps(line))) == line`."""
+    """One block of text."""
 
     text: str
     tag: str = "p"
@@ -48,12 +51,19 @@ def text_of(lines: Sequence[Line]) -> str:
     return "\n".join([line.text for line in lines])
 
 
-def words_of_lines(lines: Sequence[Line]) -> str:
+def words_of_lines(lines: Iterable[Line]) -> str:
     """With one space between each two."""
     return " ".join(filter(None, map(Line.on_one_line, lines)))
 
 
-def text_digest(lines: Sequence[Line]) -> bytes | None:
-    """Equal for the same words, however they are spaced. None if there are none."""
-    text = words_of_lines(lines)
-    return sha256(text.encode()).digest()[:16] if text else None
+def digest_of(words: str) -> bytes | None:
+    """Of `words_of_lines`, so that spacing does not count. None if there are none."""
+    return sha256(words.encode()).digest()[:16] if words else None
+
+
+def pack_lines(lines: Sequence[Line]) -> bytes:
+    return pack(json.dumps(lines, separators=(",", ":"), check_circular=False).encode())
+
+
+def unpack_lines(packed: bytes) -> list[Line]:
+    return list(map(Line._make, json.loads(unpack(packed))))

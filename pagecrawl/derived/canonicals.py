@@ -3,7 +3,6 @@
 import sqlite3
 
 from pagecrawl.derived.update import current_tables
-from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.records import follow
 from pagecrawl.store.reader import CrawlReader
 
@@ -12,7 +11,7 @@ def canonical_urls(
     reader: CrawlReader, processes: int | None = None, progress: bool = False
 ) -> dict[str, str]:
     """For each copy, its canonical URL: one that loaded, is indexable and has the same text."""
-    with current_tables(Workspace(reader, processes, progress)) as db:
+    with current_tables(reader, processes, progress) as db:
         return find_copies(reader, db)
 
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from pagecrawl.content.page import Page
 from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
-from pagecrawl.derived.noise import noise_by_host, noise_test
 from pagecrawl.derived.presence import Presence
 from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
-from pagecrawl.derived.versions import version_of, version_without
+from pagecrawl.derived.versions import noise_by_host, noise_test, version_of, version_without
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Visit
@@ -32,10 +31,6 @@ class Comparison(NamedTuple):
     baseline: StoredRun | None  # the earlier run, if there is one
     changes: Changes
     site_changes: dict[str, SiteChange]  # by origin
-
-
-def find_changes(reader: CrawlReader, processes: int | None = None) -> Changes:
-    return compare(reader, processes=processes).changes
 
 
 def baseline_of(reader: CrawlReader, since: int | None) -> StoredRun | None:
@@ -95,33 +90,18 @@ def _differences(
         for run in (old, reader.run)
     )
     urls = [url for url in after if url in before]
-    if drop:
-        yield from zip(urls, _differences_without(workspace, old, urls, drop), strict=True)
-        return
     noise = noise_by_host(reader)
-    with parsed_documents(
-        workspace, [side[url] for url in urls for side in (before, after)]
-    ) as ids:
+    if drop:
+        read = partial(_difference_without, drop, LinkRules.of(reader.run))
+        jobs = ((_both(reader, old, url), noise[host_of(url)]) for url in urls)
+        yield from zip(urls, workspace.map("Comparing", read, jobs, len(urls)), strict=True)
+        return
+    wanted = [side[url] for url in urls for side in (before, after)]
+    with parsed_documents(workspace, wanted) as ids:
         for url in urls:
             was, now = (version_of(workspace.db, ids[side[url][:2]]) for side in (before, after))
             is_noise = noise_test(noise[host_of(url)], partial(_both, reader, old, url))
             yield url, difference(was, now, is_noise)
-
-
-def _differences_without(
-    workspace: Workspace, old: StoredRun, urls: list[str], drop: Sequence[str]
-) -> Iterator[Difference]:
-    from pagecrawl.pools.passes import map_on_pool
-
-    reader = workspace.reader
-    noise = noise_by_host(reader)
-    return map_on_pool(
-        partial(_difference_without, drop, LinkRules.of(reader.run)),
-        ((_both(reader, old, url), noise[host_of(url)]) for url in urls),
-        processes=workspace.processes,
-        progress=workspace.label("Comparing"),
-        total=len(urls),
-    )
 
 
 def _difference_without(

@@ -1,18 +1,15 @@
 """The documents that have been parsed: adding those that are missing, and forgetting old ones."""
 
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from pagecrawl.content.lines import Line
-from pagecrawl.derived.parsing import Links, Parsed, parse_copies
+from pagecrawl.derived.parsing import Rows, parse_copies
 from pagecrawl.derived.readables import Readable, readables_of
 from pagecrawl.derived.schema import STAGES, Stage
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import Visit
-from pagecrawl.pools.passes import map_on_pool
+from pagecrawl.pools.passes import size_of
 
 BYTES_A_REFERENCE = 100
 # A body that has more URLs than this is parsed again for the rest, to bound one job's result.
@@ -35,10 +32,6 @@ def document_ids(db: sqlite3.Connection, stage: Stage) -> dict[tuple[str, str], 
 def packed_lines(db: sqlite3.Connection, document: int) -> bytes:
     [(packed,)] = db.execute("SELECT lines FROM derived_lines WHERE document = ?", (document,))
     return bytes(packed)
-
-
-def unpack_lines(packed: bytes) -> list[Line]:
-    return list(map(Line._make, json.loads(unpack(packed))))
 
 
 class Documents:
@@ -85,14 +78,9 @@ class Documents:
         ).fetchall()
         self._workspace.execute_for_each("DELETE FROM derived_urls WHERE id = ?", unnamed)
 
-    def _parse(self, jobs: list[_Job]) -> Iterator[tuple[Readable, Parsed]]:
-        results = map_on_pool(
-            parse_copies,
-            ((self._load(copies), copies[0].rules, stages) for copies, stages in jobs),
-            processes=self._workspace.processes,
-            progress=self._workspace.label("Reading"),
-            total=len(jobs),
-        )
+    def _parse(self, jobs: list[_Job]) -> Iterator[tuple[Readable, Rows]]:
+        loaded = ((self._load(copies), copies[0].rules, stages) for copies, stages in jobs)
+        results = self._workspace.map("Reading", parse_copies, loaded, len(jobs))
         for parsed, (copies, _) in zip(results, jobs, strict=True):
             yield from zip(copies, parsed, strict=True)
 
@@ -104,40 +92,19 @@ class Documents:
         assert first.response
         return [first, *(visit._replace(response=first.response) for visit in others)]
 
-    def _add(self, batch: list[tuple[Readable, Parsed]]) -> None:
+    def _add(self, batch: list[tuple[Readable, Rows]]) -> None:
         db, stage = self._db, STAGES.index(self._workspace.stage)
-        for readable, (links, text, lines, facts) in batch:
-            if links:
-                self._add_links(readable, links)
-            document = self.id_of(readable)
-            for table, row in ("texts", text), ("lines", lines and (lines,)), ("facts", facts):
-                if row:
-                    values = "?" + ",?" * len(row)
-                    db.execute(f"INSERT INTO derived_{table} VALUES ({values})", (document, *row))
-            db.execute("UPDATE derived_documents SET stage = ? WHERE id = ?", (stage, document))
-
-    def _add_links(self, readable: Readable, links: Links) -> None:
-        db, url_id = self._db, self._url_id
-        row = url_id(readable.url), readable.fingerprint
-        document = db.execute("INSERT INTO derived_documents VALUES (NULL,?,?,0)", row).lastrowid
-        assert document
-        self._ids[readable.url, readable.fingerprint] = document
-        db.executemany(
-            "INSERT INTO derived_references VALUES (?,?,?,?,?,?,?,?,?,?)",
-            [
-                (
-                    document,
-                    position,
-                    url_id(reference[0]),
-                    *reference[1:],
-                )
-                for position, reference in enumerate(links.references)
-            ],
-        )
-        anchors = [(document, name) for name in links.anchors]
-        db.executemany("INSERT INTO derived_anchors VALUES (?,?)", anchors)
-        actions = [(document, *action) for action in links.actions]
-        db.executemany("INSERT INTO derived_actions VALUES (?,?,?)", actions)
+        for (url, fingerprint, *_), tables in batch:
+            row = self._ids.get((url, fingerprint)), self._url_id(url), fingerprint, stage
+            document = db.execute("REPLACE INTO derived_documents VALUES (?,?,?,?)", row).lastrowid
+            assert document
+            self._ids[url, fingerprint] = document
+            for table, rows in tables.items():
+                if table == "references":
+                    rows = [(each[0], self._url_id(each[1]), *each[2:]) for each in rows]
+                if rows:
+                    values = f"{document}" + ",?" * len(rows[0])
+                    db.executemany(f"INSERT INTO derived_{table} VALUES ({values})", rows)
 
     def _remove(self, documents: list[int]) -> None:
         rows = [(document,) for document in documents]
@@ -153,8 +120,6 @@ class Documents:
         return number
 
 
-def _size(row: tuple[Readable, Parsed]) -> int:
-    _, parsed = row
-    return len(parsed.lines) + BYTES_A_REFERENCE * len(
-        parsed.links.references if parsed.links else ()
-    )
+def _size(parsed: tuple[Readable, Rows]) -> int:
+    _, rows = parsed
+    return size_of(rows.get("lines")) + BYTES_A_REFERENCE * len(rows.get("references", ()))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class SiteChange(NamedTuple):
 
 
 def difference(old: Version, new: Version, is_noise: IsNoise) -> Difference:
-    before, after = _texts(old.lines), _texts(new.lines)
+    before, after = ([line.text for line in each.lines] for each in (old, new))
     removed, added = _lacking(old.lines, after), _lacking(new.lines, before)
     is_reordered = not (removed or added) and before != after
     is_replaced = len(removed) == len(before) and len(added) == len(after)
@@ -114,10 +114,6 @@ def describe(origin: str, change: SiteChange) -> str:
     return f"{change.pages:,} pages of {origin} {' and '.join(parts)}"
 
 
-def _texts(lines: Sequence[Line]) -> list[str]:
-    return [line.text for line in lines]
-
-
 def _kind(line: Line) -> str:
     return "menu" if line.is_link and not line.heading else "text"
 
@@ -157,20 +153,14 @@ def _noise(was: Line, now: Line) -> set[str]:
     if len(before) != len(after):
         return set()
     kinds = set()
-    for kind in _kinds_of_differing_words(before, after):
-        if not kind:
+    for place in (n for n, word in enumerate(before) if word != after[n]):
+        value = " ".join(after[place : place + 2])
+        # In "took=12ms" the value follows a label.
+        match = _MACHINE_MADE.match(value) or _MACHINE_MADE.match(re.split("[=:]", value)[-1])
+        if not match:
             return set()
-        kinds.add(kind)
+        kinds.add(str(match.lastgroup))
     return kinds
-
-
-def _kinds_of_differing_words(before: list[str], after: list[str]) -> Iterator[str]:
-    for place, (was, now) in enumerate(zip(before, after, strict=True)):
-        if was != now:
-            value = " ".join(after[place : place + 2])
-            # In "took=12ms" the value follows a label.
-            match = _MACHINE_MADE.match(value) or _MACHINE_MADE.match(re.split("[=:]", value)[-1])
-            yield (match and match.lastgroup) or ""
 
 
 def _shape(url: str) -> str:

@@ -23,14 +23,10 @@ def update_ranks(workspace: Workspace) -> None:
     db = workspace.db
     pages = [page for (page,) in db.execute("SELECT id FROM derived_pages")]
     places = {page: place for place, page in enumerate(pages)}
-    ends = db.execute("SELECT id, leads_to FROM derived_urls WHERE leads_to NOT NULL")
-    place_of_end = {url: places[page] for url, page in ends}
     incoming: list[list[int]] = [[] for _ in pages]
-    for page, url in db.execute("SELECT source, target FROM derived_votes ORDER BY source"):
-        source = places[page]
-        target = place_of_end.get(url, source)
-        if target != source and source not in incoming[target][-1:]:
-            incoming[target].append(source)
+    for source, target in db.execute("SELECT source, target FROM derived_votes ORDER BY source"):
+        if places[source] not in (sources := incoming[places[target]])[-1:]:
+            sources.append(places[source])
     workspace.execute_for_each(
         "UPDATE derived_pages SET rank = ?, linked_from = ? WHERE id = ?",
         zip(pagerank(incoming), map(len, incoming), pages, strict=True),

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pagecrawl.derived.update import current_tables
-from pagecrawl.derived.workspace import Workspace
 from pagecrawl.store.reader import CrawlReader
 
 # The references that a browser loads as part of the page.
@@ -91,7 +90,7 @@ def clicks_from(db: sqlite3.Connection, starts: Iterable[str]) -> dict[str, int]
 
 def fill_views(reader: CrawlReader, progress: bool = False) -> None:
     """Run every stage. No command reads the facts from the file, but a user's SQL may."""
-    with current_tables(Workspace(reader, progress=progress, stage="facts")):
+    with current_tables(reader, progress=progress, stage="facts"):
         pass
 
 
@@ -122,5 +121,5 @@ def unread_documents(reader: CrawlReader, progress: bool = False) -> list[tuple[
 
 
 def _ask(reader: CrawlReader, progress: bool, query: str, *parameters: object) -> list[Any]:
-    with current_tables(Workspace(reader, progress=progress)) as db:
+    with current_tables(reader, progress=progress) as db:
         return db.execute(query, parameters).fetchall()

@@ -1,5 +1,6 @@
 """A run's links, by their targets."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,6 @@ from typing import NamedTuple
 from pagecrawl.content.references import spellings
 from pagecrawl.derived.schema import Stage
 from pagecrawl.derived.update import current_tables
-from pagecrawl.derived.workspace import Workspace
 from pagecrawl.store import listings
 from pagecrawl.store.reader import CrawlReader
 
@@ -27,7 +27,7 @@ class Referrer(NamedTuple):
 def open_links(
     reader: CrawlReader, processes: int | None = None, progress: bool = False, stage: Stage = "text"
 ) -> Iterator["LinkIndex"]:
-    with current_tables(Workspace(reader, processes, progress, stage)) as db:
+    with current_tables(reader, processes, progress, stage) as db:
         yield LinkIndex(reader, db)
 
 
@@ -85,19 +85,14 @@ class LinkIndex:
 
     def gather_referrers(self, targets: Iterable[str]) -> None:
         """Make `referrers` answer for these. One scan costs less than an index on every link."""
-        db = self.db
-        for statement in (
-            "DROP TABLE IF EXISTS temp.wanted",
-            "DROP TABLE IF EXISTS temp.gathered",
-            "CREATE TEMP TABLE wanted (target INTEGER PRIMARY KEY)",
-        ):
-            db.execute(statement)
-        ids = {self._id_of(target) for target in targets} - {None}
-        db.executemany("INSERT INTO wanted VALUES (?)", zip(ids))
+        db, ids = self.db, json.dumps(list(map(self._id_of, targets)))
+        db.execute("DROP TABLE IF EXISTS temp.gathered")
         db.execute(
             "CREATE TEMP TABLE gathered AS SELECT target, anchor, text, count, position,"
             " (SELECT url FROM derived_urls WHERE id = derived_pages.id) AS source"
-            f" FROM {_REFERENCES} WHERE NOT stands_in AND target IN wanted"
+            f" FROM {_REFERENCES} WHERE NOT stands_in"
+            " AND target IN (SELECT value FROM json_each(?))",
+            (ids,),
         )
         db.execute("CREATE INDEX temp.gathered_by_target ON gathered (target, anchor)")
 

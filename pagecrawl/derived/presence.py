@@ -7,6 +7,7 @@ from pagecrawl.derived.update import parsed_documents
 from pagecrawl.derived.versions import link_targets
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.records import Visit, follow, status_of
+from pagecrawl.parse.sitemap import parse_sitemap
 from pagecrawl.store.listings import unmatched_urls
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
@@ -116,8 +117,6 @@ class Presence:
         return unlinked
 
     def _exits_of_other_than_page(self, url: str) -> list[str]:
-        from pagecrawl.parse.sitemap import parse_sitemap
-
         visit = self._reader.visit(url, self._base.id)
         assert visit
         if visit.location or visit.state == "file":

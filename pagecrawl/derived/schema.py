@@ -19,8 +19,8 @@ STAGES: tuple[Stage, ...] = get_args(Stage)  # the tables name each by its place
 # Raise a stage's number with any change to its tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
 VERSIONS: dict[Stage, str] = {
-    "links": f"7{'+pdf' if reads_pdf() else ''}",
-    "text": f"2.{RULES_VERSION}",
+    "links": f"8{'+pdf' if reads_pdf() else ''}",
+    "text": f"3.{RULES_VERSION}",
     "facts": f"1.{RULES_VERSION}",
 }
 
@@ -47,7 +47,7 @@ _LINK_TABLES = (
     )""",
     """TABLE {}.derived_references (
         document  INTEGER NOT NULL,
-        position  INTEGER NOT NULL,
+        position  INTEGER NOT NULL,  -- with a key's column later, SQLite 3.40 reports damage
         target    INTEGER NOT NULL,
         anchor    TEXT NOT NULL,
         text      TEXT NOT NULL,
@@ -79,11 +79,12 @@ _LINK_TABLES = (
         rank        REAL NOT NULL DEFAULT 0,
         linked_from INTEGER NOT NULL DEFAULT 0
     )""",
-    # The links that count as votes.
+    # The links that count as votes, from page to page.
     """VIEW {}.derived_votes AS
-        SELECT id AS source, target, text
-        FROM derived_pages CROSS JOIN derived_references USING (document)
-        WHERE navigates AND valid AND NOT nofollow AND target != id""",
+        SELECT page.id AS source, leads_to AS target, text
+        FROM derived_pages AS page CROSS JOIN derived_references AS reference USING (document)
+        CROSS JOIN derived_urls ON derived_urls.id = reference.target
+        WHERE navigates AND valid AND NOT nofollow AND leads_to != page.id""",
     """VIEW {}.derived_links AS
         SELECT source.url AS source, target.url AS target, anchor, text, tag,
                navigates, nofollow, valid, count, destination.url AS destination
@@ -99,11 +100,11 @@ _LINK_TABLES = (
 _TEXT_TABLES = (
     """TABLE {}.derived_texts (
         document           INTEGER PRIMARY KEY,
-        content_type       TEXT NOT NULL,
-        text_digest        BLOB,
+        text_digest        BLOB,  -- of the main text, as the page by itself shows it
         text_length        INTEGER NOT NULL,
+        content_type       TEXT NOT NULL,
         title              TEXT NOT NULL,
-        title_element      TEXT,
+        title_element      TEXT,  -- null unless it is HTML; `title` makes do with an <h1>
         h1s                TEXT NOT NULL,
         lang               TEXT,
         description        TEXT,

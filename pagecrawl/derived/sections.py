@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from pagecrawl.derived.update import current_tables
-from pagecrawl.derived.workspace import Workspace
 from pagecrawl.store.reader import CrawlReader
 
 MOST_SECTIONS = 10
@@ -13,10 +12,6 @@ MOST_LEVELS = 8
 OTHERS = ""  # stands for the sections that are too small to be named
 
 _PAGES = "SELECT id, url FROM derived_pages JOIN derived_urls USING (id) WHERE NOT stands_in"
-_LINKED_PAGES = (
-    "SELECT DISTINCT source, leads_to FROM derived_votes"
-    " CROSS JOIN derived_urls ON derived_urls.id = target WHERE leads_to != source"
-)
 
 
 class Sections(NamedTuple):
@@ -25,13 +20,13 @@ class Sections(NamedTuple):
 
 
 def site_sections(reader: CrawlReader, progress: bool = False) -> Sections:
-    with current_tables(Workspace(reader, progress=progress)) as db:
+    with current_tables(reader, progress=progress) as db:
         ids = {url: page for page, url in db.execute(_PAGES)}
         groups = group_by_folder(list(ids))
         folders = {ids[url]: folder for folder, urls in groups.items() for url in urls}
         links = Counter(
             (folders[source], folders[target])
-            for source, target in db.execute(_LINKED_PAGES)
+            for source, target in db.execute("SELECT DISTINCT source, target FROM derived_votes")
             if source in folders and target in folders and folders[source] != folders[target]
         )
     return Sections({folder: len(urls) for folder, urls in groups.items()}, links)

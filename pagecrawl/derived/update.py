@@ -11,18 +11,21 @@ from pagecrawl.derived import schema
 from pagecrawl.derived.documents import Documents, document_ids
 from pagecrawl.derived.graph import update_destinations, update_ranks
 from pagecrawl.derived.readables import Readable, RunPages, stamp_of
-from pagecrawl.derived.schema import STAGES
+from pagecrawl.derived.schema import STAGES, Stage
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.store.database import transaction
+from pagecrawl.store.reader import CrawlReader
 
 # Ranking reads every link. While a crawl of this size runs, it waits for this much growth.
 LARGE_CRAWL = 2000
 GROWTH_TO_RANK_AGAIN = 1.5
 
 
-def current_tables(workspace: Workspace) -> AbstractContextManager[sqlite3.Connection]:
+def current_tables(
+    reader: CrawlReader, processes: int | None = None, progress: bool = False, stage: Stage = "text"
+) -> AbstractContextManager[sqlite3.Connection]:
     """A connection on which the derived tables show the reader's run, and hold still."""
-    stamp = stamp_of(workspace.reader)
+    workspace, stamp = Workspace(reader, processes, progress, stage), stamp_of(reader)
     return workspace.holding(lambda: is_current(workspace, stamp), lambda: update(workspace, stamp))
 
 

@@ -3,16 +3,18 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
 from pagecrawl.derived.schema import Stage
+from pagecrawl.pools.passes import batches, map_on_pool, with_progress
 from pagecrawl.store.database import explained, is_writable, transaction
 from pagecrawl.store.lock import builder_lock, is_locked
 from pagecrawl.store.reader import CrawlReader
 
 Row = TypeVar("Row")
+Value = TypeVar("Value")
 
 ROWS_A_TRANSACTION = 500
 BYTES_A_TRANSACTION = 2**20
@@ -55,9 +57,14 @@ class Workspace:
             finally:
                 self.db.rollback()
 
-    def label(self, label: str) -> str | None:
-        """For a progress bar, if those are wanted."""
-        return label if self.progress else None
+    def map(
+        self, label: str, function: Callable[[Row], Value], rows: Iterable[Row], total: int
+    ) -> Iterator[Value]:
+        progress = label if self.progress else None
+        return map_on_pool(function, rows, processes=self.processes, progress=progress, total=total)
+
+    def with_progress(self, label: str, rows: Collection[Row]) -> Iterator[Row]:
+        return with_progress(rows, label if self.progress else None, len(rows))
 
     def must_create(self, table: str, is_this_version: bool) -> bool:
         """Whether the tables that `table` describes must be made anew before an update."""
@@ -69,9 +76,10 @@ class Workspace:
         write_batch: Callable[[list[Row]], object],
         rows: Iterable[Row],
         size: Callable[[Row], int] = lambda row: 0,
+        most: int = 0,
     ) -> None:
         """Write in short transactions, and leave a running crawl its turn between them."""
-        for batch in _batches(rows, size):
+        for batch in batches(rows, most or ROWS_A_TRANSACTION, size, BYTES_A_TRANSACTION):
             with transaction(self.db):
                 start = time.monotonic()
                 write_batch(batch)
@@ -100,15 +108,3 @@ class Workspace:
             # The first read fixes what this transaction sees, before the next builder comes.
             self.db.execute("BEGIN")
             self.db.execute("SELECT count(*) FROM sqlite_master").fetchall()
-
-
-def _batches(rows: Iterable[Row], size: Callable[[Row], int]) -> Iterator[list[Row]]:
-    batch, filled = [], 0
-    for row in rows:
-        batch.append(row)
-        filled += size(row)
-        if len(batch) == ROWS_A_TRANSACTION or filled >= BYTES_A_TRANSACTION:
-            yield batch
-            batch, filled = [], 0
-    if batch:
-        yield batch

@@ -4,21 +4,28 @@ from collections.abc import Collection
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from pagecrawl.linkcheck import walls
 from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.model.reasons import is_transient
 from pagecrawl.model.records import Visit, follow, status_of
-from pagecrawl.model.urls import is_web, origin_of, site_of
+from pagecrawl.model.urls import is_web, origin_of, path_of, site_of
 from pagecrawl.store.reader import CrawlReader
 
 Verdict = Literal["fine", "broken", "loop", "unchecked"]
 
-OUTAGE = "outage"
+OUTAGE, ROBOT_WALL = "outage", "robot-wall"
 # These failures and statuses are about us or our way to the site, and not about the link.
 _NO_ANSWER = ("proxy", "not-cached", "internal", "worker-lost", "wall")
 _NO_CONNECTION = ("dns", "connect")
 _HOST_NOT_ASKED = ("robots-unreachable", "host-given-up")
 _REFUSALS = {401: "needs-login", 407: "proxy", 429: "rate-limited"}
+_WALL_STATUSES = frozenset({403, 405, 503})
+_MADE_UP_STATUS = 999
+# Set by the protection services, on their challenges and refusals.
+_WALL_HEADERS = frozenset(
+    {"cf-mitigated", "x-amzn-waf-action", "x-datadome", "x-dd-b", "x-kpsdk-ct", "x-px-block"}
+    | {"x-sucuri-block", "x-vercel-mitigated"}
+)
+_WALL_SERVERS = ("akamaighost", "datadome", "ddos-guard")
 
 
 class Chain(NamedTuple):
@@ -38,8 +45,8 @@ class Chain(NamedTuple):
 
     @property
     def why_unchecked(self) -> str:
-        if walls.is_wall(self.end):
-            return walls.REASON
+        if is_robot_wall(self.end):
+            return ROBOT_WALL
         return _REFUSALS.get(status_of(self.end) or 0) or self.end.reason or self.end.state
 
 
@@ -78,7 +85,8 @@ class Chains:
 
     def _visit(self, url: str) -> Visit:
         """The crawl's answer comes first, since only it has the page."""
-        if walls.is_hidden_address(url):
+        # Cloudflare's stand-in for a mailto: link, which a script in the page turns back.
+        if is_web(url) and path_of(url) == "/cdn-cgi/l/email-protection":
             return Visit(url, "skipped", reason="email-protection")
         crawled = self._reader.visit(url)
         if crawled and url in self._in_outage:
@@ -94,6 +102,18 @@ class Chains:
         if not is_web(url):
             return url.partition(":")[0][:32] + ":"
         return "not-a-page" if site_of(url) in self._own_hosts else "off-site"
+
+
+def is_robot_wall(visit: Visit) -> bool:
+    """Whether the answer keeps robots out, and so says nothing of the link."""
+    response = visit.response
+    if response is None or visit.state != "failed":
+        return False
+    if response.status == _MADE_UP_STATUS or visit.reason == ROBOT_WALL:
+        return True
+    server = (response.header("server") or "").lower()
+    is_marked = server.startswith(_WALL_SERVERS) or any(map(response.header, _WALL_HEADERS))
+    return response.status in _WALL_STATUSES and is_marked
 
 
 def _in_outage(failed: list[Visit]) -> set[str]:
@@ -112,7 +132,7 @@ def _in_outage(failed: list[Visit]) -> set[str]:
 def _verdict(visit: Visit) -> Verdict:
     if visit.state != "failed" and visit.reason != "no-sitemap":
         return "fine" if visit.response else "unchecked"
-    if walls.is_wall(visit):
+    if is_robot_wall(visit):
         return "unchecked"
     if visit.reason in ("redirect-loop", "too-many-redirects"):
         return "loop"

@@ -7,13 +7,12 @@ from pagecrawl.content.assets import FILE_FINDERS, assets_of, syntax_of
 from pagecrawl.coordinator.entry.scope import Scope, is_binary
 from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.derived.links import LinkIndex
-from pagecrawl.linkcheck import walls
 from pagecrawl.linkcheck.answers import NAMES, Checks
-from pagecrawl.linkcheck.chains import OUTAGE, Chains
+from pagecrawl.linkcheck.chains import OUTAGE, ROBOT_WALL, Chains, is_robot_wall
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.options import Use
-from pagecrawl.model.records import Kind, Target, Visit
+from pagecrawl.model.records import Target, Visit
 from pagecrawl.model.urls import path_of, server_of
 from pagecrawl.parse.actions import all_give_orders
 from pagecrawl.run.run import STEP_SECONDS, Run
@@ -53,7 +52,8 @@ def plan_checks(
         if end.kind != "check" or end.reason in ("action", OUTAGE)
         if end.reason != "email-protection" and scope.refusal(end.url) in (None, "binary-extension")
     )
-    actions = set() if config.follow_actions else _known_actions(reader, index, config, urls)
+    logs_in = config.has_credentials
+    actions = set() if config.follow_actions else _known_actions(reader, index, urls, logs_in)
     checks.save(Visit(url, "skipped", reason="action") for url in urls if url in actions)
     # A style sheet or a manifest is read, since what it names can be broken too.
     linked = index.linked_for_loading() if urls else set()
@@ -63,16 +63,16 @@ def plan_checks(
         for url in urls
         if (url in linked and not is_binary(url)) or path_of(url).endswith(endings)
     }
-    kinds: dict[bool, Kind] = {True: "document", False: "check"}
-    return [Target(url, depth=1, kind=kinds[url in read]) for url in urls if url not in actions]
+    asked = (url for url in urls if url not in actions)
+    return [Target(url, depth=1, kind="document" if url in read else "check") for url in asked]
 
 
 def _known_actions(
-    reader: CrawlReader, index: LinkIndex, config: Config, urls: Iterable[str]
+    reader: CrawlReader, index: LinkIndex, urls: Iterable[str], logs_in: bool
 ) -> set[str]:
     """The actions that the coordinator cannot tell by their URLs."""
     skipped = {visit.url for visit in reader.visits("skipped") if visit.reason == "action"}
-    if not config.has_credentials:
+    if not logs_in:
         return skipped
     servers = set(map(server_of, reader.run.seeds))
     own = [url for url in urls if server_of(url) in servers]
@@ -105,8 +105,8 @@ class CheckRun(Run):
 def _as_saved(visit: Visit) -> Visit:
     """The headers and the body are not kept, so what they show goes in the reason and message."""
     response = visit.response
-    if walls.is_wall(visit):
-        return visit._replace(reason=walls.REASON)
+    if is_robot_wall(visit):
+        return visit._replace(reason=ROBOT_WALL)
     if response and response.packed and syntax_of(visit.url, response.content_type) in FILE_FINDERS:
         named = assets_of(
             visit.url, unpack(response.packed), response.content_type, response.encoding

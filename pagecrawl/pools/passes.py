@@ -6,11 +6,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Rendering, Response
 from pagecrawl.pools import Preload
+from pagecrawl.pools.processes import ProcessPool
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -22,11 +23,6 @@ SECONDS_BEFORE_POOL = 0.1
 MAX_REBUILDS = 3
 
 _function: Callable[[Any], Any]
-
-
-class _Chunk(NamedTuple):
-    items: list[Any]
-    size: int
 
 
 def size_of(item: object) -> int:
@@ -47,15 +43,13 @@ def map_on_pool(
     processes: int | None = None,
     progress: str | None = None,
     total: int | None = None,
-    size: Callable[[Item], int] = size_of,
 ) -> Iterator[Value]:
     """`map`, in order and in bounded memory.
 
     `function` must pickle, and reaches each worker once. `processes` is one a core by default,
-    and 0 for none. `progress` labels a bar, shown if standard error is a terminal. `size` tells
-    how many bytes an item stands for, which bounds how many are under way.
+    and 0 for none. `progress` labels a bar, shown if standard error is a terminal.
     """
-    values = _map(function, iter(items), _cores() if processes is None else processes, size)
+    values = _map(function, iter(items), _cores() if processes is None else processes)
     return with_progress(values, progress, total)
 
 
@@ -68,61 +62,60 @@ def with_progress(items: Iterable[Item], label: str | None, total: int | None) -
     return iter(tqdm(items, label, total, unit=" pages", leave=False))
 
 
+def batches(
+    items: Iterable[Item], most: int, size: Callable[[Item], int], most_size: int
+) -> Iterator[list[Item]]:
+    """Each ends at `most` items, or with the one that brings it to `most_size`."""
+    batch, filled = [], 0
+    for item in items:
+        batch.append(item)
+        filled += size(item)
+        if len(batch) == most or filled >= most_size:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _map(
-    function: Callable[[Item], Value],
-    items: Iterator[Item],
-    processes: int,
-    size: Callable[[Item], int],
+    function: Callable[[Item], Value], items: Iterator[Item], processes: int
 ) -> Iterator[Value]:
     # A small pass is over before a Pool could start.
     pool_at = time.monotonic() + SECONDS_BEFORE_POOL
     for item in items:
         yield function(item)
         if processes and time.monotonic() > pool_at:
-            # The readers that those items took are imported once, and not by each worker.
-            modules = [name for name in list(sys.modules) if name.startswith("pagecrawl.content.")]
-            yield from _map_chunks(function, _chunks(items, size), processes, modules)
-
-
-def _chunks(items: Iterator[Item], size: Callable[[Item], int]) -> Iterator[_Chunk]:
-    gathered, total = [], 0
-    for item in items:
-        gathered.append(item)
-        total += size(item)
-        if len(gathered) == CHUNK_SIZE or total >= CHUNK_BYTES:
-            yield _Chunk(gathered, total)
-            gathered, total = [], 0
-    if gathered:
-        yield _Chunk(gathered, total)
+            yield from _map_chunks(function, items, processes)
 
 
 def _map_chunks(
-    function: Callable[[Any], Value], chunks: Iterator[_Chunk], processes: int, modules: list[str]
+    function: Callable[[Item], Value], items: Iterator[Item], processes: int
 ) -> Iterator[Value]:
-    from pagecrawl.pools.processes import ProcessPool
-
-    submitted: deque[tuple[_Chunk, Any]] = deque()
+    chunks = batches(items, CHUNK_SIZE, size_of, CHUNK_BYTES)
+    submitted: deque[tuple[list[Item], int, Any]] = deque()  # each with its size and its result
     rebuilds = 0
 
     def has_room() -> bool:
-        held = sum(chunk.size for chunk, _ in submitted)
+        held = sum(size for _, size, _ in submitted)
         return len(submitted) < 2 * pool.capacity and held < MAX_SUBMITTED_BYTES
 
-    def submit(chunk: _Chunk) -> None:
-        submitted.append((chunk, pool.apply_async(_apply, (chunk.items,))))
+    def submit(chunk: list[Item]) -> None:
+        submitted.append((chunk, size_of(chunk), pool.apply_async(_apply, (chunk,))))
 
-    preload = Preload((__name__, *modules))
+    # The readers that the first items took are imported once, and not by each worker.
+    readers = [name for name in list(sys.modules) if name.startswith("pagecrawl.content.")]
+    preload = Preload((__name__, *readers))
     with closing(ProcessPool(processes, _start_worker, (function,), preload=preload)) as pool:
         while True:
             while has_room() and (chunk := next(chunks, None)):
                 submit(chunk)
             if not submitted:
                 return
-            oldest, result = submitted[0]
+            oldest, _, result = submitted[0]
             pool.wait(0 if result.ready() else 0.1)
             if result.ready():
                 submitted.popleft()
@@ -130,7 +123,7 @@ def _map_chunks(
                 rebuilds = 0
             elif pool.broken():
                 if (rebuilds := rebuilds + 1) > MAX_REBUILDS:
-                    raise PagecrawlError(f"a worker keeps dying near {oldest.items[0]!r:.200}")
+                    raise PagecrawlError(f"a worker keeps dying near {oldest[0]!r:.200}")
                 pool.rebuild()
                 for _ in range(len(submitted)):
                     submit(submitted.popleft()[0])

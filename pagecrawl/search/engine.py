@@ -145,18 +145,18 @@ def _position(matches: list[Match]) -> int | None:
 def _hit(db: sqlite3.Connection, candidate: Candidate, score: Score, matches: list[Match]) -> Hit:
     [(url,)] = db.execute("SELECT url FROM derived_urls WHERE id = ?", (candidate.page,))
     shown = read_shown(db, candidate.page)
-    section, anchor, words = "", "", range(len(candidate.words.text.codes))
+    offset, section, anchor, words = 0, "", "", range(len(candidate.words.text.codes))
     # Keywords are scored one by one, so the best section may lack a phrase that another has.
     matching = {bisect_right(candidate.words.starts, match.first) - 1 for match in matches}
     if (best := next(filter(matching.__contains__, score.sections), None)) is not None:
-        (section, anchor), words = shown.headings[best], candidate.words.section(best)
+        (offset, section, anchor), words = shown.sections[best], candidate.words.section(best)
     return Hit(
         url,
         candidate.words.title,
         score.total,
         len(matches),
         _position(matches),
-        *make_snippet(shown, matches, words),
+        *make_snippet(shown.text, matches, words, offset),
         score.parts,
         section or None,
         anchor or None,

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from pagecrawl.derived.canonicals import find_copies
 from pagecrawl.derived.workspace import Workspace
-from pagecrawl.pools.passes import with_progress
 from pagecrawl.search.tables import BYTES_A_WORD, read_words
 from pagecrawl.words.tokens import GAP, words_of
 
@@ -51,8 +50,7 @@ def _replace(workspace: Workspace, old: list[int], new: Iterable[Entry]) -> None
     sizes = dict(db.execute("SELECT id, length * ? FROM search_documents", (BYTES_A_WORD,)))
     workspace.write(partial(remove_entries, db), old, lambda page: sizes[page])
     # In order, since FTS5 writes out what it holds whenever a rowid is lower than the one before.
-    new = sorted(new)
-    entries = with_progress(new, workspace.label("Indexing"), len(new))
+    entries = workspace.with_progress("Indexing", sorted(new))
     workspace.write(partial(_add_entries, db), entries, lambda entry: sizes[entry.page])
 
 
@@ -97,14 +95,12 @@ def _equal_pages(workspace: Workspace) -> Iterable[list[int]]:
 
 def _link_words(db: sqlite3.Connection) -> dict[int, Counter[str]]:
     """For each page, how many other pages link to it with each text."""
-    ends = dict(db.execute("SELECT id, leads_to FROM derived_urls WHERE leads_to NOT NULL"))
     words = lru_cache(2**16)(lambda text: " ".join(words_of(text)))
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     votes = db.execute("SELECT source, target, text FROM derived_votes ORDER BY source")
-    for source, its_votes in groupby(votes, itemgetter(0)):
-        for target, text in {(ends.get(url, source), text) for _, url, text in its_votes}:
-            if target != source:
-                counts[target][words(text)] += 1
+    for _, of_one_page in groupby(votes, itemgetter(0)):
+        for _, target, text in set(of_one_page):
+            counts[target][words(text)] += 1
     return counts
 
 

@@ -42,9 +42,6 @@ def impacts(words: Words, link_words: str, stems: Stems, lengths: Lengths) -> di
         pairs = map("".join, unspaced_pairs(words)) if has_pairs else ()
         return list(chain.from_iterable(map(stems.__getitem__, chain(words, pairs))))
 
-    def count(words: list[str]) -> Counter[str]:
-        return Counter(stems_in(words))
-
     text = words.text.words()
     of_page: list[str] = []
     in_section: dict[str, float] = {}  # the most in any one
@@ -61,12 +58,13 @@ def impacts(words: Words, link_words: str, stems: Stems, lengths: Lengths) -> di
 
     title = words_of(words.title)
     names: defaultdict[str, float] = defaultdict(float)
-    for stem, times in count(title).items():
+    for stem, times in Counter(stems_in(title)).items():
         in_page[stem] = in_page.get(stem, 0) + ranking.TITLE_BOOST * times
         in_section[stem] = in_section.get(stem, 0) + times
         names[stem] = WEIGHTS["title"] / math.sqrt(len(title))
-    whole = count([each for each in link_words.split(f" {GAP} ") if each and " " not in each])
-    for stem, times in count(link_words.split()).items():
+    one_word_links = [each for each in link_words.split(f" {GAP} ") if each and " " not in each]
+    whole = Counter(stems_in(one_word_links))
+    for stem, times in Counter(stems_in(link_words.split())).items():
         in_page[stem] = in_page.get(stem, 0) + ranking.LINK_BOOST * times
         in_section[stem] = in_section.get(stem, 0) + 1
         names[stem] += WEIGHTS["links"] * by_links(whole.get(stem, 0), saturated(times, 2))

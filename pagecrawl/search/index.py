@@ -8,6 +8,7 @@ from pagecrawl.derived.readables import stamp_of
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.search import tables
 from pagecrawl.search.entries import add_unranked_entries, update_entries
+from pagecrawl.search.pages import update_pages
 from pagecrawl.search.segments import update_segments
 from pagecrawl.search.slips import update_spellings
 from pagecrawl.store.reader import CrawlReader
@@ -30,6 +31,19 @@ def count_entries(reader: CrawlReader) -> int:
     return int(entries)
 
 
+def most_frequent_words(
+    reader: CrawlReader, limit: int, progress: bool = False
+) -> list[tuple[str, int, int]]:
+    """Each word with how often the pages' texts hold it, and how many of them do."""
+    query = (
+        "SELECT term, cnt, doc FROM search_vocabulary"
+        " WHERE col = 'text' AND term NOT GLOB '[_+$£¥\u20a0-\u20c0]*'"
+        " ORDER BY cnt DESC, term LIMIT ?"
+    )
+    with current_index(reader, progress) as db:
+        return db.execute(query, (limit,)).fetchall()
+
+
 def _is_current(workspace: Workspace, stamp: str) -> bool:
     db = workspace.db
     if not (derived.is_current(workspace, stamp) and tables.is_this_version(db)):
@@ -39,8 +53,6 @@ def _is_current(workspace: Workspace, stamp: str) -> bool:
 
 def _update(workspace: Workspace, stamp: str) -> None:
     """Each step does only what is left to do, so the next update carries on a broken one."""
-    from pagecrawl.search.pages import update_pages  # the Pool, which a search does not need
-
     db = workspace.db
     if not derived.is_current(workspace, stamp):
         derived.update(workspace, stamp)

@@ -2,21 +2,48 @@
 
 import sqlite3
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from pagecrawl.content.boilerplate import Sample, sample_of
+from pagecrawl.content.lines import digest_of, unpack_lines
 from pagecrawl.content.text import Cleaner
-from pagecrawl.derived.documents import packed_lines, unpack_lines
+from pagecrawl.derived.documents import packed_lines
 from pagecrawl.derived.templates import sampled_urls, with_templates
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.urls import origin_of
-from pagecrawl.pools.passes import map_on_pool
-from pagecrawl.search.analysis import Analysis, Unindexed, analyse
 from pagecrawl.search.entries import remove_entries
-from pagecrawl.search.tables import BYTES_A_WORD
+from pagecrawl.search.places import Text
+from pagecrawl.search.tables import BYTES_A_WORD, Shown, Words, packed
+from pagecrawl.words.languages import language_of
+from pagecrawl.words.tokens import camel_parts, fold, tokens_of, words_of
 
+MAX_HEADING_LENGTH = 200
 # Among fewer pages, as early in a crawl, a site's repeating blocks are not yet known well.
 PAGES_TO_KNOW_A_SITE = 200
+
+
+class Unindexed(NamedTuple):
+    """A page, as the derived tables have it."""
+
+    page: int
+    document: int
+    url: str
+    title: str
+    lang: str | None
+    fingerprint: str
+    lines: bytes  # packed
+
+
+class Analysis(NamedTuple):
+    page: int
+    document: int
+    digest: bytes  # the same for equal pages
+    language: str
+    length: int  # in words
+    sections: int
+    words: bytes  # packed
+    shown: bytes  # packed
 
 
 def update_pages(workspace: Workspace) -> None:
@@ -35,14 +62,44 @@ def update_pages(workspace: Workspace) -> None:
         "SELECT id FROM derived_pages WHERE NOT noindex EXCEPT SELECT id FROM search_documents"
     ).fetchall()
     if missing:
-        analyses = map_on_pool(
-            partial(analyse, with_templates(Cleaner(), _samples(workspace))),
-            (_load(db, page) for (page,) in missing),
-            processes=workspace.processes,
-            progress=workspace.label("Finding words"),
-            total=len(missing),
-        )
+        analyse = partial(_analyse, with_templates(Cleaner(), _samples(workspace)))
+        loaded = (_load(db, page) for (page,) in missing)
+        analyses = workspace.map("Finding words", analyse, loaded, len(missing))
         workspace.write(partial(_add, db, pages), analyses, lambda each: BYTES_A_WORD * each.length)
+
+
+def _analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
+    """This part runs on the Pool."""
+    texts: list[str] = []
+    tokens: list[str] = []
+    # By its first word's place, so that a section without words gives way.
+    sections, offset = {0: (0, (0, "", ""))}, 0
+    for line in cleaner.kept_lines(page.url, unpack_lines(page.lines)):
+        texts.append(text := line.on_one_line())
+        start = len(tokens)
+        tokens += tokens_of(text)
+        if line.heading or line.anchor:
+            sections[start] = len(tokens), (offset, text[:MAX_HEADING_LENGTH], line.anchor)
+        offset += len(text) + 1
+    words = Words(
+        title=page.title,
+        text=Text.of(tokens, fold),
+        starts=[*sections, len(tokens)],
+        heading_ends=[end for end, _ in sections.values()],
+        spellings=" ".join(sorted(filter(_is_irregular, {*tokens_of(page.title), *tokens}))),
+    )
+    shown = Shown(" ".join(texts), [each for _, each in sections.values()])
+    language = language_of(page.lang, words_of(page.title) + words.text.vocabulary.split())
+    # Pages with no text, such as those of a gallery, are equal only if their bodies are.
+    digest = digest_of(shown.text.strip())
+    digest = digest + page.title.encode() if digest else page.fingerprint.encode()
+    columns = digest, language, len(tokens), len(sections)
+    return Analysis(page.page, page.document, *columns, packed(words), packed(shown))
+
+
+@lru_cache(maxsize=2**16)
+def _is_irregular(token: str) -> bool:
+    return fold(token) != token.lower() or bool(camel_parts(token))
 
 
 def _samples(workspace: Workspace) -> Iterator[tuple[str, Sample]]:
@@ -70,13 +127,12 @@ def _load(db: sqlite3.Connection, page: int) -> Unindexed:
 
 def _remove(db: sqlite3.Connection, pages: list[tuple[int, int]]) -> None:
     remove_entries(db, [page for page, _ in pages])
-    for table in ("search_documents", "search_texts", "search_fields"):
+    for table in ("search_documents", "search_texts"):
         db.executemany(f"DELETE FROM {table} WHERE id = ?", [(page,) for page, _ in pages])
 
 
 def _add(db: sqlite3.Connection, read_among: int, analyses: list[Analysis]) -> None:
-    for page, document, *facts, shown, words in analyses:
+    for page, document, *facts, words, shown in analyses:
         row = page, document, read_among, *facts
         db.execute("INSERT INTO search_documents VALUES (?,?,?,?,?,?,?)", row)
-        db.execute("INSERT INTO search_texts VALUES (?,?)", (page, shown))
-        db.execute("INSERT INTO search_fields VALUES (?,?)", (page, words))
+        db.execute("INSERT INTO search_texts VALUES (?,?,?)", (page, words, shown))

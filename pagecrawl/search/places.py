@@ -1,7 +1,7 @@
 """A page's words, in a form in which any of them is found without reading the others."""
 
 import sys
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import compress, count, repeat
 from typing import NamedTuple, Self
 
@@ -24,7 +24,8 @@ class Text(NamedTuple):
         """Words past the first 1.1 million different ones have no character left, and are gaps."""
         distinct = list(dict.fromkeys(tokens))
         words = list(map(fold, distinct))
-        codes = dict(zip(dict.fromkeys([GAP, *words]), _codes(), strict=False))
+        characters = map(chr, range(_FIRST_CODE, sys.maxunicode + 1))
+        codes = dict(zip(dict.fromkeys([GAP, *words]), characters, strict=False))
         by_token = dict(zip(distinct, map(codes.get, words, repeat(codes[GAP])), strict=True))
         return cls(" ".join(codes), "".join(map(by_token.__getitem__, tokens)))
 
@@ -55,7 +56,3 @@ class Places:
             codes = {self._codes[form] for form in self._codes.keys() & forms}
             places = [place for place in places if text[place + step : place + step + 1] in codes]
         return sorted(places)
-
-
-def _codes() -> Iterator[str]:
-    return map(chr, range(_FIRST_CODE, sys.maxunicode + 1))

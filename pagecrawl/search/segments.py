@@ -6,26 +6,24 @@ A segment never changes: a page leaves it, and joins a new one.
 import sqlite3
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from pagecrawl.derived.workspace import BYTES_A_TRANSACTION, Workspace
-from pagecrawl.pools.passes import with_progress
+from pagecrawl.pools.passes import batches
 from pagecrawl.search.impacts import Stems, impacts, prior
 from pagecrawl.search.postings import POSTING, read_segments, stored_part
 from pagecrawl.search.tables import read_lengths, read_words
 
 PAGES_A_SEGMENT = 4096
 WORDS_A_SEGMENT = 4_000_000  # bounds the memory that it takes to build one
-_ROWS_AT_ONCE = 1000
 
 
 def update_segments(workspace: Workspace) -> None:
     db = workspace.db
     workspace.write(partial(_drop, db), _to_merge(db), lambda _: BYTES_A_TRANSACTION)
-    for language, pages in list(_new_segments(db)):
-        _add(workspace, language, pages)
+    for language, lengths in _waiting(db).items():
+        for pages in batches(lengths, PAGES_A_SEGMENT, lengths.__getitem__, WORDS_A_SEGMENT):
+            _add(workspace, language, pages)
     priors: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for number, page, rank in db.execute("SELECT segment, page, rank FROM search_entries"):
         priors[number][page] = prior(rank)
@@ -51,28 +49,15 @@ def _to_merge(db: sqlite3.Connection) -> list[int]:
     return merged
 
 
-def _waiting(db: sqlite3.Connection) -> dict[str, list[tuple[int, int]]]:
+def _waiting(db: sqlite3.Connection) -> dict[str, dict[int, int]]:
     """The pages that are in no segment, each with its length, by language."""
-    waiting = defaultdict(list)
+    waiting: dict[str, dict[int, int]] = defaultdict(dict)
     for language, page, length in db.execute(
         "SELECT language, page, length FROM search_entries JOIN search_documents ON id = page"
         " WHERE segment ISNULL OR segment NOT IN (SELECT id FROM search_segments)"
     ):
-        waiting[language].append((page, length))
+        waiting[language][page] = length
     return waiting
-
-
-def _new_segments(db: sqlite3.Connection) -> Iterator[tuple[str, list[int]]]:
-    for language, waiting in _waiting(db).items():
-        pages: list[int] = []
-        words = 0
-        for page, length in waiting:
-            if len(pages) == PAGES_A_SEGMENT or words >= WORDS_A_SEGMENT:
-                yield language, pages
-                pages, words = [], 0
-            pages.append(page)
-            words += length
-        yield language, pages
 
 
 def _add(workspace: Workspace, language: str, pages: list[int]) -> None:
@@ -83,14 +68,8 @@ def _add(workspace: Workspace, language: str, pages: list[int]) -> None:
         (language, struct.pack(f"<{len(pages)}I", *pages), bytes(len(pages))),
     ).lastrowid
     insert = f"INSERT INTO search_postings VALUES ({number},?,?,?)"
-    workspace.write(
-        lambda batch: db.executemany(insert, chain(*batch)),
-        (
-            postings[start : start + _ROWS_AT_ONCE]
-            for start in range(0, len(postings), _ROWS_AT_ONCE)
-        ),
-        lambda rows: sum(len(stem) + len(stored) for stem, _, stored in rows),
-    )
+    write = partial(db.executemany, insert)
+    workspace.write(write, postings, lambda row: len(row[0]) + len(row[2]), most=len(postings))
     workspace.execute_for_each(
         f"UPDATE search_entries SET segment = {number} WHERE page = ?", zip(pages)
     )
@@ -102,7 +81,7 @@ def _postings(
     db, lengths = workspace.db, read_lengths(workspace.db)
     stems = Stems(language)
     postings: defaultdict[str, bytearray] = defaultdict(bytearray)
-    for place, page in enumerate(with_progress(pages, workspace.label("Weighing"), len(pages))):
+    for place, page in enumerate(workspace.with_progress("Weighing", pages)):
         words = read_words(db, page)
         stems.add_spellings(words.spellings.split())
         [(links,)] = db.execute("SELECT link_words FROM search_entries WHERE page = ?", (page,))
@@ -112,12 +91,9 @@ def _postings(
     for word in sorted(stems):
         for stem in stems[word]:
             forms[stem].append(word)
+    named = {stem: " ".join(words) for stem, words in forms.items() if words != [stem]}
     return [
-        (
-            stem,
-            None if forms[stem] == [stem] else " ".join(forms[stem]),
-            stored_part(listed, len(pages)),
-        )
+        (stem, named.get(stem), stored_part(listed, len(pages)))
         for stem, listed in sorted(postings.items())
     ]
 

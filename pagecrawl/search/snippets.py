@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pagecrawl.search.tables import Shown
-from pagecrawl.words.tokens import LANDMARK_EVERY, tokens_from
+from pagecrawl.words.tokens import tokens_from
 
 WORDS = 32
 WORDS_BEFORE = 8
@@ -27,18 +26,14 @@ class Snippet(NamedTuple):
     highlights: tuple[tuple[int, int], ...]  # start and end offsets, in order and apart
 
 
-def make_snippet(shown: Shown, matches: Sequence[Match], section: range) -> Snippet:
-    """`matches` are in order. `section` has the numbers of the words to choose from."""
-    text = shown.text
-    if not shown.landmarks:
+def make_snippet(text: str, matches: Sequence[Match], section: range, offset: int) -> Snippet:
+    """`matches` are in order. `section` has the numbers of the words that start at `offset`."""
+    if not section:
         return Snippet(text[:MAX_LENGTH], ())
     match = _best_place([each for each in matches if each.first in section]) or section.start
     first = max(section.start, match - WORDS_BEFORE)
     words = min(WORDS, section.stop - first)
-    landmark, skipped = divmod(first, LANDMARK_EVERY)
-    tokens = list(
-        islice(tokens_from(text, shown.landmarks[landmark]), skipped, skipped + words + 1)
-    )
+    tokens = list(islice(islice(tokens_from(text, offset), first - section.start, None), words + 1))
     start = tokens[0].start() if first else 0
     end = tokens.pop().start() if len(tokens) > words else len(text)
     # Words may be very long, or far apart.

@@ -1,4 +1,4 @@
-"""The index's tables. docs/search.rst describes them."""
+"""The index's tables, all of which can be made anew from the derived ones."""
 
 import json
 import sqlite3
@@ -8,10 +8,10 @@ from pagecrawl.derived.schema import drop_all, stored_version
 from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.search.places import Text
 from pagecrawl.store.database import transaction
-from pagecrawl.words.stemmers import STEMMER_VERSION
+from pagecrawl.words.languages import STEMMER_VERSION
 
 # Raise it with any change to the tables, to what a word is, or to the impacts.
-VERSION = 4
+VERSION = 5
 BYTES_A_WORD = 8  # roughly
 
 _TABLES = (
@@ -24,17 +24,17 @@ _TABLES = (
         page_length    REAL NOT NULL DEFAULT 1,  -- means, in words
         section_length REAL NOT NULL DEFAULT 1
     )""",
+    # Each page, by the id of its URL. Equal pages share a digest, and have one entry.
     """TABLE {}.search_documents (
         id         INTEGER PRIMARY KEY,
         document   INTEGER NOT NULL,
-        read_among INTEGER NOT NULL,
+        read_among INTEGER NOT NULL,  -- the pages that the crawl had then
         digest     BLOB NOT NULL,
         language   TEXT NOT NULL,
         length     INTEGER NOT NULL,
         sections   INTEGER NOT NULL
     )""",
-    "TABLE {}.search_texts (id INTEGER PRIMARY KEY, shown BLOB NOT NULL)",
-    "TABLE {}.search_fields (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
+    "TABLE {}.search_texts (id INTEGER PRIMARY KEY, words BLOB NOT NULL, shown BLOB NOT NULL)",
     """TABLE {}.search_entries (
         page       INTEGER PRIMARY KEY,
         rank       REAL NOT NULL,
@@ -67,8 +67,7 @@ class Shown(NamedTuple):
     """What a hit shows."""
 
     text: str
-    landmarks: list[int]  # the offset of every LANDMARK_EVERY-th word, for snippets
-    headings: list[tuple[str, str]]  # of each section, with its anchor; either may be empty
+    sections: list[tuple[int, str, str]]  # the offset, heading and anchor; those two may be empty
 
 
 class Words(NamedTuple):
@@ -102,7 +101,7 @@ def read_shown(db: sqlite3.Connection, page: int) -> Shown:
 
 
 def read_words(db: sqlite3.Connection, page: int) -> Words:
-    [(words,)] = db.execute("SELECT words FROM search_fields WHERE id = ?", (page,))
+    [(words,)] = db.execute("SELECT words FROM search_texts WHERE id = ?", (page,))
     title, text, *rest = json.loads(unpack(words))
     return Words(title, Text(*text), *rest)
 

@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import NamedTuple, TypeVar
 from zlib import crc32
 
-from pagecrawl.content.lines import Line, text_digest, text_of
+from pagecrawl.content.lines import Line, digest_of, text_of, words_of_lines
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 
@@ -38,7 +38,7 @@ def fingerprint_of(page: Page, cleaner: Cleaner) -> Fingerprint:
     product = page.metadata["product"]
     lines = cleaner.kept_lines(page.url, cleaner.lines(page))
     digest = ascii(product).encode() + (
-        text_digest(lines) or sha256(page.body or page.url.encode()).digest()
+        digest_of(words_of_lines(lines)) or sha256(page.body or page.url.encode()).digest()
     )
     values, words = _NUMBER.findall(text_of(lines)), []
     for line in lines:

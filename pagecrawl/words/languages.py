@@ -1,15 +1,28 @@
 """What depends on the language: which words say little, and which are forms of one word."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
+from importlib.metadata import version
 
-from pagecrawl.words.stemmers import stemmer_for
+import snowballstemmer
+
 from pagecrawl.words.tokens import camel_parts, fold, words_of
 
 DEFAULT_LANGUAGE = "en"
+# Snowball's stemmers are in C, or in Python where PyStemmer has no build yet.
+STEMMER_VERSION = version("PyStemmer" if sys.version_info < (3, 15) else "snowballstemmer")
+_CODES_AND_NAMES = """
+    ar arabic  ca catalan  cs czech  da danish  de german  el greek  en english  eo esperanto
+    es spanish  et estonian  eu basque  fa persian  fi finnish  fr french  ga irish  hi hindi
+    hu hungarian  hy armenian  id indonesian  it italian  lt lithuanian  ne nepali  nl dutch
+    no norwegian  pl polish  pt portuguese  ro romanian  ru russian  sr serbian  st sesotho
+    sv swedish  ta tamil  tr turkish  yi yiddish
+""".split()  # noqa: SIM905
+_NAMES = dict(zip(_CODES_AND_NAMES[::2], _CODES_AND_NAMES[1::2], strict=True))
 # Question words are here too: pages seldom hold them, so they would pass for telling ones.
 _FUNCTION_WORDS = {
     "en": """a about am an and any anyone are as at be been being but by can could did do does for
@@ -69,6 +82,15 @@ _SHORTEST_SIGN = 3
 _SIGNS_TO_OVERRULE = 3
 
 
+@lru_cache(maxsize=256)
+def stemmer_for(language: str) -> Callable[[str], str] | None:
+    try:
+        stem: Callable[[str], str] = snowballstemmer.stemmer(_NAMES[language]).stemWord
+    except KeyError:  # also where this version of Snowball lacks the language
+        return None
+    return stem
+
+
 @cache
 def function_words(language: str) -> frozenset[str]:
     return frozenset(words_of(_FUNCTION_WORDS.get(language, "")))
@@ -96,8 +118,9 @@ def language_of(declared: str | None, words: Iterable[str]) -> str:
 @lru_cache(maxsize=2**16)
 def stems_of(token: str, language: str) -> frozenset[str]:
     """A stemmer needs the accents, but people leave them out or spell them out: so, of each way."""
-    lower = unicodedata.normalize("NFC", token).lower()
-    spellings = {lower, fold(token), fold(lower.translate(_SPELLED_OUT))}
+    spellings = {lower := unicodedata.normalize("NFC", token).lower()}
+    if not token.isascii():
+        spellings |= {fold(token), fold(lower.translate(_SPELLED_OUT))}
     stemmer = stemmer_for(language)
     assert stemmer
     return frozenset(fold(stemmer(each) or each) for each in spellings)

@@ -4,11 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 # Stands between words that no phrase may join, such as those of two different links.
 GAP = "_"
-LANDMARK_EVERY = 50
 
 # These scripts do not set each word apart, so a character is a token and a word is a phrase.
 _UNSPACED = (
@@ -76,11 +75,6 @@ def words_of(text: str) -> list[str]:
 
 def tokens_from(text: str, offset: int) -> Iterator[re.Match[str]]:
     return _TOKEN.finditer(text, offset)
-
-
-def tokens_and_offsets(text: str) -> tuple[list[str], list[int]]:
-    parts = _TOKEN.split(text)  # a gap, a token, a gap, and so on
-    return parts[1::2], list(accumulate(map(len, parts[:-1])))[::2]
 
 
 def is_unspaced(text: str) -> bool:

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from pagecrawl.cli import main
-from pagecrawl.derived.changes import find_changes
+from pagecrawl.derived.changes import compare
 from pagecrawl.store.reader import CrawlReader
 
 NOTHING = ([], [], [])
@@ -18,7 +18,7 @@ def crawl(seed, *options):
 def changes(site):
     with CrawlReader("site.crawl", "last") as reader:
         return tuple(
-            [u.removeprefix(site.origin) for u in urls] for urls in find_changes(reader)[:3]
+            [u.removeprefix(site.origin) for u in urls] for urls in compare(reader).changes[:3]
         )
 
 
