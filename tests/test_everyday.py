@@ -25,8 +25,8 @@ def run(*argv, status=0):
     return done.stdout.decode()
 
 
-def crawl(seed, *options):
-    return json.loads(run(seed, "--db", FILE, "--processes", "2", "--json", *options))
+def crawl(*arguments):
+    return json.loads(run("--db", FILE, "--processes", "2", "--json", *arguments))
 
 
 @pytest.fixture
@@ -80,6 +80,13 @@ def test_a_killed_crawl_resumes(site):
     is_killed.set()
     run("links", FILE, status=8)
     assert (crawl(site.url())["pages"], site.requested().count("/quick")) == (3, 1)
+
+
+def test_more_hosts_than_processes_are_loaded_at_once(make_site):
+    all_asked = threading.Barrier(3, timeout=PATIENCE)
+    sites = [make_site() for _ in range(3)]
+    seeds = [each.handle("/", lambda _: Response(str(all_asked.wait()))) for each in sites]
+    assert crawl(*seeds, "--processes", "1", "--timeout", str(PATIENCE))["pages"] == 3
 
 
 def test_a_folder_is_judged_as_its_host_will_serve_it():

@@ -110,7 +110,7 @@ def _notes(seeds: Sequence[str], config: Config, trials: list[Trial], delay: flo
     notes = []
     if not _same_pages(trials) and any(trial.summary["state"] == "limit" for trial in trials):
         notes.append("A limit ended the runs, and which pages come before it depends on timing.")
-    slots = trials[-1].processes * config.threads
+    slots = trials[-1].processes * (config.threads or 1)
     per_host = config.per_host or trials[-1].processes
     hosts = {host_of(url) for url in trials[-1].urls}
     if delay:

@@ -24,6 +24,7 @@ from pagecrawl.cluster.settings import pack_settings
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Failure, Request, Result
+from pagecrawl.pools import JobPool
 
 FIRST_WORKER_SECONDS = 4.0
 PATIENCE_SECONDS = 60.0  # how long a crawl waits for a failed cluster to come back
@@ -94,7 +95,7 @@ class GracePeriod:
             self.seconds = min(self.MAX_SECONDS, 2 * self.seconds + self.STEP_SECONDS)
 
 
-class ClusterPool:
+class ClusterPool(JobPool):
     def __init__(self, config: Config) -> None:
         self._timeout = config.timeout
         self._most_tabs = config.tabs

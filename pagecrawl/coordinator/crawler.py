@@ -57,7 +57,9 @@ class Coordinator:
         elif not self.is_busy():
             self.holds.when_idle(may_ask=True)
         elif not (self.holds.released or self.at_limit()):
-            self.pool.wait(min(wait, self.toload.seconds_to_wake()))
+            self.pool.wait(
+                min(wait, self.toload.seconds_to_wake(), self.in_flight.seconds_to_wake())
+            )
         self.release()
         if self.at_limit():
             self.holds.when_idle(may_ask=False)
@@ -66,6 +68,8 @@ class Coordinator:
 
     def submit(self) -> None:
         """Fill every free slot of the pool from `toload`."""
+        if self.pool.may_widen and self.rules.hosts.have_many_servers:
+            self.in_flight.widen()
         while self.in_flight.has_room(one_at_a_time=self.toload.has_suspects):
             wanted = self.limits.pages_wanted(self.in_flight)
             job = self.toload.take(wanted, self.pool.slots, self.pool.tabs, self.holds.check)
@@ -73,7 +77,7 @@ class Coordinator:
                 return
             requests = self.rules.requests.for_job(job)
             result = self.pool.apply_async(self.load_page, (requests, job.sent_at + START_SECONDS))
-            self.in_flight.add(Submitted(job, requests, result, job.sent_at))
+            self.in_flight.add(job, requests, result, job.sent_at)
 
     def collect(self) -> None:
         """Take in every job that is ready, before any more go out: it may say to slow down."""

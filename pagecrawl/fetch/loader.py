@@ -12,7 +12,7 @@ from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import SLOW_DOWN_STATUSES
 from pagecrawl.model.records import Failure, Request, Response, Result
 from pagecrawl.pools import Preload
-from pagecrawl.pools.slots import leave_slot
+from pagecrawl.pools.threads import leave_slot
 
 if TYPE_CHECKING:
     from pagecrawl.fetch.browser.renderer import Renderer

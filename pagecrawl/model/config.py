@@ -42,7 +42,11 @@ class Config(Options):
     http_assumed: bool = option(CHECKS, SWITCH)  # for a seed that was written without a scheme
 
     processes: int = option(SPEED | COMMON | TRAVELS | CHECKS, count(0), "size of the Pool", 10)
-    threads: int = option(SPEED | CHECKS, count(1), "requests in flight in each process", 1)
+    threads: int | None = option(
+        SPEED | CHECKS,
+        count(1),
+        "requests in flight in each process (default: 1, and up to 50 for many domains)",
+    )
     start_method: str | None = option(
         SPEED | ONCE, choice(*START_METHODS), "how workers are started"
     )

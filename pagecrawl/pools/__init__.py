@@ -18,6 +18,21 @@ class AsyncResult(Protocol):
 
 
 class JobPool(Protocol):
+    """A pool of a fixed size takes the first three as they are."""
+
+    @property
+    def may_widen(self) -> bool:
+        return False
+
+    @property
+    def spare_slots(self) -> int:
+        """For jobs that have stalled, beyond `capacity`."""
+        return 0
+
+    def widen(self) -> None:
+        """Take on more slots, once."""
+        return
+
     @property
     def slots(self) -> int:
         """The most jobs that can be running at once."""

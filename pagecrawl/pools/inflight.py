@@ -1,8 +1,10 @@
 """The jobs that a pool has of a crawl, and what is done when a worker is lost."""
 
 import logging
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 from typing import Generic, NamedTuple, TypeVar
 
 from pagecrawl.model.records import Failure, Request
@@ -28,6 +30,7 @@ class Submitted(NamedTuple, Generic[JobT]):
     requests: list[Request]
     result: AsyncResult
     sent_at: float
+    number: int
 
 
 class InFlight(Generic[JobT, ArrivalT]):
@@ -37,7 +40,10 @@ class InFlight(Generic[JobT, ArrivalT]):
         self._pool = pool
         self._timeout = timeout
         self._clock = clock
-        self._jobs: dict[int, Submitted[JobT]] = {}  # by identity, oldest first
+        self._jobs: dict[int, Submitted[JobT]] = {}  # by number, oldest first
+        self._sent = 0
+        self._stalled = 0
+        self._awaits_widening = False
         self._arrived: deque[deque[ArrivalT]] = deque()
         self._poll_at = 0.0
         self.jobs = self._jobs.values()
@@ -53,19 +59,36 @@ class InFlight(Generic[JobT, ArrivalT]):
         return [request.url for each in list(self.jobs) for request in each.requests]
 
     def has_room(self, one_at_a_time: bool) -> bool:
-        return len(self._jobs) + len(self._arrived) < (1 if one_at_a_time else self._pool.capacity)
+        most = 1 if one_at_a_time else self._pool.capacity + self._stalled
+        return len(self._jobs) + len(self._arrived) < most and not self._awaits_widening
+
+    def widen(self) -> None:
+        """Jobs that are queued for one host would all start, so they first have to go or expire."""
+        latest = next(reversed(self.jobs)) if len(self._jobs) > self._pool.slots else None
+        self._awaits_widening = bool(latest and self._clock() <= latest.sent_at + START_SECONDS)
+        if not self._awaits_widening:
+            self._pool.widen()
+
+    def seconds_to_wake(self) -> float:
+        return START_SECONDS if self._awaits_widening else math.inf
 
     def is_poll_due(self) -> bool:
         return not self._arrived or self._clock() >= self._poll_at
 
     def note_poll(self) -> None:
         self._poll_at = self._clock() + max(POLL_SECONDS, POLL_SECONDS_A_JOB * len(self._jobs))
+        if spare := self._pool.spare_slots:
+            # A job has stalled once many have overtaken it. Its age would not do: on a congested
+            # line all jobs are old, and more of them would make that worse.
+            overtaken = self._sent - 2 * self._pool.capacity
+            self._stalled = min(spare, sum(1 for _ in takewhile(overtaken.__gt__, self._jobs)))
 
-    def add(self, submitted: Submitted[JobT]) -> None:
-        self._jobs[id(submitted)] = submitted
+    def add(self, job: JobT, requests: list[Request], result: AsyncResult, sent_at: float) -> None:
+        self._sent += 1
+        self._jobs[self._sent] = Submitted(job, requests, result, sent_at, self._sent)
 
     def land(self, submitted: Submitted[JobT], arrivals: Iterable[ArrivalT]) -> None:
-        del self._jobs[id(submitted)]
+        del self._jobs[submitted.number]
         if to_parse := deque(arrivals):
             self._arrived.append(to_parse)
 

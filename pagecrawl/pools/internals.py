@@ -12,13 +12,13 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 from pagecrawl.model.errors import shortage_behind
 from pagecrawl.pools import Preload
-from pagecrawl.pools.sharing import SharedJobs, SharedResults
-from pagecrawl.pools.slots import Slot
 from pagecrawl.pools.starting import leave_cpu_to_parent, leave_signals_to_parent
+from pagecrawl.pools.threads import SharedJobs, SharedResults
 
 JOIN_SECONDS = 1.0
 
@@ -27,6 +27,8 @@ class _Setup(NamedTuple):
     """What a worker needs besides the arguments that Pool gives it."""
 
     threads: int
+    most_threads: int
+    widening: Any  # a pipe, which becomes readable when the workers may have `most_threads`
     environment: dict[str, str]  # a fork server has the variables of the time when it started
     fault_pipe: Any  # for the reason why the worker cannot start
 
@@ -51,6 +53,7 @@ class DisposablePool(multiprocessing.pool.Pool):
         self,
         processes: int,
         threads: int,
+        most_threads: int,
         initializer: Callable[..., None],
         initargs: tuple[Any, ...],
         preload: Preload,
@@ -60,7 +63,8 @@ class DisposablePool(multiprocessing.pool.Pool):
         self._preload = preload
         self._fault: str | None = None
         self._fault_reader, fault_writer = context.Pipe(duplex=False)
-        self._setup = _Setup(threads, dict(os.environ), fault_writer)
+        widening, self._widener = context.Pipe(duplex=False)
+        self._setup = _Setup(threads, most_threads, widening, dict(os.environ), fault_writer)
         self._workers: list[Any] = []
         try:
             super().__init__(processes, initializer, initargs, context=context)
@@ -103,6 +107,9 @@ class DisposablePool(multiprocessing.pool.Pool):
     def _get_sentinels(self) -> list[Any]:
         # Pool would also wake that thread for every result, to poll each worker for nothing.
         return [self._change_notifier._reader]
+
+    def widen(self) -> None:
+        self._widener.send_bytes(b"!")
 
     def jobs_out(self) -> int:
         return len(self._cache)
@@ -153,7 +160,7 @@ def _work(
     initializer: Callable[..., None],
     initargs: tuple[Any, ...],
 ) -> None:
-    """A worker's life. Each thread runs Pool's own job loop, so no job waits for another."""
+    """A worker's life. `take_jobs` is Pool's job loop."""
     leave_signals_to_parent()
     if os.environ != setup.environment:
         os.environ.clear()
@@ -164,34 +171,28 @@ def _work(
     outqueue._reader.close()
     # On Windows the queue has no write lock, and two threads cannot write to one pipe at once.
     outqueue._wlock = outqueue._wlock or threading.Lock()
-    jobs: SharedJobs | Slot
-    if setup.threads > 1:
-        jobs, results, threads = SharedJobs(inqueue), SharedResults(outqueue), setup.threads
-    else:  # a lone thread gets a partner, which takes the next job if it leaves its slot early
-        jobs, results, threads = Slot(inqueue), outqueue, 2
-    all_started = threading.Event()
 
     def serve() -> None:
         try:
-            all_started.wait()
             take_jobs(jobs, results)
         finally:
             os._exit(1)  # so that the parent sees a lost worker, and submits the job again
 
+    jobs, results = SharedJobs(inqueue, setup.threads, serve), SharedResults(outqueue)
     try:
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        threading.Thread(target=_follow_parent, args=(setup, jobs), daemon=True).start()
         initializer(*initargs)
-        for _ in range(threads - 1):
-            threading.Thread(target=serve, daemon=True).start()
     except Exception as error:
         setup.report_fault(error)
         os._exit(1)
-    all_started.set()
+    jobs.open()
     serve()
 
 
-def _exit_with_parent() -> None:
+def _follow_parent(setup: _Setup, jobs: SharedJobs) -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
-    parent.join()
+    if parent.sentinel not in wait([parent.sentinel, setup.widening]):
+        jobs.widen(setup.most_threads)
+        parent.join()
     os._exit(1)

@@ -16,6 +16,8 @@ from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers
 
 START_TRIES = 3
+# Of each worker of a widened pool: for the jobs that move, and with those that have stalled.
+WIDE_THREADS, MOST_THREADS = 25, 50
 # With so many jobs queued behind the running ones, no worker waits for the parent, which can let
 # results gather and then deal with several at once.
 LONG_QUEUE = 50
@@ -45,10 +47,12 @@ class _JobEndings:
 class ProcessPool:
     """Its workers end when it is closed or dropped, or when the interpreter exits.
 
+    If `threads` is None, each worker has one until the pool is widened.
     The end of a job also ends the `wait` of the pool that is given as `waits_with`.
     """
 
     tabs = 0
+    spare_slots = 0
 
     def __init__(
         self,
@@ -56,15 +60,17 @@ class ProcessPool:
         initializer: Callable[..., None],
         initargs: tuple[Any, ...] = (),
         *,
-        threads: int = 1,
+        threads: int | None = 1,
         start_method: str | None = None,
         preload: Preload | None = None,
         waits_with: "ProcessPool | None" = None,
     ) -> None:
-        self.slots = processes * threads
+        self.may_widen = threads is None
+        self.slots = processes * (threads or 1)
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
         self._preload = preload or Preload((initializer.__module__,))
-        self._arguments = processes, threads, initializer, initargs
+        self._processes = processes
+        self._arguments = threads or 1, threads or MOST_THREADS, initializer, initargs
         self._endings: _JobEndings = waits_with._endings if waits_with else _JobEndings()
         self._start(start_method)
         # By the time of a rebuild the crawl file is open, and forking is no longer safe.
@@ -77,6 +83,12 @@ class ProcessPool:
         result = self._pool.apply_async(func, args, callback=on_end, error_callback=on_end)
         ticket.append(weakref.ref(result))
         return result
+
+    def widen(self) -> None:
+        self.may_widen = False
+        self.slots = self.capacity = self._processes * WIDE_THREADS  # no job has to queue now
+        self.spare_slots = self._processes * MOST_THREADS - self.slots
+        self._pool.widen()
 
     def wait(self, timeout: float) -> None:
         if self._pool.jobs_out() > self.slots + LONG_QUEUE and timeout > GATHER_SECONDS:
@@ -95,6 +107,8 @@ class ProcessPool:
         for _ in range(START_TRIES):
             self.close()
             self._start(self._restart_method)
+            if self.spare_slots:
+                self._pool.widen()
             # Tell workers that cannot start from a job that kills them, or every URL would fail.
             greeting = self.apply_async(os.getpid, ())
             while not (greeting.ready() or self.broken()):
@@ -109,7 +123,9 @@ class ProcessPool:
     def _start(self, start_method: str | None) -> None:
         try:
             with starting_workers(start_method, self._preload) as context:
-                self._pool = DisposablePool(*self._arguments, self._preload, context)
+                self._pool = DisposablePool(
+                    self._processes, *self._arguments, self._preload, context
+                )
         except (OSError, EOFError, RuntimeError) as error:
             problem = f"the worker processes cannot be started: {shortage_behind(error) or error}"
             raise PagecrawlError(f"{problem}; {WITHOUT_WORKERS}") from error

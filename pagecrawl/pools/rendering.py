@@ -31,8 +31,11 @@ class RenderingPool:
         self._browsers: ProcessPool | None = None
         self._folder: str | None = None
         self.tabs = config.tabs or min(config.processes, _usual_tabs())
-        self.slots = plain.slots + self.tabs
-        self.capacity = plain.capacity + self.tabs
+        self._add_up()
+
+    def widen(self) -> None:
+        self._plain.widen()
+        self._add_up()
 
     def apply_async(self, func: Callable[..., Any], args: tuple[Any, ...]) -> AsyncResult[Any]:
         requests, _ = args
@@ -52,6 +55,11 @@ class RenderingPool:
     def close(self) -> None:
         self._plain.close()
         self._close_browsers()
+
+    def _add_up(self) -> None:
+        self.may_widen, self.spare_slots = self._plain.may_widen, self._plain.spare_slots
+        self.slots = self._plain.slots + self.tabs
+        self.capacity = self._plain.capacity + self.tabs
 
     def _browser_pool(self) -> ProcessPool:
         if self._browsers is None:

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from pagecrawl.pools import JobPool
+
 
 class _Call(threading.Thread):
     """A job on a thread, so that a stalled request cannot hold up Ctrl-C, a limit or a commit."""
@@ -33,7 +35,7 @@ class _Call(threading.Thread):
         return self._value
 
 
-class NoPool:
+class NoPool(JobPool):
     slots = 1
     capacity = 1
     tabs = 1

@@ -31,14 +31,14 @@ _WGET_SAW_HTTP_ERROR = 8
 
 class Task(NamedTuple):
     seeds: Sequence[str]
-    threads: int = 1
+    threads: int | None = None
     processes: int = 10
     ca_bundle: str | None = None
     options: Sequence[str] = ()  # pagecrawl's alone
 
     @property
     def at_once(self) -> int:
-        return self.processes * self.threads
+        return self.processes * (self.threads or 1)
 
 
 class Contender(NamedTuple):
@@ -49,8 +49,8 @@ class Contender(NamedTuple):
 
 
 def pool_command(task: Task, program: Sequence[str] = PAGECRAWL) -> list[str]:
-    size = f"--processes={task.processes}", f"--threads={task.threads}"
-    return [*_pagecrawl(task, program), *size]
+    threads = [f"--threads={task.threads}"] if task.threads else []
+    return [*_pagecrawl(task, program), f"--processes={task.processes}", *threads]
 
 
 def install_release() -> str:

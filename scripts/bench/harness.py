@@ -76,7 +76,7 @@ class Bench:
         self,
         site: DemoSite | FolderSite,
         peers: Sequence[str] = PEERS,
-        threads: int = 1,
+        threads: int | None = None,
         https: bool = False,
         options: Sequence[str] = (),
     ) -> Race:

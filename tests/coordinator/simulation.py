@@ -15,6 +15,7 @@ from pagecrawl.model.bodies import pack
 from pagecrawl.model.config import Config
 from pagecrawl.model.recorder import Recorder
 from pagecrawl.model.records import Failure, Response, Target
+from pagecrawl.pools.processes import MOST_THREADS, WIDE_THREADS
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.writer import CrawlWriter
 from tests.sites import html
@@ -85,8 +86,10 @@ class Simulation:
         self.requests = {}  # the latest for each URL
         self.rebuilds = 0
         config = Config.from_options(**options)
-        self.slots = max(1, config.processes * config.threads)
+        self.slots = max(1, config.processes * (config.threads or 1))
         self.capacity = 2 * self.slots if config.processes else 1
+        self.may_widen = bool(config.processes and not config.threads)
+        self.spare_slots = 0
         self._free_at = [0.0] * self.slots
         self._tickets = []
         self._broken_at = math.inf
@@ -141,6 +144,12 @@ class Simulation:
             if after <= each.start < before
         )
 
+    def widen(self):
+        processes, self.may_widen = self.slots, False
+        self.slots = self.capacity = processes * WIDE_THREADS
+        self.spare_slots = processes * MOST_THREADS - self.slots
+        self._free_at += [self.now] * (processes * (MOST_THREADS - 1))
+
     def apply_async(self, func, args):
         slot = self._free_at.index(min(self._free_at))
         self._worker_time = max(self.now, self._free_at[slot])
@@ -171,7 +180,7 @@ class Simulation:
 
     def rebuild(self):
         self.rebuilds += 1
-        self._free_at = [self.now] * self.slots
+        self._free_at = [self.now] * len(self._free_at)
         self._tickets, self._broken_at = [], math.inf
 
 

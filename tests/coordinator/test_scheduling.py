@@ -109,10 +109,53 @@ def test_a_slow_or_paused_host_holds_up_no_other(trouble):
     assert crawl.asked(B)[-1].end < 1
 
 
+def list_of_sites(count, pages, stalled=()):
+    web = {}
+    for number in range(count):
+        answer = page(seconds=25 if number in stalled else 0.1)
+        web |= hub(f"http://site{number}.test", pages, answer)
+    return web, [url for url in web if url.endswith("/")]
+
+
+def test_many_hosts_get_threads_unless_their_number_is_given():
+    assert Simulation(*list_of_sites(100, 10)).most_at_once() == 250
+    assert Simulation(*list_of_sites(100, 10), threads=1).most_at_once() == 10
+
+
+@pytest.mark.parametrize("per_host", [None, 50])
+def test_the_threads_for_other_hosts_give_no_host_more(per_host):
+    web = hub(A, 200, page(seconds=0.2)) | hub(B, 50)
+    web |= {f"{A}/{number}": page(B + "/", seconds=0.2) for number in range(0, 200, 20)}
+    crawl = Simulation(web, scope="any", per_host=per_host)
+    assert crawl.most_at_once(A) == 10 < crawl.most_at_once()
+
+
+def test_a_host_that_is_found_while_another_stalls_in_every_slot_does_not_wait():
+    web = hub(A, 50, page(seconds=25)) | hub(B, 5)
+    web[A + "/0"] = page(B + "/", seconds=1)
+    crawl = Simulation(web, scope="any", order="bfs")
+    assert crawl.most_at_once(A) == 10
+    assert crawl.asked(B)[-1].end < 2
+
+
+def test_stalled_requests_leave_their_slots_to_healthy_hosts():
+    def healthy_end(stalled):
+        crawl = Simulation(*list_of_sites(300, 10, stalled), max_time=20)
+        ends = [each.end for each in crawl.log if each.end - each.start < 1]
+        assert len(ends) >= 12 * (300 - len(stalled))
+        return max(ends)
+
+    assert healthy_end(range(0, 300, 15)) < 1.2 * healthy_end(())
+
+
+def test_a_line_on_which_all_is_slow_gets_no_more_requests():
+    assert Simulation(*list_of_sites(60, 10, range(60))).most_at_once(after=1) == 250
+
+
 def test_a_host_gets_the_slots_that_others_leave():
     web = hub(A, 300, page(seconds=0.2)) | hub(B, 3, page(seconds=1))
     web[A + "/"] = page(B + "/", *hub(A, 300))
-    crawl = Simulation(web, scope="any")
+    crawl = Simulation(web, scope="any", threads=1)
     assert crawl.most_at_once(A, after=0.5, before=1.5) == 8
     assert crawl.most_at_once(A, after=3) == 10
 

@@ -143,17 +143,11 @@ def test_a_pool_whose_own_threads_cannot_start_leaves_nothing(monkeypatch, allow
     assert set(multiprocessing.active_children()) <= set(children)
 
 
-@linux_only
-def test_workers_whose_threads_do_not_fit_in_memory_are_one_line(site):
-    capped = (
-        "import resource, sys; from pagecrawl.cli import main;"
-        "resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)); sys.exit(main())"
-    )
-    arguments = site.page("/"), "--processes", 3, "--threads", 2000, "--no-store"
-    with started(*arguments, program=("-c", capped)) as process:
-        line, *more = process.communicate()[1].splitlines()
-    assert (process.returncode, more) == (1, []), line
-    assert line.startswith("pagecrawl: a worker process cannot start: ")
+def test_a_worker_that_is_refused_more_threads_goes_on_with_those_that_it_has():
+    refuse = "import threading; threading.stack_size(2**60)"
+    with closing(ProcessPool(1, exec, (refuse,), threads=8)) as pool:
+        jobs = [pool.apply_async(threading.get_ident, ()) for _ in range(20)]
+        assert len({job.get(30) for job in jobs}) == 1
 
 
 @linux_only

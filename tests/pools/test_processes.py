@@ -15,7 +15,7 @@ from pagecrawl import PagecrawlError
 from pagecrawl.model.config import START_METHODS, Config
 from pagecrawl.pools import passes
 from pagecrawl.pools.processes import ProcessPool
-from pagecrawl.pools.slots import leave_slot
+from pagecrawl.pools.threads import leave_slot
 from pagecrawl.run.run import Run
 from tests.commands import started, wait_until
 

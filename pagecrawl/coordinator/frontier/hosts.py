@@ -230,12 +230,16 @@ class Hosts(dict[str, Host]):
         self._random = random
         self._servers: dict[str, Server] = {}
         self._first_by_ending: dict[str, Server] = {}  # by the last two labels of its name
+        self.have_many_servers = False
 
     def __missing__(self, name: str) -> Host:
         config = self._config
         is_seed = name.removeprefix("www.") in self._seed_sites
         most = config.per_host or (max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY)
+        if config.processes and not (config.threads or config.broker):
+            most = min(most, config.processes)  # the threads that the Pool takes on are for others
         host = self[name] = Host(name, self._server_for(name), most, config, self._random)
+        self.have_many_servers |= host.server is not next(iter(self.values())).server
         return host
 
     def of(self, url: str) -> Host:

@@ -2,47 +2,47 @@
 
 import math
 from collections import deque
+from collections.abc import MutableSequence
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pagecrawl.coordinator.frontier.retries import QueuePlace
 from pagecrawl.model.records import Target
 
 if TYPE_CHECKING:
-    from pagecrawl.coordinator.focus.ranks import RankedList, Ranks
+    from pagecrawl.coordinator.focus.ranks import Ranks
 
 
-class RandomList(list[Target]):
-    def __init__(self, random: Random) -> None:
-        self._random = random.random
+class TargetList:
+    """It may hold millions, so a target is a URL here, and the rest is shared with its siblings."""
+
+    def __init__(self, order: str, random: Random) -> None:
+        self._random = random.random if order == "random" else None
+        self._end = 0 if order == "bfs" else -1
+        self._urls: MutableSequence[str] = deque() if order == "bfs" else []
+        self._rests: MutableSequence[tuple[Any, ...]] = deque() if order == "bfs" else []
+
+    def __len__(self) -> int:
+        return len(self._urls)
+
+    def append(self, target: Target) -> None:
+        rests, rest = self._rests, target[1:]
+        self._urls.append(target.url)
+        rests.append(rests[-1] if rests and rests[-1] == rest else rest)
 
     def take(self) -> Target:
-        # Swapped with the last one, so that nothing has to move.
-        index = int(self._random() * len(self))
-        self[index], self[-1] = self[-1], self[index]
-        return self.pop()
-
-
-class BreadthFirstList(deque[Target]):
-    def take(self) -> Target:
-        return self.popleft()
-
-
-class DepthFirstList(list[Target]):
-    def take(self) -> Target:
-        return self.pop()
+        urls, rests, end = self._urls, self._rests, self._end
+        index = int(self._random() * len(urls)) if self._random else end
+        target = Target(urls[index], *rests[index])
+        urls[index], rests[index] = urls[end], rests[end]  # so that nothing else has to move
+        del urls[end], rests[end]
+        return target
 
 
 class WaitingList:
     def __init__(self, order: str, random: Random, ranks: "Ranks | None" = None) -> None:
-        self._usual: RandomList | BreadthFirstList | DepthFirstList | RankedList
         self._ranked = ranks.new_list(random) if ranks else None
-        if self._ranked is not None:
-            self._usual = self._ranked
-        elif order == "random":
-            self._usual = RandomList(random)
-        else:
-            self._usual = BreadthFirstList() if order == "bfs" else DepthFirstList()
+        self._usual = TargetList(order, random) if self._ranked is None else self._ranked
         self._first: list[Target] = []
         self._last_tries: list[Target] = []
 

@@ -6,8 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from pagecrawl.pools.processes import ProcessPool
-from pagecrawl.pools.sharing import SharedResults
+from pagecrawl.pools.threads import SharedResults
 from tests.commands import wait_until
+
+WAIT_FOR_THE_OTHERS = "__import__('threading').meeting.wait(30)"
 
 
 def test_results_that_are_left_during_a_send_go_with_the_next_and_nobody_waits():
@@ -27,6 +29,15 @@ def test_results_that_are_left_during_a_send_go_with_the_next_and_nobody_waits()
     may_go_on.set()
     first.join()
     assert sent == [["a"], ["b", "c"]]
+
+
+def test_a_widened_pool_runs_jobs_side_by_side_and_stays_wide_when_rebuilt():
+    meet = "import threading; threading.meeting = threading.Barrier(3)"
+    with closing(ProcessPool(1, exec, (meet,), threads=None)) as pool:
+        for change in (pool.widen, pool.rebuild):
+            change()
+            jobs = [pool.apply_async(eval, (WAIT_FOR_THE_OTHERS,)) for _ in range(3)]
+            assert {job.get(60) for job in jobs} == {0, 1, 2}
 
 
 def test_every_job_ends_though_some_results_cannot_be_sent():
