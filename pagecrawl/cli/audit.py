@@ -11,10 +11,7 @@ from pagecrawl.export.rows import write_rows
 from pagecrawl.model.options import Option
 from pagecrawl.model.output import open_output
 from pagecrawl.model.terminal import counted, printable, say
-from pagecrawl.model.values import (
-    choice,
-    texts,
-)
+from pagecrawl.model.values import choice, texts
 from pagecrawl.reports.audit import RULES, Finding, audit, open_site, rules_named
 from pagecrawl.reports.junit import Case, write_junit
 

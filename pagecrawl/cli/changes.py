@@ -3,14 +3,10 @@
 import argparse
 
 from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file, output_in
-from pagecrawl.cli.options import (
-    JSON,
-)
+from pagecrawl.cli.options import JSON
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import say
-from pagecrawl.model.values import (
-    SWITCH,
-)
+from pagecrawl.model.values import SWITCH
 from pagecrawl.reports.changes import FORMATS, ChangeOptions, ChangeReport
 
 CHANGED_STATUS = 3

@@ -9,14 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pagecrawl.cli.options import (
-    JSON,
-    QUIET,
-    REQUESTS,
-    SEEDS,
-    crawl_options,
-    seeds_from,
-)
+from pagecrawl.cli.options import JSON, QUIET, REQUESTS, SEEDS, crawl_options, seeds_from
 from pagecrawl.cli.running import run_to_end
 from pagecrawl.coordinator.frontier.hosts import OTHER_HOST_CONCURRENCY
 from pagecrawl.model.config import Config
@@ -24,10 +17,7 @@ from pagecrawl.model.options import Option, Use
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import printable, say
 from pagecrawl.model.urls import canonical, host_of
-from pagecrawl.model.values import (
-    listed,
-    text,
-)
+from pagecrawl.model.values import listed, text
 from pagecrawl.reports.charts import write_scaling_plot
 from pagecrawl.run.seeds import resolve_seeds
 from pagecrawl.store.reader import CrawlReader

@@ -5,17 +5,11 @@ import os
 import re
 
 from pagecrawl.cli import rounds
-from pagecrawl.cli.options import (
-    SEEDS,
-    crawl_options,
-    seeds_from,
-)
+from pagecrawl.cli.options import SEEDS, crawl_options, seeds_from
 from pagecrawl.model.config import Config
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.urls import canonical, hostname_of, seed_url
-from pagecrawl.model.values import (
-    SWITCH,
-)
+from pagecrawl.model.values import SWITCH
 from pagecrawl.run.seeds import is_local, resolve_seeds
 
 ARGUMENTS = {

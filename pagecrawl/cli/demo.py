@@ -10,11 +10,7 @@ from pagecrawl.cli.compare import COMPARISON_OPTIONS, compare
 from pagecrawl.demo import DemoSite, serve
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import say
-from pagecrawl.model.values import (
-    DURATION,
-    SWITCH,
-    count,
-)
+from pagecrawl.model.values import DURATION, SWITCH, count
 
 ARGUMENTS = {
     "serve": Option(SWITCH, "only serve the site, for trying the other commands"),

@@ -3,11 +3,7 @@
 import argparse
 import sys
 
-from pagecrawl.cli.options import (
-    REQUESTS,
-    crawl_options,
-    positional,
-)
+from pagecrawl.cli.options import REQUESTS, crawl_options, positional
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.content.text import Cleaner
@@ -16,10 +12,7 @@ from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.reasons import reason_of
 from pagecrawl.model.terminal import printable, say
-from pagecrawl.model.values import (
-    choice,
-    text,
-)
+from pagecrawl.model.values import choice, text
 from pagecrawl.run.fetcher import Fetcher
 from pagecrawl.run.run import problem_of
 from pagecrawl.selection.options import TextChoice

@@ -4,16 +4,11 @@ import argparse
 
 from pagecrawl.api.stepwise import Crawler
 from pagecrawl.cli.crawl import default_db
-from pagecrawl.cli.options import (
-    REQUESTS,
-    crawl_options,
-)
+from pagecrawl.cli.options import REQUESTS, crawl_options
 from pagecrawl.gui import crawling
 from pagecrawl.model.config import OPTIONS, Config
 from pagecrawl.model.options import Option, Use
-from pagecrawl.model.values import (
-    text,
-)
+from pagecrawl.model.values import text
 
 ARGUMENTS = {
     "seed": Option(text("SEED"), "the first address", "", use=Use.POSITIONAL),

@@ -7,18 +7,11 @@ import os
 from tqdm import tqdm
 
 from pagecrawl.archive.importing import import_warc
-from pagecrawl.cli.options import (
-    JSON,
-    positional,
-)
+from pagecrawl.cli.options import JSON, positional
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.model.config import OPTIONS
 from pagecrawl.model.options import Option, Use
-from pagecrawl.model.values import (
-    SIZE,
-    text,
-    texts,
-)
+from pagecrawl.model.values import SIZE, text, texts
 
 ARGUMENTS = {
     "warc": positional(texts("FILE"), "a .warc or .warc.gz file"),

@@ -4,24 +4,22 @@ import argparse
 import json
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-from pagecrawl.cli.options import (
-    JSON,
-    QUIET,
-    VERBOSE,
-)
+from pagecrawl.cli.options import JSON, QUIET, VERBOSE
 from pagecrawl.cli.running import Ending, run_to_end
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.model.config import Config
-from pagecrawl.model.errors import UsageError
+from pagecrawl.model.errors import CrawlFileError, UsageError
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import counted, say
-from pagecrawl.model.values import (
-    DEADLINE,
-    text,
-)
+from pagecrawl.model.values import DEADLINE, text
+
+if TYPE_CHECKING:
+    from pagecrawl.store.outbox import Outbox
 
 _LISTS = ("added", "changed", "gone", "edited")
 _ADVICE = {
@@ -46,42 +44,47 @@ def run(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
     config, db = replace(config, refresh=True) if period else config, str(config.db)
     while True:
         started = time.monotonic()
+        outbox = _begin_round(db) if args.on_change else None
         ending = run_to_end(seeds, config, args.verbose, args.quiet)
-        changes, has_changes = _changes(db) if period or args.on_change else ({}, False)
+        changes = _changes(db) if period or args.on_change else {}
         if period:
             _print_round(ending, changes, args.json)
         else:
             _print_summary(ending, config.db, args.json)
         if ending.exit_status > 128:
             return ending.exit_status
-        is_delivered = not args.on_change or _deliver(db, args.on_change, has_changes and changes)
+        if outbox:
+            outbox.end_round(changes)
+        is_delivered = not outbox or outbox.deliver(partial(_run_command, args.on_change))
         if not period:
             return ending.exit_status or int(not is_delivered)
         config = replace(config, resume=False, restart=False)
         time.sleep(max(0.0, started + period - time.monotonic()))
 
 
-def _changes(db: str) -> tuple[dict[str, Any], bool]:
+def _begin_round(db: str) -> "Outbox":
+    from pagecrawl.store.outbox import Outbox
+
+    outbox = Outbox(db)
+    with suppress(CrawlFileError):  # there may be no file yet, and the crawl names any other fault
+        if outbox.lacks_a_round():
+            outbox.end_round(_changes(db))
+        outbox.begin_round()
+    return outbox
+
+
+def _changes(db: str) -> dict[str, Any]:
     from pagecrawl.reports.changes import ChangeOptions, ChangeReport
     from pagecrawl.store.reader import CrawlReader
 
     with CrawlReader(db, "last") as reader:
-        if len(reader.runs()) < 2:
-            return {}, False
-        report = ChangeReport(reader, ChangeOptions())
-        return report.as_dict(), report.has_changes
+        return ChangeReport(reader, ChangeOptions()).news() if len(reader.runs()) > 1 else {}
 
 
-def _deliver(db: str, command: str, changes: object) -> bool:
-    """Runs the command for each round that it is owed."""
-    from pagecrawl.store.runs import deliver
-
-    def send(message: bytes) -> bool:
-        if status := subprocess.run(command, shell=True, input=message, check=False).returncode:
-            say(f"pagecrawl: --on-change exited with {status}; it will get these changes again")
-        return not status
-
-    return deliver(db, json.dumps(changes).encode() + b"\n" if changes else None, send)
+def _run_command(command: str, changes: bytes) -> bool:
+    if status := subprocess.run(command, shell=True, input=changes, check=False).returncode:
+        say(f"pagecrawl: --on-change exited with {status}; it will get these changes again")
+    return not status
 
 
 def _print_summary(ending: Ending, db: str | None, as_json: bool) -> None:

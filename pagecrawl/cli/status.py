@@ -6,9 +6,7 @@ import time
 from typing import Any, get_args
 
 from pagecrawl.cli.crawlfile import crawl_file
-from pagecrawl.cli.options import (
-    JSON,
-)
+from pagecrawl.cli.options import JSON
 from pagecrawl.cli.progress import describe
 from pagecrawl.cli.summaries import format_summary
 from pagecrawl.model.errors import PagecrawlError
@@ -16,11 +14,7 @@ from pagecrawl.model.options import Option
 from pagecrawl.model.records import State, Visit, status_of
 from pagecrawl.model.terminal import printable
 from pagecrawl.model.urls import canonical, page_url, seed_url
-from pagecrawl.model.values import (
-    SWITCH,
-    choice,
-    text,
-)
+from pagecrawl.model.values import SWITCH, choice, text
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 

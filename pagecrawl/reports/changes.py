@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 from pagecrawl.content.lines import text_of
-from pagecrawl.derived.changes import compare
+from pagecrawl.derived.changes import Changes, compare
 from pagecrawl.derived.edits import describe
 from pagecrawl.derived.presence import count_unanswered
 from pagecrawl.derived.readables import LinkRules
@@ -18,6 +20,8 @@ from pagecrawl.model.values import RUN, SWITCH
 from pagecrawl.reports.changelog import Entry, render_feed, render_page
 from pagecrawl.reports.unified import unified_diff
 from pagecrawl.selection.options import SELECTORS
+from pagecrawl.selection.pages import is_loaded
+from pagecrawl.selection.pruning import is_denied
 from pagecrawl.store.listings import unlinked_urls
 from pagecrawl.store.reader import CrawlReader
 
@@ -59,6 +63,21 @@ class ChangeReport:
         if self._wants_diffs:
             report["diffs"] = {url: "\n".join(lines) for url, lines in self.diffs()}
         return report
+
+    def news(self) -> dict[str, Any]:
+        """As `as_dict`, but a page is compared with the last run that had the site's word on it.
+
+        So what a partial run saw is not told again, and is told if it has been undone.
+        """
+        for run in self.reader.runs():
+            if self.baseline and self.baseline.id < run.id < self.reader.run.id:
+                heard = partial(_has_word_on, self.reader.at(run.id))
+                since = compare(self.reader, since=run.id).changes
+                self.changes = Changes._make(
+                    sorted([*filterfalse(heard, old), *filter(heard, new)])
+                    for old, new in zip(self.changes, since, strict=True)
+                )
+        return self.as_dict()
 
     def diffs(self) -> Iterator[tuple[str, Iterator[str]]]:
         return ((url, self._diff(url)) for url in self.changes.changed if self._wants_diffs)
@@ -135,3 +154,8 @@ class ChangeReport:
             return iter([f"{url} differs only in its line ends or its encoding"])
         was, now = (f"{url}\t{what}, run {run}" for run in runs)
         return unified_diff(before.splitlines(), after.splitlines(), was, now)
+
+
+def _has_word_on(reader: CrawlReader, url: str) -> bool:
+    visit = reader.visit(url)
+    return visit is not None and (is_loaded(visit) or is_denied(reader, visit))

@@ -3,14 +3,12 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.options import Use, flag
-from pagecrawl.store.database import explained, open_existing
 from pagecrawl.store.schema import TABLES_WITH_RUN
 
 
@@ -103,19 +101,3 @@ def _check_same_crawl(run: StoredRun, seeds: Sequence[str], settings: dict[str, 
             f"the run to resume in this crawl file is a different crawl ({'; '.join(found)}):"
             f" repeat its seeds and scope to resume it, {anew}, or choose another --db"
         )
-
-
-def deliver(path: str, message: bytes | None, send: Callable[[bytes], bool]) -> bool:
-    """Send each message that is owed, oldest first, and this one last. False once one fails.
-
-    Until it is sent, a message is a note of no run, and so outlasts all.
-    """
-    with explained(path), closing(open_existing(path)) as db:
-        if message:
-            db.execute("REPLACE INTO notes SELECT 0, 'owed ' || max(id), ? FROM runs", (message,))
-        query = "SELECT key, value FROM notes WHERE run = 0 AND key GLOB 'owed *'"
-        for key, owed in db.execute(query + " ORDER BY length(key), key").fetchall():
-            if not send(owed):
-                return False
-            db.execute("DELETE FROM notes WHERE run = 0 AND key = ?", (key,))
-    return True

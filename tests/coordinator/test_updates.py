@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
@@ -194,6 +195,32 @@ def test_a_feed_that_a_page_announces_is_read_as_a_sitemap(site):
         content_type="application/atom+xml",
     )
     assert (summary_of(site.url())["pages"], summary_of(site.url(), "--sitemap")["pages"]) == (1, 2)
+
+
+def told_by_update():
+    Path("got").write_text("")
+    script = "import sys; open('got', 'a').write(sys.stdin.read())"
+    pagecrawl("update", DB, "--retries", 0, "--on-change", f'"{sys.executable}" -c "{script}"')
+    return [json.loads(line)["changed"] for line in Path("got").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("then", ["second", "first"])
+def test_a_command_hears_once_of_what_a_partial_run_saw_and_of_its_undoing(site, then):
+    summary_of(site.page("/", site.page("/a", body="first"), site.page("/b")))
+    site.page("/a", body="second"), site.serve("/b", status=500)
+    assert told_by_update() == [[site.url("/a")]]
+    site.page("/a", body=then), site.page("/b")
+    assert told_by_update() == ([[site.url("/a")]] if then == "first" else [])
+
+
+def test_a_command_gets_the_changes_of_a_round_that_was_cut_off_after_its_run(site, monkeypatch):
+    summary_of(site.page("/", body="first"))
+    site.page("/", body="second")
+    with monkeypatch.context() as patch:
+        patch.setattr("pagecrawl.cli.rounds._changes", Mock(side_effect=KeyboardInterrupt))
+        assert told_by_update() == []
+    assert told_by_update() == [[site.url()]]
+    assert told_by_update() == []
 
 
 def test_a_command_that_fails_gets_its_changes_again(site):
