@@ -62,6 +62,7 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "questions": relevance.questions,
     "cranfield": relevance.cranfield,
     "about": focus.subjects,
+    "after-crawl": passes.first_commands,
     "passes": passes.documentation,
     "passes-scale": passes.growth,
     "search": searching.small,

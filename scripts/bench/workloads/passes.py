@@ -1,7 +1,9 @@
-"""What the commands that share the derived tables cost: links, report and search."""
+"""What the commands that read a whole crawl file cost: links, export, report and search."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import truediv
 from pathlib import Path
 from statistics import median
 
@@ -12,9 +14,30 @@ from bench.processes import PAGECRAWL, Group, Usage
 from bench.report import print_note
 from pagecrawl.demo import DemoSite, serve
 
-COMMANDS = {"links": (), "report": (), "search": ("list",)}
+ARGUMENTS = {"export": ("--fields=markdown", "-o", "pages.jsonl"), "search": ("list",)}
+COMMANDS = ("links", "report", "search")  # these share the derived tables
+MOST_OF_THE_RELEASES = {"links": 0.33, "export": 0.6, "search": 0.75}
 _FOUND_BROKEN_LINKS = 3
 _TIMEOUT = 3600
+
+
+def first_commands(bench: Bench) -> None:
+    """links, an export with Markdown, and search on python3.11-doc, each beside the release's."""
+    print_note(
+        """CPU seconds of all processes. The two versions take turns, and each command has a fresh
+        copy of a file that the release crawled."""
+    )
+    with _crawled_by_the_release(bench) as file:
+        for name, most in MOST_OF_THE_RELEASES.items():
+            then: list[float] = []
+            now: list[float] = []
+            while bench.wants_run(then):
+                for program, seconds in (RELEASE_COMMAND, then), (PAGECRAWL, now):
+                    seconds.append(_on_a_copy(bench, program, file, [name])[0].cpu)
+            share = median(map(truediv, now, then))
+            bench.record(f"{name}: CPU seconds, the release", median(then))
+            bench.record(f"{name}: CPU seconds", median(now))
+            bench.record(f"{name}: share of the release's", share, "at most", most)
 
 
 def documentation(bench: Bench) -> None:
@@ -23,14 +46,10 @@ def documentation(bench: Bench) -> None:
         """CPU seconds of all processes. The two versions take turns, each on a fresh copy of a file
         that the release crawled. "First" is on a file that no command has read."""
     )
-    install_release()
-    site = sites.documentation("python3.11-doc")
-    with bench.folder() as folder:
-        with serve(site) as server:
-            _run(RELEASE_COMMAND, folder, *seeds_of(site, server), f"--db={CRAWL_FILE}")
+    with _crawled_by_the_release(bench) as file:
         rounds: list[dict[str, float]] = []
         while bench.wants_run([each["release"] for each in rounds]):
-            rounds.append(_round(bench, folder / CRAWL_FILE))
+            rounds.append(_round(bench, file))
 
     def middle(name: str, over: str | None = None) -> float:
         return median(each[name] / (each[over] if over else 1) for each in rounds)
@@ -54,7 +73,7 @@ def growth(bench: Bench) -> None:
     seconds, peaks = [], []
     for pages in (few, many, few):
         file = bench.crawl_file(DemoSite(pages=pages, page_size=1500, links=10))
-        usages = _on_a_copy(bench, PAGECRAWL, file, list(COMMANDS))
+        usages = _on_a_copy(bench, PAGECRAWL, file, COMMANDS)
         seconds.append(sum(usage.cpu for usage in usages))
         peaks.append(max(usage.main_memory for usage in usages) / 1e6)
     for name, (before, large, after) in (("CPU seconds", seconds), ("main's peak MB", peaks)):
@@ -62,6 +81,16 @@ def growth(bench: Bench) -> None:
         bench.record(f"{name}, {few:,} pages", small)
         bench.record(f"{name}, {many:,} pages", large)
         bench.record(f"growth of {name} a page", large / many / (small / few), "at most", 1.2)
+
+
+@contextmanager
+def _crawled_by_the_release(bench: Bench) -> Iterator[Path]:
+    install_release()
+    site = sites.documentation("python3.11-doc")
+    with bench.folder() as folder:
+        with serve(site) as server:
+            _run(RELEASE_COMMAND, folder, *seeds_of(site, server), f"--db={CRAWL_FILE}")
+        yield folder / CRAWL_FILE
 
 
 def _round(bench: Bench, file: Path) -> dict[str, float]:
@@ -86,7 +115,9 @@ def _on_a_copy(
 ) -> list[Usage]:
     with bench.folder() as folder:
         shutil.copyfile(file, folder / CRAWL_FILE)
-        return [_run(program, folder, name, CRAWL_FILE, *COMMANDS[name]) for name in commands]
+        return [
+            _run(program, folder, name, CRAWL_FILE, *ARGUMENTS.get(name, ())) for name in commands
+        ]
 
 
 def _run(program: Sequence[str], folder: Path, *arguments: str) -> Usage:
