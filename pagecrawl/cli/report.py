@@ -3,14 +3,14 @@
 import argparse
 
 from pagecrawl.cli.crawlfile import OUTPUT, crawl_file, open_crawl_file
-from pagecrawl.model.output import Formats, open_output
-from pagecrawl.reports.html import render_report
+from pagecrawl.model.output import Formats
+from pagecrawl.reports.html import write_report
 
 ARGUMENTS = {**crawl_file(), "output": OUTPUT}
 
 
 def run(args: argparse.Namespace) -> int:
     Formats(["html"], {".html": "html", ".htm": "html"}).choose(args.output, None)
-    with open_crawl_file(args) as reader, open_output(args.output) as file:
-        file.write(render_report(reader, progress=True).encode())
+    with open_crawl_file(args) as reader:
+        write_report(reader, args.output, progress=True)
     return 0

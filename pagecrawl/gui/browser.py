@@ -1,23 +1,33 @@
 """What was crawled: the pages, the skipped URLs, the search box, and the selected page."""
 
+import time
 import tkinter as tk
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from tkinter import ttk
 from typing import NamedTuple
 
+from pagecrawl.coordinator.outcomes.ledger import COMMIT_SECONDS
 from pagecrawl.gui import theme
-from pagecrawl.gui.crawlers import MOST_SKIPS, Row, Skip, skips_in
-from pagecrawl.gui.loaded_pages import MOST_HITS, Findings, Found, LoadedPages
+from pagecrawl.gui.crawlers import Row
 from pagecrawl.gui.table import Column, Table
-from pagecrawl.gui.threads import Errand, explain
+from pagecrawl.gui.threads import Errand
+from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.reasons import in_words
+from pagecrawl.model.records import Visit
 from pagecrawl.model.terminal import printable
 from pagecrawl.model.urls import canonical, origin_of, seed_url
+from pagecrawl.search.engine import Hit, Results, search
+from pagecrawl.store.reader import CrawlReader
 
 # Tk lays out text on its own thread, so more would make the window stutter.
 MOST_CHARACTERS = 50_000
 MOST_LINKS = 2_000
+MOST_SKIPS = 100_000
+MOST_HITS = 200
+COMMITS_TO_WAIT = 20
+LEAD_CHARACTERS = 16
 
 PAGE_COLUMNS = (
     Column("Address", 17),
@@ -32,57 +42,43 @@ HIT_COLUMNS = (Column("Page", 15), Column("Where it matches", 22))
 class View(NamedTuple):
     title: str
     text: str
-    links: list[str]
+    links: Sequence[str] = ()
+
+
+_NO_VIEW = View("", "Select a row to read its page.")
 
 
 class Browser(ttk.PanedWindow):
     def __init__(self, parent: tk.Misc, on_error: Callable[[str], None]) -> None:
         super().__init__(parent, orient="horizontal")
         self._on_error = on_error
-        self._loaded: LoadedPages | None = None
-        self._home = ""
-        self._db: str | None = None
-        self._listing_skips: Errand[list[Skip]] = Errand()
-        self._reading: Errand[View] = Errand()
-        self._searching: Errand[Findings] = Errand()
+        self._file = self._home = ""
+        self._listing_skips = Errand(self._show_skips, on_error)
+        self._reading = Errand(self._show, lambda error: self._show(View("Cannot be read", error)))
+        self._searching = Errand(self._show_results, self._show_failed_search)
+        self._errands = self._listing_skips, self._reading, self._searching
         self.add(self._lists(), weight=3)
         self.add(self._page(), weight=2)
-        self._show(View("", "Select a row to read its page.", []))
+        self._show(_NO_VIEW)
 
-    def begin(self, loaded: LoadedPages, seed: str, db: str | None) -> None:
-        self._loaded, self._db = loaded, db
+    def begin(self, file: str, seed: str) -> None:
+        self._file = file
         self._home = origin_of(canonical(seed_url(seed))) + "/"
-        self._reading.cancel()
-        self._searching.cancel()
-        self._listing_skips.cancel()
-        self.pages.clear()
+        for errand in self._errands:
+            errand.cancel()
+        self.pages.show([])
         self._show_skips([])
         self._show_hits([], "Found")
         self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
-        self._show(View("", "Select a row to read its page.", []))
+        self._show(_NO_VIEW)
 
     def list_skips(self) -> None:
-        if self._db:
-            self._listing_skips.ask(partial(skips_in, self._db))
+        if self._file:
+            self._listing_skips.ask(partial(_skips, self._file))
 
     def poll(self) -> None:
-        if listing := self._listing_skips.poll():
-            if error := listing.exception():
-                self._on_error(explain(error))
-            else:
-                self._show_skips(listing.result())
-        if reading := self._reading.poll():
-            error = reading.exception()
-            self._show(View("Cannot be read", explain(error), []) if error else reading.result())
-        if searching := self._searching.poll():
-            if error := searching.exception():
-                self._show_hits([], "Found")
-                self._on_error(explain(error))
-            else:
-                hits, corrections = searching.result()
-                more = " or more" if len(hits) == MOST_HITS else ""
-                used = [f", {word} → {'/'.join(near)}" for word, near in corrections.items()]
-                self._show_hits(hits, f"Found {len(hits)}{more}{''.join(used)}")
+        for errand in self._errands:
+            errand.poll()
 
     def _lists(self) -> ttk.Frame:
         side = ttk.Frame(self)
@@ -95,7 +91,9 @@ class Browser(ttk.PanedWindow):
         self._list_tabs = tabs = ttk.Notebook(side)
         tabs.pack(fill="both", expand=True)
         self.pages = Table(tabs, PAGE_COLUMNS, self._page_cells, self._open_row)
-        self.hits = Table(tabs, HIT_COLUMNS, _hit_cells, self._open_hit)
+        self.hits = Table(
+            tabs, HIT_COLUMNS, _hit_cells, lambda hit: self._open(hit.url, hit.section)
+        )
         self.skips = Table(tabs, SKIP_COLUMNS, self._skip_cells, self._open_skip)
         self.skips.bind("<Map>", lambda _: self.list_skips())
         tabs.add(self.pages, text="Pages")
@@ -117,8 +115,8 @@ class Browser(ttk.PanedWindow):
         """A page of the seed's own site goes by its path."""
         return url[len(self._home) - 1 :] if url.startswith(self._home) else url
 
-    def _skip_cells(self, skip: Skip) -> list[str]:
-        return [self._address(skip.url), skip.reason, in_words(skip.reason)]
+    def _skip_cells(self, skip: Visit) -> list[str]:
+        return [self._address(skip.url), str(skip.reason), in_words(str(skip.reason))]
 
     def _page_cells(self, row: Row) -> list[str]:
         size = "" if row.size is None else f"{row.size / 1000:,.1f} kB"
@@ -128,47 +126,45 @@ class Browser(ttk.PanedWindow):
         query = self.query.get().strip()
         if not query:
             self._list_tabs.select(self.pages)  # type: ignore[no-untyped-call]
-        elif self._loaded is None:
+        elif not self._file:
             self._on_error("There is nothing to search yet: start a crawl.")
         else:
-            self._searching.ask(partial(self._loaded.search, query))
+            self._searching.ask(partial(_search, self._file, query))
             self._show_hits([], "Searching…")
             self._list_tabs.select(self.hits)  # type: ignore[no-untyped-call]
 
     def _open_row(self, row: Row) -> None:
         if row.size is None:
             self._reading.cancel()
-            self._show(View("Not loaded", f"{row.url}\n\n{row.error}", []))
+            self._show(View("Not loaded", f"{row.url}\n\n{row.error}"))
         else:
             self._open(row.url)
 
-    def _open_skip(self, skip: Skip) -> None:
+    def _open_skip(self, skip: Visit) -> None:
         self._reading.cancel()
         source = skip.referrer and f"Linked from {skip.referrer}"
-        paragraphs = filter(None, (skip.url, in_words(skip.reason), skip.message, source))
-        self._show(View(f"Skipped: {skip.reason}", "\n\n".join(paragraphs), []))
-
-    def _show_skips(self, skips: list[Skip]) -> None:
-        if skips == self.skips.items:
-            return
-        self.skips.clear()
-        self.skips.add(skips)
-        self.skips.scroll_to(0)
-        count = f"{len(skips):,}{' or more' if len(skips) == MOST_SKIPS else ''}"
-        label = f"Skipped {count}" if skips else "Skipped"
-        self._list_tabs.tab(self.skips, text=label)  # type: ignore[no-untyped-call]
-
-    def _open_hit(self, hit: Found) -> None:
-        self._open(hit.url, hit.section)
+        paragraphs = filter(None, (skip.url, in_words(str(skip.reason)), skip.message, source))
+        self._show(View(f"Skipped: {skip.reason}", "\n\n".join(paragraphs)))
 
     def _open(self, url: str, section: str | None = None) -> None:
-        assert self._loaded is not None
-        self._reading.ask(partial(_read, self._loaded, url, section))
+        self._reading.ask(partial(_read, self._file, url, section))
 
-    def _show_hits(self, hits: list[Found], label: str) -> None:
-        self.hits.clear()
-        self.hits.add(hits)
-        self.hits.scroll_to(0)
+    def _show_skips(self, skips: list[Visit]) -> None:
+        if skips != self.skips.items:
+            self.skips.show(skips)
+            label = f"Skipped {_count(skips, MOST_SKIPS)}" if skips else "Skipped"
+            self._list_tabs.tab(self.skips, text=label)  # type: ignore[no-untyped-call]
+
+    def _show_results(self, results: Results) -> None:
+        used = [f", {word} → {'/'.join(near)}" for word, near in results.corrections.items()]
+        self._show_hits(results.hits, f"Found {_count(results.hits, MOST_HITS)}{''.join(used)}")
+
+    def _show_failed_search(self, error: str) -> None:
+        self._show_hits([], "Found")
+        self._on_error(error)
+
+    def _show_hits(self, hits: list[Hit], label: str) -> None:
+        self.hits.show(hits)
         self._list_tabs.tab(self.hits, text=label)  # type: ignore[no-untyped-call]
 
     def _show(self, view: View) -> None:
@@ -182,16 +178,40 @@ class Browser(ttk.PanedWindow):
         self._page_tabs.tab(1, text=label)  # type: ignore[no-untyped-call]
 
 
-def _read(loaded: LoadedPages, url: str, section: str | None) -> View:
-    page = loaded.page(url)
+def _read(file: str, url: str, section: str | None) -> View:
+    for _ in range(COMMITS_TO_WAIT):  # a row can show a moment before its commit
+        with CrawlReader(file, "last") as reader:
+            if page := reader.page(url):
+                break
+        time.sleep(COMMIT_SECONDS)
+    else:
+        raise PagecrawlError(f"{file} does not hold this page")
     # From the last such line, since a table of contents comes before what it lists.
     start = page.text.rfind(f"\n{section}\n") if section and section not in page.title else -1
     text = page.text if start < 0 else "…" + page.text[start:]
     return View(page.title or "No title", f"{url}\n\n{text}", page.links)
 
 
-def _hit_cells(hit: Found) -> list[str]:
-    return [hit.title or hit.url, hit.snippet]
+def _search(file: str, query: str) -> Results:
+    with CrawlReader(file) as reader:
+        return search(reader, query, limit=MOST_HITS)
+
+
+def _skips(file: str) -> list[Visit]:
+    with CrawlReader(file, "last") as reader:
+        skips = islice(reader.visits("skipped"), MOST_SKIPS)
+        return sorted(skips, key=lambda skip: str(skip.reason))
+
+
+def _count(items: Sequence[object], most: int) -> str:
+    return f"{len(items):,}{' or more' if len(items) == most else ''}"
+
+
+def _hit_cells(hit: Hit) -> list[str]:
+    """The snippet starts just before its first match, which a narrow column then shows."""
+    lead = min((start for start, _ in hit.highlights), default=0) - LEAD_CHARACTERS
+    start = max(lead, hit.snippet.find(" ", lead, lead + LEAD_CHARACTERS)) if lead > 0 else 0
+    return [hit.label or hit.url, ("… " if start else "") + " ".join(hit.snippet[start:].split())]
 
 
 def _text_tab(tabs: ttk.Notebook, name: str) -> tk.Text:

@@ -1,19 +1,22 @@
 """What the window asks of a crawler: four methods of any object, and more of a `Crawler`."""
 
 import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable, Iterator
-from itertools import islice
+from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
 from pagecrawl.api.stepwise import Crawler
-from pagecrawl.gui.loaded_pages import LoadedPages, PagesInCrawlFile, PagesInTemporaryFile
-from pagecrawl.model.records import Visit
+from pagecrawl.model.bodies import pack
+from pagecrawl.model.config import Config
+from pagecrawl.model.records import Response, Visit
 from pagecrawl.model.urls import canonical, page_url, seed_url
 from pagecrawl.run.run import problem_of
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
-
-MOST_SKIPS = 100_000
+from pagecrawl.store.writer import CrawlWriter
 
 
 class Stepwise(Protocol):
@@ -47,13 +50,6 @@ class Row(NamedTuple):
     error: str
 
 
-class Skip(NamedTuple):
-    url: str
-    reason: str
-    message: str
-    referrer: str | None
-
-
 class UnfinishedCrawl(Exception):
     """Starting would drop a crawl that could still be resumed."""
 
@@ -64,59 +60,60 @@ class CrawlerAdapter:
     def __init__(self, crawler: Stepwise) -> None:
         self.crawler = crawler
         self.first_plan = Plan()
-        self.db: str | None = None
+        self.db: str | None = None  # the crawl file that the user has named
         self.resumed = False
-        self.loaded: LoadedPages = PagesInTemporaryFile()
-        self._limit: int | None = None
-        self._pages = self._failed = 0
+        folder = tempfile.mkdtemp(prefix="pagecrawl-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self._temporary_db = os.path.join(folder, "window.crawl")
+
+    @property
+    def file(self) -> str:
+        """Where the window reads and searches the pages."""
+        return self.db or self._temporary_db
 
     def start(self, plan: Plan) -> None:
         self.crawler.config(domain=plan.domain, noquery=plan.noquery)
-        self.crawler.set_url(seed_url(plan.url))
+        self.crawler.set_url(seed := seed_url(plan.url))
         self._limit, self._pages, self._failed = plan.limit, 0, 0
-        self.loaded = PagesInTemporaryFile()
+        self._writer = CrawlWriter(self.file, [canonical(seed)], Config(keep_runs=1))
 
     def earlier_rows(self) -> Iterator[Row]:
-        """What a resumed run had loaded before."""
-        return iter(())
+        if self.resumed:
+            with CrawlReader(self.file, "last") as reader:
+                yield from map(_row_of, reader.visits("page"))
+                yield from map(_row_of, reader.visits("failed"))
 
     def step(self) -> list[Row] | None:
         """The rows that are ready, or None at the end."""
-        result = None if self._pages == self._limit else self.crawler.get_page()
-        if result is None:
+        if self._pages == self._limit or (result := self.crawler.get_page()) is None:
             return None
         url, html, error = result
         if url is None:
             return []
-        if html is not None:
-            self.loaded.keep(url, html)
-        return [self._row(url, html, str(error or ""))]
+        if html is None:
+            self._failed += 1
+            return [Row(url, None, None, str(error or "not loaded"))]
+        self._pages += 1
+        body = html.encode(errors="replace")
+        response = Response(200, (), "text/html", "utf-8", pack(body), sha256(body).digest())
+        self._writer.record(Visit(url, "page", response=response._replace(size=len(body))))
+        self._writer.commit(0)
+        return [Row(url, None, len(body), str(error or ""))]
 
     def counts(self) -> dict[str, int]:
         return {"pages": self._pages, "failed": self._failed, "links": self.crawler.n_links()}
 
-    def at_limit(self) -> bool:
-        return self._pages == self._limit
+    def ending(self) -> str:
+        return "limit" if self._pages == self._limit else "finished"
 
-    def shortfalls(self) -> list[str]:
-        """Why the crawl may have less than the site does."""
+    def warnings(self) -> list[str]:
         return []
-
-    def is_complete(self) -> bool:
-        return True
 
     def pause(self) -> None:
         """Not being asked for pages is all the pause that such a crawler knows."""
 
     def stop(self) -> None:
-        """Such a crawler has no way to be stopped either."""
-
-    def _row(self, url: str, html: str | None, error: str) -> Row:
-        if html is None:
-            self._failed += 1
-            return Row(url, None, None, error or "not loaded")
-        self._pages += 1
-        return Row(url, None, len(html.encode(errors="replace")), error)
+        self._writer.close(0, "finished")
 
 
 class OwnCrawlerAdapter(CrawlerAdapter):
@@ -149,39 +146,33 @@ class OwnCrawlerAdapter(CrawlerAdapter):
             max_pages=plan.limit,
             exclude=plan.exclude,
             render=plan.render,
-            db=db,
+            db=db or self._temporary_db,
             resume=resume,
-            restart=plan.may_drop and not resume,
+            restart=(plan.may_drop and not resume) or not db,
         )
-        self.crawler.set_url(seed)
+        try:
+            self.crawler.set_url(seed)
+        finally:
+            self.crawler.config(db=db)
         self.db, self.resumed = db, self.crawler.resumed
-        self.loaded = PagesInCrawlFile(db) if db else PagesInTemporaryFile()
 
-    def earlier_rows(self) -> Iterator[Row]:
-        if self.db and self.resumed:
-            with CrawlReader(self.db, "last") as reader:
-                yield from map(_row_of, reader.visits("page"))
-                yield from map(_row_of, reader.visits("failed"))
+    def step(self) -> list[Row] | None:
+        if (result := self.crawler.get_page()) is None:
+            return None
+        return [_row_of(self.crawler.last_visit)] if result[0] and self.crawler.last_visit else []
 
     def counts(self) -> dict[str, int]:
         summary = self.crawler.summary()
-        return {
-            "pages": summary["pages"],
-            "failed": summary["failed"],
-            "redirects": summary["redirects"],
-            "skipped": sum(summary["skipped"].values()),
-            "pending": summary["pending"],
-            "links": self.crawler.n_links(),
-        }
+        counts: dict[str, Any] = {**summary, "skipped": sum(summary["skipped"].values())}
+        return counts | {"links": self.crawler.n_links()}
 
-    def at_limit(self) -> bool:
-        return self.crawler.summary()["state"] == "limit"
+    def ending(self) -> str:
+        summary = self.crawler.summary()
+        is_thin = summary["state"] == "finished" and not summary["complete"]
+        return "incomplete" if is_thin else summary["state"]
 
-    def shortfalls(self) -> list[str]:
+    def warnings(self) -> list[str]:
         return [warning["message"] for warning in self.crawler.summary()["warnings"]]
-
-    def is_complete(self) -> bool:
-        return self.crawler.summary()["complete"]
 
     def pause(self) -> None:
         self.crawler.pause()
@@ -189,27 +180,11 @@ class OwnCrawlerAdapter(CrawlerAdapter):
     def stop(self) -> None:
         self.crawler.close()
 
-    def _row(self, url: str, html: str | None, error: str) -> Row:
-        assert self.crawler.last_visit is not None
-        return _row_of(self.crawler.last_visit)
-
 
 def adapter_for(crawler: Stepwise, db_for: Callable[[str], str] | None = None) -> CrawlerAdapter:
-    return (
-        OwnCrawlerAdapter(crawler, db_for)
-        if isinstance(crawler, Crawler)
-        else CrawlerAdapter(crawler)
-    )
-
-
-def skips_in(db: str) -> list[Skip]:
-    """The first of the last run's skipped URLs, by reason."""
-    with CrawlReader(db, "last") as reader:
-        skips = [
-            Skip(visit.url, visit.reason or "", visit.message or "", visit.referrer)
-            for visit in islice(reader.visits("skipped"), MOST_SKIPS)
-        ]
-    return sorted(skips, key=lambda skip: skip.reason)
+    if isinstance(crawler, Crawler):
+        return OwnCrawlerAdapter(crawler, db_for)
+    return CrawlerAdapter(crawler)
 
 
 def _row_of(visit: Visit) -> Row:

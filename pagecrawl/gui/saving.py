@@ -2,16 +2,16 @@
 
 import os
 import tkinter as tk
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from tkinter import filedialog, ttk
 
 from pagecrawl.export.formats import Export
 from pagecrawl.gui.statusbar import StatusBar
-from pagecrawl.gui.threads import explain
+from pagecrawl.gui.threads import Errand
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.output import open_output
-from pagecrawl.reports.html import render_report
+from pagecrawl.model.output import extension_of
+from pagecrawl.model.terminal import counted
+from pagecrawl.reports.html import write_report
 from pagecrawl.selection.options import ExportOptions
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
@@ -34,37 +34,26 @@ class Saving(ttk.Frame):
         super().__init__(parent)
         self._status = status
         self._db: str | None = None
-        self._writer = ThreadPoolExecutor(1)
-        self._writing: Future[str] | None = None
-        self.report = self._button("Report…", lambda: self._save(_REPORTS))
-        self.export = self._button("Export…", lambda: self._save(_EXPORTS))
-        self._enable()
+        self._is_free = True
+        self.writing = Errand[str](self._end, partial(self._end, style="Error.TLabel"))
+        self.report = ttk.Button(self, text="Report…", command=partial(self._save, _REPORTS))
+        self.export = ttk.Button(self, text="Export…", command=partial(self._save, _EXPORTS))
+        for button in (self.report, self.export):
+            button.pack(side="left", padx=(6, 0))
+        self.begin(None)
 
     def begin(self, db: str | None) -> None:
         self._db = db
-        self._enable()
+        self._enable(self._is_free)
 
-    def poll(self) -> None:
-        if self._writing and self._writing.done():
-            written, self._writing = self._writing, None
-            self._enable()
-            if error := written.exception():
-                self._status.complain(explain(error))
-            else:
-                self._status.say(written.result())
+    def _end(self, message: str, style: str = "TLabel") -> None:
+        self._enable(True)
+        self._status.say(message, style)
 
-    def finish(self) -> None:
-        """Wait for a file that is being written."""
-        self._writer.shutdown()
-
-    def _button(self, label: str, command: Callable[[], None]) -> ttk.Button:
-        button = ttk.Button(self, text=label, command=command)
-        button.pack(side="left", padx=(6, 0))
-        return button
-
-    def _enable(self) -> None:
+    def _enable(self, is_free: bool) -> None:
+        self._is_free = is_free
         for button in (self.report, self.export):
-            button.state(["!disabled" if self._db and not self._writing else "disabled"])
+            button.state(["!disabled" if self._db and is_free else "disabled"])
 
     def _save(self, kinds: dict[str, tuple[str, str]]) -> None:
         assert self._db is not None
@@ -77,22 +66,20 @@ class Saving(ttk.Frame):
         )
         if not path:
             return
-        extension = os.path.splitext(path.lower().removesuffix(".gz"))[1]
+        extension = extension_of(path)
         if extension not in kinds:
             raise UsageError(f"{path}: end the name in {', '.join(kinds)}")
-        self._writing = self._writer.submit(_write, self._db, path, kinds[extension][1])
-        self._enable()
+        self._enable(False)
         self._status.say(f"Writing {path}…")
+        self.writing.ask(partial(_write, self._db, path, kinds[extension][1]))
 
 
 def _write(db: str, path: str, format: str) -> str:
     """Returns what to tell the user."""
     with CrawlReader(db) as reader:
         if format == "html":
-            with open_output(path) as file:
-                file.write(render_report(reader).encode())
+            write_report(reader, path)
             what = "the report"
         else:
-            pages = Export(reader, ExportOptions(), path, format).write()
-            what = f"{pages:,} page{'' if pages == 1 else 's'}"
+            what = counted(Export(reader, ExportOptions(), path, format).write(), "page")
         return " ".join([f"Wrote {what} to {path}.", *notices(reader)])

@@ -7,14 +7,15 @@ from tkinter import ttk
 from typing import Generic, NamedTuple, TypeVar
 
 from pagecrawl.gui import theme
-from pagecrawl.gui.crawlers import Row, Skip
-from pagecrawl.gui.loaded_pages import Found
+from pagecrawl.gui.crawlers import Row
+from pagecrawl.model.records import Visit
 from pagecrawl.model.terminal import printable
+from pagecrawl.search.engine import Hit
 
 CELL_CHARACTERS = 300
 WHEEL_ROWS = 3
 
-Item = TypeVar("Item", Row, Skip, Found)
+Item = TypeVar("Item", Row, Visit, Hit)
 
 
 class Column(NamedTuple):
@@ -53,8 +54,10 @@ class Table(ttk.Frame, Generic[Item]):
             self.items[place : place + 1] = [item]
         self.scroll_to(len(self.items) if following else self._top)
 
-    def clear(self) -> None:
+    def show(self, items: Iterable[Item]) -> None:
+        """These alone, from the top."""
         self.items, self._places, self._selected = [], {}, None
+        self.add(items)
         self.scroll_to(0)
 
     def select(self, place: int) -> None:

@@ -1,11 +1,10 @@
 """The work that must not hold up the window. These threads never touch Tk: it polls them."""
 
-import logging
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
 
 from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, Row
@@ -55,9 +54,7 @@ class Driver(threading.Thread):
                 self._crawl()
             finally:
                 self._adapter.stop()
-            self.warnings = self._adapter.shortfalls()
-            if self.ending == "finished" and not self._adapter.is_complete():
-                self.ending = "incomplete"
+            self.warnings = self._adapter.warnings()
         except Exception as error:
             self.error = error
 
@@ -65,12 +62,11 @@ class Driver(threading.Thread):
         adapter = self._adapter
         self.pages_before = adapter.counts()["pages"]
         self.counts = adapter.counts()
-        for row in adapter.earlier_rows():
-            self.rows.append(row)
+        self.rows.extend(adapter.earlier_rows())
         warned_at = time.monotonic()
         while not self._stopping.is_set():
             if time.monotonic() > warned_at + SECONDS_BETWEEN_WARNINGS:
-                self.warnings, warned_at = adapter.shortfalls(), time.monotonic()
+                self.warnings, warned_at = adapter.warnings(), time.monotonic()
             if self.paused:
                 adapter.pause()
                 self._going.wait()
@@ -78,7 +74,7 @@ class Driver(threading.Thread):
             rows = adapter.step()
             self.counts = adapter.counts()
             if rows is None:
-                self.ending = "limit" if adapter.at_limit() else "finished"
+                self.ending = adapter.ending()
                 return
             self.rows.extend(rows)
             if not rows:
@@ -88,36 +84,33 @@ class Driver(threading.Thread):
 class Errand(Generic[Value]):
     """Questions answered in the background, one at a time. Only the latest one counts."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_answer: Callable[[Value], None], on_error: Callable[[str], None]) -> None:
+        self._on_answer, self._on_error = on_answer, on_error
         self._waiting: Callable[[], Value] | None = None
         self._running: Future[Value] | None = None
 
     def ask(self, question: Callable[[], Value]) -> None:
         self._waiting = question
+        self.poll()
 
     def cancel(self) -> None:
         self._waiting = self._running = None
 
-    def poll(self) -> Future[Value] | None:
-        """The answer, once, when it is there."""
-        if self._running and not self._running.done():
-            return None
-        answer, self._running = self._running, None
-        if self._waiting is None:
-            return answer
-        self._running = Future()
-        threading.Thread(target=_answer, args=(self._waiting, self._running), daemon=True).start()
-        self._waiting = None
-        return None
+    def finish(self) -> None:
+        wait(filter(None, [self._running]))
 
-
-class Notices(logging.Handler):
-    """The latest line of the package's log, such as that a host asks for a delay."""
-
-    latest = ""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.latest = record.getMessage()
+    def poll(self) -> None:
+        if (done := self._running) and not done.done():
+            return
+        question = self._waiting
+        self.cancel()
+        if question:
+            self._running = Future()
+            threading.Thread(target=_answer, args=(question, self._running), daemon=True).start()
+        elif done and (error := done.exception()):
+            self._on_error(explain(error))
+        elif done:
+            self._on_answer(done.result())
 
 
 def explain(error: BaseException) -> str:

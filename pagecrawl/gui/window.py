@@ -1,8 +1,9 @@
 """The window: it puts the parts together, and shows what the driver has done."""
 
-import logging
 import time
 import tkinter as tk
+from collections import deque
+from contextlib import ExitStack, suppress
 from tkinter import ttk
 from types import TracebackType
 
@@ -13,13 +14,11 @@ from pagecrawl.gui.crawlers import CrawlerAdapter, Plan, UnfinishedCrawl
 from pagecrawl.gui.meters import Counters, SpeedChart
 from pagecrawl.gui.saving import Saving
 from pagecrawl.gui.statusbar import StatusBar, Warnings
-from pagecrawl.gui.threads import Driver, Notices, explain
-from pagecrawl.model.errors import UsageError
+from pagecrawl.gui.threads import Driver, explain
+from pagecrawl.model.terminal import logging_to
 
 POLL_MILLISECONDS = 100
 CLOSING_SECONDS = 5.0  # past this a crawler is stuck, and its file is safe in any case
-
-log = logging.getLogger("pagecrawl")
 
 
 class Window(tk.Tk):
@@ -29,21 +28,16 @@ class Window(tk.Tk):
         self._adapter = adapter
         self._begun = False  # whether the table and the chart show the driver's crawl yet
         self._looked_at = time.monotonic()
-        self._notices = Notices()
-        self._log_level = log.level
-        log.setLevel(min(logging.INFO, log.getEffectiveLevel()))
-        log.addHandler(self._notices)
+        self._notice: deque[str] = deque(maxlen=1)  # such as that a host asks for a delay
+        self._logging = ExitStack()
+        self._logging.enter_context(logging_to(self._notice.append))
         self._lay_out(adapter.first_plan._replace(url=seed))
         self._connect()
         self.status.say("Press Start." if seed else "Type an address and press Start.")
         self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
 
     def start(self, anew: bool = False, may_drop: bool = False) -> None:
-        try:
-            plan = self.controls.plan()._replace(anew=anew, may_drop=may_drop)
-        except UsageError as error:
-            self.status.complain(str(error))
-            return
+        plan = self.controls.plan()._replace(anew=anew, may_drop=may_drop)
         self.driver, self._begun = Driver(self._adapter, plan), False
         self._looked_at = time.monotonic()
         self.driver.start()
@@ -63,17 +57,14 @@ class Window(tk.Tk):
 
     def close(self) -> None:
         """Vanish at once, then wait for the crawl to commit and let its workers go."""
-        log.removeHandler(self._notices)
-        log.setLevel(self._log_level)
-        try:
+        self._logging.close()
+        with suppress(tk.TclError):  # destroyed already, from outside
             self.after_cancel(self._next_poll)
             self.destroy()
-        except tk.TclError:
-            pass  # destroyed already, from outside
         if self.driver:
             self.driver.stop()
             self.driver.join(CLOSING_SECONDS)
-        self.saving.finish()
+        self.saving.writing.finish()
 
     def report_callback_exception(
         self, kind: type[BaseException], error: BaseException, traceback: TracebackType | None
@@ -126,7 +117,7 @@ class Window(tk.Tk):
     def _poll(self) -> None:
         self._next_poll = self.after(POLL_MILLISECONDS, self._poll)
         self.browser.poll()
-        self.saving.poll()
+        self.saving.writing.poll()
         if driver := self.driver:
             ended = not driver.is_alive()  # asked first, so that its last rows are not missed
             if driver.counts:
@@ -147,15 +138,14 @@ class Window(tk.Tk):
         before, self._looked_at = self._looked_at, time.monotonic()
         if not driver.paused:
             self.chart.add(self._looked_at - before, counts["pages"] - driver.pages_before)
-        if notice := self._notices.latest:
-            self._notices.latest = ""
-            self.status.say(notice)
+        if self._notice:
+            self.status.say(self._notice.pop())
 
     def _show_beginning(self, driver: Driver) -> None:
         adapter, processes = self._adapter, driver.plan.processes
         modes = {None: "mean", 0: "sequential", 1: "1 process"}
         self.chart.begin(modes.get(processes, f"{processes} processes"))
-        self.browser.begin(adapter.loaded, driver.plan.url, adapter.db)
+        self.browser.begin(adapter.file, driver.plan.url)
         self.saving.begin(adapter.db)
         if driver.paused:
             return

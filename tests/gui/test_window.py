@@ -182,6 +182,17 @@ def test_a_search_mends_a_slip_and_opens_the_section(site, open_window):
     assert user.browser.hits.master.tab(2, "text") == "Found 1, ottres → otters"
 
 
+def test_a_crawl_with_no_file_is_searched_and_a_line_starts_before_the_match(site, open_window):
+    text = "We decaffeinate nothing, and have never thought of doing so, at the Café Royal."
+    site.page("/", body=f"<p>{text}")
+    user = open_window(Crawler(0), site.url())
+    user.press_and_wait(user.controls.start)
+    assert (user.status, user.crawler.settings.db) == ("Finished.", None)
+    user.search("cafe")
+    user.wait_for(lambda: user.cells(user.browser.hits))
+    assert user.cells(user.browser.hits)[0][1] == "… so, at the Café Royal."
+
+
 def test_any_stepwise_object_can_be_driven_read_and_searched(open_window):
     crawler = Plain(
         [

@@ -1,5 +1,6 @@
 """The HTML report of a crawl: one file, with no script, that loads nothing."""
 
+from pagecrawl.model.output import open_output
 from pagecrawl.model.urls import host_of
 from pagecrawl.model.version import VERSION
 from pagecrawl.reports.html import faults, overview, pages, structure
@@ -8,8 +9,13 @@ from pagecrawl.reports.html.style import STYLE
 from pagecrawl.store.reader import CrawlReader
 
 
-def render_report(reader: CrawlReader, progress: bool = False) -> str:
-    """The report of the reader's run. `progress` shows a bar while pages are read."""
+def write_report(reader: CrawlReader, path: str | None, progress: bool = False) -> None:
+    """`progress` shows a bar while pages are read."""
+    with open_output(path) as file:
+        file.write(_render(reader, progress).encode())
+
+
+def _render(reader: CrawlReader, progress: bool) -> str:
     summary, home = reader.summary(), overview.home_of(reader)
     links = faults.link_sections(reader, home, progress)
     redirects = links.pop("redirect")
