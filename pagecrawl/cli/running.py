@@ -1,25 +1,36 @@
-"""Running a crawl in the foreground: progress, Ctrl-C, and the exit status."""
+"""Running a crawl in the foreground: a tqdm bar, notices, Ctrl-C, and the exit status."""
 
 import signal
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagecrawl.cli.progress import Progress
+from pagecrawl.cli.summaries import describe
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import reason_of
+from pagecrawl.model.records import Visit
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import (
     counted,
     exit_status_after,
     handling,
     logging_to,
+    printable,
     say,
     termination_signals,
 )
 from pagecrawl.run.run import IncompleteCrawl, Run, problem_of
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+REDRAW_SECONDS = 0.1
+STALL_SECONDS = 10.0
+VERBOSE_STALL_SECONDS = 2.0
+MAX_URLS_SHOWN = 5
 
 
 class Ending(NamedTuple):
@@ -74,3 +85,62 @@ def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:
             progress.update(run.step())
         run.close()
     return exit_status_after(received[0][0]) if received else 0
+
+
+class Progress:
+    def __init__(self, run: Run, verbose: bool, quiet: bool, label: str = "") -> None:
+        self._run = run
+        self._verbose = verbose
+        self._stall_seconds = VERBOSE_STALL_SECONDS if verbose else STALL_SECONDS
+        self._pages_before = run.tally.states["page"]
+        self._started = self._drawn = self._moved = time.monotonic()
+        self._bar = None if quiet or not sys.stderr.isatty() else _new_bar(label)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def update(self, visits: list[Visit]) -> None:
+        now = time.monotonic()
+        if visits:
+            self._moved = now
+        if self._verbose:
+            for visit in visits:
+                self.say(describe(visit))
+        if now - self._drawn >= REDRAW_SECONDS:
+            self._drawn = now
+            self._draw(now)
+            if now - self._moved >= self._stall_seconds:
+                self._moved = now
+                self._show_in_flight()
+
+    def _draw(self, now: float) -> None:
+        if self._bar is None:
+            return
+        states = self._run.tally.states
+        done = states["page"] + states["redirect"] + states["failed"]
+        speed = (states["page"] - self._pages_before) / (now - self._started)
+        in_flight = len(self._run.urls_in_flight())
+        self._bar.n, self._bar.total = done, done + states["pending"]
+        self._bar.set_postfix_str(
+            f"{speed:.0f} pages/s, {in_flight} in flight, {states['failed']} failed"
+        )
+
+    def _show_in_flight(self) -> None:
+        if urls := self._run.urls_in_flight():
+            more = f" and {len(urls) - MAX_URLS_SHOWN} more" if len(urls) > MAX_URLS_SHOWN else ""
+            self.say(f"waiting for {' '.join(urls[:MAX_URLS_SHOWN])}{more}")
+
+    def say(self, line: str) -> None:
+        """Without tearing the bar."""
+        if self._bar is None:
+            say(line)
+        else:
+            self._bar.write(printable(line), file=sys.stderr)
+
+
+def _new_bar(label: str) -> "tqdm[Any]":
+    from tqdm import tqdm
+
+    layout = "{desc}{n_fmt}/{total_fmt} |{bar}| {elapsed}{postfix}"
+    return tqdm(total=1, desc=label, bar_format=layout, leave=False, dynamic_ncols=True)

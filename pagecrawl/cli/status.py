@@ -7,8 +7,7 @@ from typing import Any, get_args
 
 from pagecrawl.cli.crawlfile import crawl_file
 from pagecrawl.cli.options import JSON
-from pagecrawl.cli.progress import describe
-from pagecrawl.cli.summaries import format_summary
+from pagecrawl.cli.summaries import describe, format_summary
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.options import Option
 from pagecrawl.model.records import State, Visit, status_of

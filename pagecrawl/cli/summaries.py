@@ -1,9 +1,11 @@
-"""A run's summary, for a person."""
+"""A run's summary, and what became of a URL, for a person."""
 
 import time
 
+from pagecrawl.model.records import Visit
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import printable
+from pagecrawl.run.run import problem_of
 
 MAX_REASONS = 12
 _HEADINGS = {
@@ -38,7 +40,7 @@ def format_summary(summary: Summary) -> str:
     heading = (
         f"{_HEADINGS['incomplete' if is_thin else summary['state']]}"
         f" {summary['seconds']:,.1f} s:"
-        f" {summary['pages_per_second']:,.1f} pages a second, {format_size(summary['bytes'])}."
+        f" {summary['pages_per_second']:,.1f} pages a second, {_size(summary['bytes'])}."
     )
     lines = [
         f"{count:{width},} {name.removesuffix('s') if count == 1 else name}{_breakdown(parts)}"
@@ -49,7 +51,19 @@ def format_summary(summary: Summary) -> str:
     return "\n".join([heading, *lines, f"{total:{width},} in all", *warnings])
 
 
-def format_size(size: float) -> str:
+def describe(visit: Visit) -> str:
+    """What became of a URL, in one line."""
+    status = str(visit.response.status) if visit.response else "-"
+    line = f"{visit.state:8} {status:>3} {visit.url}"
+    if visit.state == "redirect":
+        return f"{line} -> {visit.location}"
+    if visit.state in ("failed", "skipped"):
+        return f"{line} ({problem_of(visit).removeprefix('skipped: ')})"
+    note = visit.reason or (visit.response and visit.response.source)
+    return f"{line} ({note})" if note not in (None, "network") else line
+
+
+def _size(size: float) -> str:
     for unit in ("bytes", "kB", "MB"):
         if size < 999.5:
             return f"{size:.3g} {unit}"

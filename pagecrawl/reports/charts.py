@@ -1,5 +1,6 @@
-"""Line and bar charts as SVG, which stand alone or inside a page that includes STYLE."""
+"""Charts as SVG, which stand alone or inside a page that includes STYLE."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from html import escape
@@ -30,6 +31,13 @@ STYLE = """
 .main { color: var(--main); } .good { color: var(--good); }
 .warn { color: var(--warn); } .bad { color: var(--bad); }
 """
+RING_HEIGHT = 310
+RING_RADIUS = 104
+LEAST_RADIUS, MOST_RADIUS = 4, 22
+LABEL_CHARACTERS = 16
+BEND = 0.14  # keeps an arrow apart from the one that comes back
+
+_CENTRE = complex(WIDTH / 2, RING_HEIGHT / 2)  # points are complex numbers: x + yj
 
 
 class Line(NamedTuple):
@@ -63,14 +71,14 @@ def line_chart(lines: Sequence[Line], x_label: str, y_label: str, whole_x: bool 
     points = [point for line in lines for point in line.points]
     across = Axis(max((x for x, _ in points), default=0), LEFT, RIGHT, 1 if whole_x else 0)
     up = Axis(max((y for _, y in points), default=0), BOTTOM, TOP)
-    shapes = [text(4, 14, y_label), text((LEFT + RIGHT) / 2, HEIGHT - 6, x_label, "middle")]
+    shapes = [_text(4, 14, y_label), _text((LEFT + RIGHT) / 2, HEIGHT - 6, x_label, "middle")]
     for tick in up.ticks:
         y = up.place(tick)
         shapes.append(f'<path class="grid" d="M{LEFT} {y}H{RIGHT}"/>')
-        shapes.append(text(LEFT - 6, y + 4, f"{tick:,g}", "end"))
-    shapes += [text(across.place(x), BOTTOM + 16, f"{x:,g}", "middle") for x in across.ticks]
+        shapes.append(_text(LEFT - 6, y + 4, f"{tick:,g}", "end"))
+    shapes += [_text(across.place(x), BOTTOM + 16, f"{x:,g}", "middle") for x in across.ticks]
     shapes += [_curve(line, across, up) for line in lines]
-    return svg(f"{y_label}, by {x_label}", HEIGHT, [*shapes, *_legend(lines)])
+    return _svg(f"{y_label}, by {x_label}", HEIGHT, [*shapes, *_legend(lines)])
 
 
 def bar_chart(bars: Sequence[Bar], title: str) -> str:
@@ -80,11 +88,11 @@ def bar_chart(bars: Sequence[Bar], title: str) -> str:
         y = number * BAR_PITCH + 4
         width = round(max(1, (BAR_RIGHT - BAR_LEFT) * value / most), 1) if value else 0
         shapes += [
-            text(BAR_LEFT - 8, y + 12, label, "end"),
+            _text(BAR_LEFT - 8, y + 12, label, "end"),
             f'<rect class="{tone}" x="{BAR_LEFT}" y="{y}" width="{width}" height="16" rx="2"/>',
-            text(BAR_LEFT + width + 6, y + 12, f"{value:,}", style="value"),
+            _text(BAR_LEFT + width + 6, y + 12, f"{value:,}", style="value"),
         ]
-    return svg(title, len(bars) * BAR_PITCH, shapes)
+    return _svg(title, len(bars) * BAR_PITCH, shapes)
 
 
 def standalone(chart: str) -> str:
@@ -111,16 +119,16 @@ def _legend(lines: Sequence[Line]) -> list[str]:
     for number, line in enumerate(named):
         x = RIGHT - 84 * (len(named) - number)
         shapes.append(f'<polyline class="{line.tone}" points="{x},10 {x + 16},10"/>')
-        shapes.append(text(x + 21, 14, line.name))
+        shapes.append(_text(x + 21, 14, line.name))
     return shapes
 
 
-def text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
+def _text(x: float, y: float, words: str, anchor: str = "start", style: str = "label") -> str:
     place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}"'
     return f'<text class="{style}" {place}>{escape(words)}</text>'
 
 
-def svg(title: str, height: int, shapes: Sequence[str]) -> str:
+def _svg(title: str, height: int, shapes: Sequence[str]) -> str:
     return (
         f'<svg class="chart" viewBox="0 0 {WIDTH} {height}" role="img">'
         f"<title>{escape(title)}</title>{''.join(shapes)}</svg>"
@@ -134,3 +142,79 @@ def write_scaling_plot(path: str, curve: Sequence[tuple[int, float]]) -> None:
     chart = line_chart(lines, "processes", "speed-up over sequential", whole_x=True)
     with open_output(path) as file:
         file.write(standalone(chart).encode())
+
+
+class Node(NamedTuple):
+    label: str
+    size: int
+
+
+class Arrow(NamedTuple):
+    source: int  # a node's place in the list
+    target: int
+    weight: int
+
+
+class _Circle(NamedTuple):
+    centre: complex
+    radius: float
+
+
+def network_chart(nodes: Sequence[Node], arrows: Sequence[Arrow], title: str) -> str:
+    """Circles on a ring, clockwise from the top, with arrows between them."""
+    largest = max(node.size for node in nodes)
+    heaviest = max((arrow.weight for arrow in arrows), default=1)
+    circles = [
+        _Circle(
+            _CENTRE + cmath.rect(RING_RADIUS, math.tau * (place / len(nodes) - 0.25)),
+            max(LEAST_RADIUS, MOST_RADIUS * math.sqrt(node.size / largest)),
+        )
+        for place, node in enumerate(nodes)
+    ]
+    shapes = [
+        _arrow(
+            circles[source],
+            circles[target],
+            math.sqrt(weight / heaviest),
+            f"{nodes[source].label} → {nodes[target].label}: {weight:,}",
+        )
+        for source, target, weight in arrows
+    ]
+    return _svg(title, RING_HEIGHT, [*shapes, *map(_node, nodes, circles)])
+
+
+def _arrow(source: _Circle, target: _Circle, strength: float, hint: str) -> str:
+    control = (source.centre + target.centre) / 2 + (target.centre - source.centre) * BEND * 1j
+    heading, size = _unit(target.centre - control), 5 + 4 * strength
+    tip = target.centre - heading * (target.radius + 2)
+    base = tip - heading * size
+    head = (tip, base + heading * size * 0.5j, base - heading * size * 0.5j)
+    return (
+        f'<g class="arrow" opacity="{0.3 + 0.55 * strength:.2f}"><title>{escape(hint)}</title>'
+        f'<path d="M{_xy(source.centre)}Q{_xy(control)} {_xy(base)}"'
+        f' stroke-width="{0.6 + 3.4 * strength:.1f}"/>'
+        f'<polygon points="{" ".join(map(_xy, head))}"/></g>'
+    )
+
+
+def _node(node: Node, circle: _Circle) -> str:
+    centre, outward = circle.centre, _unit(circle.centre - _CENTRE)
+    label = node.label
+    if len(label) > LABEL_CHARACTERS:
+        label = "…" + label[1 - LABEL_CHARACTERS :]
+    # Above or below its circle, a label has more room than beside it.
+    above = outward.imag < 0.01
+    y = centre.imag + (-circle.radius - 6 if above else circle.radius + 15)
+    anchor = "middle" if abs(outward.real) < 0.1 else "start" if outward.real > 0 else "end"
+    return (
+        f'<circle class="main" cx="{centre.real:.1f}" cy="{centre.imag:.1f}"'
+        f' r="{circle.radius:.1f}"><title>{escape(node.label)}: {node.size:,}</title></circle>'
+    ) + _text(round(centre.real, 1), round(y, 1), label, anchor, "value")
+
+
+def _unit(vector: complex) -> complex:
+    return vector / abs(vector)
+
+
+def _xy(point: complex) -> str:
+    return f"{point.real:.1f},{point.imag:.1f}"

@@ -3,7 +3,7 @@
 from pagecrawl.model.output import open_output
 from pagecrawl.model.urls import host_of
 from pagecrawl.model.version import VERSION
-from pagecrawl.reports.html import faults, overview, pages, structure
+from pagecrawl.reports.html import overview, sections
 from pagecrawl.reports.html.markup import Html, Section, document, join, tag
 from pagecrawl.reports.html.style import STYLE
 from pagecrawl.store.reader import CrawlReader
@@ -17,25 +17,25 @@ def write_report(reader: CrawlReader, path: str | None, progress: bool = False) 
 
 def _render(reader: CrawlReader, progress: bool) -> str:
     summary, home = reader.summary(), overview.home_of(reader)
-    links = faults.link_sections(reader, home, progress)
+    links = sections.link_sections(reader, home, progress)
     redirects = links.pop("redirect")
     problems = [
         *links.values(),
-        faults.reasons_section(reader, home, "failed", "Failed"),
-        faults.reasons_section(reader, home, "skipped", "Skipped"),
+        sections.reasons_section(reader, home, "failed", "Failed"),
+        sections.reasons_section(reader, home, "skipped", "Skipped"),
         *(
-            [faults.reasons_section(reader, home, "page", "Partial pages")]
+            [sections.reasons_section(reader, home, "page", "Partial pages")]
             if summary["bounded"]
             else []
         ),
-        *pages.unread_sections(reader, home),
-        *pages.title_sections(reader, home, progress),
+        *sections.unread_sections(reader, home),
+        *sections.title_sections(reader, home, progress),
     ]
     details = [
-        structure.structure_section(reader, home, progress),
+        sections.structure_section(reader, home, progress),
         redirects,
-        *pages.extreme_sections(reader, home, progress),
-        pages.changes_section(reader, home, progress),
+        *sections.extreme_sections(reader, home, progress),
+        sections.changes_section(reader, home, progress),
     ]
     contents = (tag("a", _name(each), href=f"#{_id(each)}") for each in (*problems, *details))
     return document(
