@@ -10,13 +10,12 @@ from pagecrawl.content.page import Page
 from pagecrawl.coordinator.entry.scope import Scope
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.records import Response, Visit
+from pagecrawl.model.records import Response, Visit, problem_of
 from pagecrawl.model.urls import canonical, seed_url, server_of
 from pagecrawl.model.values import parse_duration
 from pagecrawl.model.version import DEFAULT_AGENTNAME
 from pagecrawl.parse.links import LinkFinder
 from pagecrawl.run.fetcher import Fetcher
-from pagecrawl.run.run import problem_of
 
 _HTML = Response(200, content_type="text/html", encoding="utf-8")
 

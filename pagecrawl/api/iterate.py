@@ -15,10 +15,10 @@ from pagecrawl.content.page import Page
 from pagecrawl.coordinator.hooks import Hooks, Priority
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, problem_of
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.urls import origin_of
-from pagecrawl.run.run import Run, is_seed_problem, problem_of
+from pagecrawl.run.run import Run, is_seed_problem
 from pagecrawl.run.seeds import Seed, resolve_seeds
 from pagecrawl.run.updating import crawl_to_repeat
 

@@ -11,10 +11,10 @@ from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.reasons import reason_of
+from pagecrawl.model.records import problem_of
 from pagecrawl.model.terminal import printable, say
 from pagecrawl.model.values import choice, text
 from pagecrawl.run.fetcher import Fetcher
-from pagecrawl.run.run import problem_of
 from pagecrawl.selection.options import TextChoice
 
 ARGUMENTS = {

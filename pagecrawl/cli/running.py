@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pagecrawl.cli.summaries import describe
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import reason_of
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, problem_of
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import (
     counted,
@@ -22,7 +22,7 @@ from pagecrawl.model.terminal import (
     say,
     termination_signals,
 )
-from pagecrawl.run.run import IncompleteCrawl, Run, problem_of
+from pagecrawl.run.run import IncompleteCrawl, Run
 
 if TYPE_CHECKING:
     from tqdm import tqdm

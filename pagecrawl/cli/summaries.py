@@ -2,10 +2,9 @@
 
 import time
 
-from pagecrawl.model.records import Visit
+from pagecrawl.model.records import Visit, problem_of
 from pagecrawl.model.summary import Summary
 from pagecrawl.model.terminal import printable
-from pagecrawl.run.run import problem_of
 
 MAX_REASONS = 12
 _HEADINGS = {

@@ -45,10 +45,6 @@ class Server:
     def cpu_seconds(self) -> float:
         return float(self._ask("cpu_seconds"))
 
-    def wait(self) -> None:
-        """Block until the server ends, which it does not do of its own accord."""
-        self._process.wait()
-
     def _ask(self, *question: object) -> Any:
         assert self._process.stdin and self._process.stdout
         try:

@@ -1,7 +1,6 @@
 """A folder with a Markdown file for each page."""
 
 import json
-import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -13,8 +12,7 @@ from urllib.parse import unquote
 
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
-from pagecrawl.model.errors import PagecrawlError
-from pagecrawl.model.output import remove_dead_drafts, replacing
+from pagecrawl.model.output import make_folder, remove_dead_drafts, replacing
 from pagecrawl.model.urls import is_web, site_of
 from pagecrawl.selection.pages import ExportedPages, is_loaded, row_of
 from pagecrawl.selection.pruning import gone_among
@@ -41,10 +39,7 @@ def file_name(url: str) -> str:
 
 def write_folder(pages: ExportedPages) -> None:
     folder = str(pages.path)
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise PagecrawlError(f"cannot make the folder {folder}: {error.strerror}") from None
+    make_folder(folder)
     remove_dead_drafts(folder)
     # The folder itself tells what has changed, however many runs ago it was written.
     fields = [name for name in pages.options.columns(FRONT_MATTER) if name != "markdown"]

@@ -12,7 +12,7 @@ from pagecrawl.coordinator.outcomes.ledger import COMMIT_SECONDS
 from pagecrawl.gui import theme
 from pagecrawl.gui.crawlers import Row
 from pagecrawl.gui.table import Column, Table
-from pagecrawl.gui.threads import Errand
+from pagecrawl.gui.threads import BackgroundTask
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.reasons import in_words
 from pagecrawl.model.records import Visit
@@ -53,10 +53,12 @@ class Browser(ttk.PanedWindow):
         super().__init__(parent, orient="horizontal")
         self._on_error = on_error
         self._file = self._home = ""
-        self._listing_skips = Errand(self._show_skips, on_error)
-        self._reading = Errand(self._show, lambda error: self._show(View("Cannot be read", error)))
-        self._searching = Errand(self._show_results, self._show_failed_search)
-        self._errands = self._listing_skips, self._reading, self._searching
+        self._listing_skips = BackgroundTask(self._show_skips, on_error)
+        self._reading = BackgroundTask(
+            self._show, lambda error: self._show(View("Cannot be read", error))
+        )
+        self._searching = BackgroundTask(self._show_results, self._show_failed_search)
+        self._tasks = self._listing_skips, self._reading, self._searching
         self.add(self._lists(), weight=3)
         self.add(self._page(), weight=2)
         self._show(_NO_VIEW)
@@ -64,8 +66,8 @@ class Browser(ttk.PanedWindow):
     def begin(self, file: str, seed: str) -> None:
         self._file = file
         self._home = origin_of(canonical(seed_url(seed))) + "/"
-        for errand in self._errands:
-            errand.cancel()
+        for task in self._tasks:
+            task.cancel()
         self.pages.show([])
         self._show_skips([])
         self._show_hits([], "Found")
@@ -77,8 +79,8 @@ class Browser(ttk.PanedWindow):
             self._listing_skips.ask(partial(_skips, self._file))
 
     def poll(self) -> None:
-        for errand in self._errands:
-            errand.poll()
+        for task in self._tasks:
+            task.poll()
 
     def _lists(self) -> ttk.Frame:
         side = ttk.Frame(self)

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple, Protocol
 from pagecrawl.api.stepwise import Crawler
 from pagecrawl.model.bodies import pack
 from pagecrawl.model.config import Config
-from pagecrawl.model.records import Response, Visit
+from pagecrawl.model.records import Response, Visit, problem_of
 from pagecrawl.model.urls import canonical, page_url, seed_url
-from pagecrawl.run.run import problem_of
 from pagecrawl.store.reader import CrawlReader
 from pagecrawl.store.runs import StoredRun
 from pagecrawl.store.writer import CrawlWriter

@@ -7,7 +7,7 @@ from tkinter import filedialog, ttk
 
 from pagecrawl.export.formats import Export
 from pagecrawl.gui.statusbar import StatusBar
-from pagecrawl.gui.threads import Errand
+from pagecrawl.gui.threads import BackgroundTask
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.output import extension_of
 from pagecrawl.model.terminal import counted
@@ -35,7 +35,7 @@ class Saving(ttk.Frame):
         self._status = status
         self._db: str | None = None
         self._is_free = True
-        self.writing = Errand[str](self._end, partial(self._end, style="Error.TLabel"))
+        self.writing = BackgroundTask[str](self._end, partial(self._end, style="Error.TLabel"))
         self.report = ttk.Button(self, text="Report…", command=partial(self._save, _REPORTS))
         self.export = ttk.Button(self, text="Export…", command=partial(self._save, _EXPORTS))
         for button in (self.report, self.export):

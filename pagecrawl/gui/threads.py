@@ -81,7 +81,7 @@ class Driver(threading.Thread):
                 self._stopping.wait(IDLE_SECONDS)
 
 
-class Errand(Generic[Value]):
+class BackgroundTask(Generic[Value]):
     """Questions answered in the background, one at a time. Only the latest one counts."""
 
     def __init__(self, on_answer: Callable[[Value], None], on_error: Callable[[str], None]) -> None:

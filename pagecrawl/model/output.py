@@ -97,6 +97,13 @@ def replacing(target: str | os.PathLike[str], shown: str | os.PathLike[str]) -> 
             os.remove(draft)
 
 
+def make_folder(path: str) -> None:
+    try:
+        os.makedirs(path, exist_ok=True)
+    except OSError as error:
+        raise PagecrawlError(f"cannot make the folder {path}: {error.strerror}") from None
+
+
 def remove_dead_drafts(folder: str | os.PathLike[str], below: bool = False) -> None:
     """Those of killed commands. One that is still being written is locked, and stays."""
     with suppress(OSError):

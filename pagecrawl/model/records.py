@@ -256,6 +256,18 @@ class Visit(NamedTuple):
 KnownUrl = tuple[str, State, int, str | None, Kind, str | None, str | None, int | None]
 
 
+def problem_of(visit: Visit) -> str:
+    """Why a URL failed or was skipped, in words."""
+    if visit.reason == "robots":
+        return "forbidden by robots.txt"
+    if visit.reason == "off-site" and visit.depth == 0 and visit.kind == "page":
+        return (
+            f"{visit.referrer} redirects to this other site;"
+            " give it as the seed, or use --scope domain or --scope any"
+        )
+    return visit.message or f"skipped: {visit.reason}"
+
+
 def status_of(visit: Visit) -> int | None:
     return visit.response.status if visit.response else None
 

@@ -9,9 +9,9 @@ from pagecrawl.content.page import Page
 from pagecrawl.model.config import Config, options_for
 from pagecrawl.model.errors import ForbiddenByRobots, LoadError
 from pagecrawl.model.options import Use
-from pagecrawl.model.records import Kind, Target, Visit
+from pagecrawl.model.records import Kind, Target, Visit, problem_of
 from pagecrawl.model.urls import canonical, origin_of, page_url, seed_url
-from pagecrawl.run.run import Run, problem_of
+from pagecrawl.run.run import Run
 
 MAX_REMEMBERED_SITES = 64
 MAX_BROWSERS = 4  # when rendering, each remembered site has one

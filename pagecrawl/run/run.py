@@ -199,18 +199,6 @@ def is_seed_problem(visit: Visit) -> bool:
     return came_to_nothing and not visit.depth and visit.reason not in ("sitemap", "no-sitemap")
 
 
-def problem_of(visit: Visit) -> str:
-    """Why a URL failed or was skipped, in words."""
-    if visit.reason == "robots":
-        return "forbidden by robots.txt"
-    if visit.reason == "off-site" and visit.depth == 0 and visit.kind == "page":
-        return (
-            f"{visit.referrer} redirects to this other site;"
-            " give it as the seed, or use --scope domain or --scope any"
-        )
-    return visit.message or f"skipped: {visit.reason}"
-
-
 def _unseen_pages(recorder: Recorder) -> list[Visit]:
     urls = dict(recorder.notes(_UNSEEN_NOTE)).get(_UNSEEN_NOTE, b"").decode().split()
     return list(filter(None, map(recorder.stored, urls)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagecrawl.archive.importing.answers import Answers
 from pagecrawl.archive.importing.framing import Damaged, Record
-from pagecrawl.archive.importing.pairing import Asked, Capture, Pairing
+from pagecrawl.archive.importing.pairing import ArchivedRequest, Capture, Pairing
 from pagecrawl.coordinator.frontier.retries import failure_of
 from pagecrawl.model import spool
 from pagecrawl.model.bodies import unpack
@@ -33,16 +33,6 @@ class _Kept(NamedTuple):
     depth: int
 
 
-class _Payload(NamedTuple):
-    """What a revisit record needs of the capture that it refers to."""
-
-    content_type: str
-    encoding: str
-    sha256: bytes | None
-    size: int
-    noindex: bool
-
-
 class Captures:
     def __init__(self, writer: CrawlWriter, answers: Answers) -> None:
         self.held_bytes = 0  # that the writer has been given
@@ -50,7 +40,7 @@ class Captures:
         self._answers = answers
         self._finder = LinkFinder()
         self._kept: dict[str, _Kept] = {}
-        self._payloads: dict[str, _Payload] = {}  # by record id, by digest and by URL
+        self._payloads: dict[str, tuple[Response, bool]] = {}  # with noindex; by id, digest, URL
         self._revisits: list[tuple[Target, dict[str, str], Response]] = []
         self._pairing = Pairing(self._take_capture)
 
@@ -85,7 +75,7 @@ class Captures:
                     result = Failure("protocol", message)
                 self._keep(self._visit_of(target, result), head.fetched_at)
 
-    def _take_capture(self, capture: Capture, request: Asked) -> None:
+    def _take_capture(self, capture: Capture, request: ArchivedRequest) -> None:
         url, record, result, date = capture
         fields, (method, referrer) = record.fields, request
         depth = self._kept[referrer].depth + 1 if referrer in self._kept else 0
@@ -104,14 +94,14 @@ class Captures:
                 return
         visit = self._visit_of(target, result)
         if (response := visit.response) and response.sha256:
-            facts = response.content_type, response.encoding, response.sha256, response.size
-            payload = _Payload(*facts, visit.noindex)
+            bodiless = response._replace(packed=None, spool=None)
+            payload = bodiless._replace(headers=()), visit.noindex
             keys = url, fields.get("warc-record-id"), fields.get("warc-payload-digest")
             self._payloads.update(dict.fromkeys(filter(None, keys), payload))
             # Also if a later capture is kept in its stead, since a revisit may yet refer to it.
             self._writer.add_body(response)
             self.held_bytes += len(response.packed or b"")
-            visit = visit._replace(response=response._replace(packed=None, spool=None))
+            visit = visit._replace(response=bodiless)
         self._keep(visit, date)
 
     def _resolve(self, target: Target, fields: dict[str, str], head: Response) -> bool:
@@ -122,12 +112,12 @@ class Captures:
         payload = next((self._payloads[key] for key in keys if key in self._payloads), None)
         if payload is None:
             return False
-        content_type, encoding, sha256, size, noindex = payload
+        original, noindex = payload
         if head.status == 304:
-            headers = (*head.headers, ("Content-Type", content_type))
+            headers = (*head.headers, ("Content-Type", original.content_type))
             head = head._replace(status=200, headers=headers)
-        response = head._replace(
-            content_type=content_type, encoding=encoding, sha256=sha256, size=size
+        response = original._replace(
+            status=head.status, headers=head.headers, fetched_at=head.fetched_at
         )
         self._keep(self._visit_of(target, response)._replace(noindex=noindex), head.fetched_at)
         return True

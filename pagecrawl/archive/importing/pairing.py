@@ -17,7 +17,7 @@ MAX_WAITING, MAX_WAITING_BYTES = 1000, 32 * 2**20
 _REFERER = re.compile(rb"\nreferer:[ \t]*(\S+)", re.I)
 
 
-class Asked(NamedTuple):
+class ArchivedRequest(NamedTuple):
     method: bytes = b"GET"
     referrer: str | None = None
 
@@ -32,13 +32,13 @@ class Capture(NamedTuple):
 @dataclass(slots=True)
 class _Exchange:
     keys: tuple[str, ...]
-    request: Asked | None = None
+    request: ArchivedRequest | None = None
 
 
 class Pairing:
     """Hands each capture to `take` with its request, in the order of the archive."""
 
-    def __init__(self, take: Callable[[Capture, Asked], None]) -> None:
+    def __init__(self, take: Callable[[Capture, ArchivedRequest], None]) -> None:
         self._take = take
         self._lone_requests: dict[str, _Exchange] = {}  # by each of their keys
         self._lone_captures: dict[str, _Exchange] = {}
@@ -68,7 +68,7 @@ class Pairing:
             self._waiting.popleft()
             self._waiting_bytes -= _size_of(capture)
             _forget(exchange, self._lone_captures)
-            self._take(capture, exchange.request or Asked())
+            self._take(capture, exchange.request or ArchivedRequest())
 
 
 def _meet(record: Record, partners: dict[str, _Exchange], lone: dict[str, _Exchange]) -> _Exchange:
@@ -94,9 +94,11 @@ def _size_of(capture: Capture) -> int:
     return len(capture.result.packed or b"") if isinstance(capture.result, Response) else 0
 
 
-def _request_in(record: Record) -> Asked:
+def _request_in(record: Record) -> ArchivedRequest:
     head = record.block.read(MAX_REQUEST_SIZE) or b""
     record.block.finish()
     found = _REFERER.search(head)
     referrer = found and resolve(None, found[1].decode(errors="replace"))
-    return Asked(head.partition(b" ")[0] or b"GET", canonical(referrer) if referrer else None)
+    return ArchivedRequest(
+        head.partition(b" ")[0] or b"GET", canonical(referrer) if referrer else None
+    )

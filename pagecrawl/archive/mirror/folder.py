@@ -10,17 +10,14 @@ from pathlib import Path
 
 from pagecrawl.archive.mirror.names import FRONT_PAGE, is_safe
 from pagecrawl.model.errors import PagecrawlError
-from pagecrawl.model.output import remove_dead_drafts, replacing
+from pagecrawl.model.output import make_folder, remove_dead_drafts, replacing
 
 LIST_NAME = ".pagecrawl-mirror.json"
 
 
 class Folder:
     def __init__(self, path: str) -> None:
-        try:
-            os.makedirs(path, exist_ok=True)
-        except OSError as error:
-            raise PagecrawlError(f"cannot make the folder {path}: {error.strerror}") from None
+        make_folder(path)
         self._root = _without_length_limit(Path(path).resolve())
         if (self._root / FRONT_PAGE).exists() and not (self._root / LIST_NAME).exists():
             raise PagecrawlError(f"{path} has an {FRONT_PAGE} and is no mirror: choose another -o")

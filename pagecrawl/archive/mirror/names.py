@@ -42,7 +42,7 @@ class Entry(NamedTuple):
     content_type: str
 
 
-class _Wish(NamedTuple):
+class _Candidate(NamedTuple):
     folders: tuple[str, ...]
     stem: str
     extension: str
@@ -53,14 +53,16 @@ class _Wish(NamedTuple):
 def assign_names(entries: Iterable[Entry], earlier: Mapping[str, str]) -> dict[str, str]:
     """By URL: a relative path with slashes. The URLs in `earlier` keep theirs where they can."""
     tree = _Tree()
-    wishes = {entry.url: _wish_of(entry) for entry in entries}
+    candidates = {entry.url: _candidate_for(entry) for entry in entries}
     names = {}
     for url, name in earlier.items():
         # The name of a page that is gone stays taken, since its file may still be there.
-        if tree.keep(name) and url in wishes and name.endswith(wishes[url].extension):
+        if tree.keep(name) and url in candidates and name.endswith(candidates[url].extension):
             names[url] = name
-    for url in sorted(wishes.keys() - names.keys(), key=lambda url: _rank(url, wishes[url])):
-        names[url] = tree.claim(url, wishes[url])
+    for url in sorted(
+        candidates.keys() - names.keys(), key=lambda url: _rank(url, candidates[url])
+    ):
+        names[url] = tree.claim(url, candidates[url])
     return names
 
 
@@ -85,14 +87,14 @@ class _Tree:
         self._files.add(_folded(name))
         return True
 
-    def claim(self, url: str, wish: _Wish) -> str:
-        stem = f"{self._folder(wish.folders)}/{wish.stem}"
-        if wish.needs_digest:
+    def claim(self, url: str, candidate: _Candidate) -> str:
+        stem = f"{self._folder(candidate.folders)}/{candidate.stem}"
+        if candidate.needs_digest:
             stem += _digest(url)
-        while not self._is_free(stem + wish.extension):
+        while not self._is_free(stem + candidate.extension):
             stem += _digest(url)
-        self._files.add(_folded(stem + wish.extension))
-        return stem + wish.extension
+        self._files.add(_folded(stem + candidate.extension))
+        return stem + candidate.extension
 
     def _is_free(self, name: str) -> bool:
         return (key := _folded(name)) not in self._files and key not in self._folders
@@ -107,7 +109,7 @@ class _Tree:
         return path
 
 
-def _wish_of(entry: Entry) -> _Wish:
+def _candidate_for(entry: Entry) -> _Candidate:
     address = entry.url.partition("#")[0]
     *written_folders, last = map(unquote, path_of(address)[1:].split("/"))
     folders = [_safe(re.sub(r"[\[\]]", "", host_of(address)).replace(":", "_"))]
@@ -122,7 +124,7 @@ def _wish_of(entry: Entry) -> _Wish:
     words = _cut("-".join(re.findall(r"[^\W_]+", unquote(rest))), MAX_QUERY_SIZE)
     safe_stem = _safe(f"{stem}-{words}" if words else stem)
     needs_digest = bool(rest) or safe_stem != stem or folders[1:] != written_folders
-    return _Wish(tuple(folders), safe_stem, extension, needs_digest, stem + extension == last)
+    return _Candidate(tuple(folders), safe_stem, extension, needs_digest, stem + extension == last)
 
 
 def _with_true_extension(stem: str, extension: str, content_type: str) -> tuple[str, str]:
@@ -142,9 +144,9 @@ def _with_true_extension(stem: str, extension: str, content_type: str) -> tuple[
     return stem + kept, true_one
 
 
-def _rank(url: str, wish: _Wish) -> tuple[bool, str]:
+def _rank(url: str, candidate: _Candidate) -> tuple[bool, str]:
     """Of two URLs that want one name, the one that spells it comes first; then lower case."""
-    return not wish.is_literal, url.swapcase()
+    return not candidate.is_literal, url.swapcase()
 
 
 def _safe(part: str) -> str:

@@ -21,7 +21,7 @@ THING_COLUMNS = {
 class Identity(NamedTuple):
     digest: bytes  # the same on each page of a site that shows the thing
     url: str
-    is_canonical: bool
+    merit: float  # of the URL: a canonical one is best, and then the shortest
 
 
 class Reading(NamedTuple):
@@ -45,20 +45,20 @@ def thing_of(page: Page) -> tuple[Identity, Row]:
         marks = [facts["headline"], (facts["published"] or "")[:10], _longest_line(page.text)]
     site = urlsplit(page.url).netloc.removeprefix("www.")
     digest = sha256(ascii([site, marks]).encode()).digest()
-    return Identity(digest, page.url, facts["canonical"] == page.url), row
+    return Identity(digest, page.url, (facts["canonical"] == page.url) + 1 / len(page.url)), row
 
 
 def one_of_each(things: Iterable[tuple[Identity, Row]]) -> Iterator[Row]:
-    """In URL order, the row from each thing's canonical URL, or else from its shortest."""
+    """In URL order, the row from each thing's best URL."""
     # A database with no name is a temporary file, so memory does not grow with the crawl.
     with closing(sqlite3.connect("")) as db:
         db.execute("CREATE TABLE things (digest BLOB PRIMARY KEY, url, merit, row)")
-        for (digest, url, is_canonical), row in things:
+        for thing, row in things:
             db.execute(
                 "INSERT INTO things VALUES (?,?,?,?) ON CONFLICT DO UPDATE"
                 " SET (url, merit, row) = (excluded.url, excluded.merit, excluded.row)"
                 " WHERE excluded.merit > merit",
-                (digest, url, is_canonical + 1 / len(url), pickle.dumps(row)),
+                (*thing, pickle.dumps(row)),
             )
         for (packed,) in db.execute("SELECT row FROM things ORDER BY url"):
             yield pickle.loads(packed)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from pagecrawl.derived.changes import baseline_of
-from pagecrawl.export.extract.things import Identity, Reading, one_of_each
+from pagecrawl.export.extract.things import Identity, Reading
 from pagecrawl.export.rows import Row
 from pagecrawl.model.records import Visit
 from pagecrawl.selection.pruning import gone_among
@@ -18,14 +18,6 @@ from pagecrawl.selection.selection import Selection
 Read = Callable[[Selection, Iterable[Visit]], Iterator[Reading]]
 
 log = logging.getLogger(__name__)
-
-
-class Step(NamedTuple):
-    """One page's rows before and after a run, without their URL and their empty values."""
-
-    url: str
-    old: list[Row]
-    new: list[Row]
 
 
 class Watch(NamedTuple):
@@ -99,9 +91,10 @@ class _Values:
         self._bodies |= bodies
         return _without_aliases(sorted([*urls, *gone]), things_before, self._things)
 
-    def step(self, url: str) -> Step:
-        [rows] = self._db.execute("SELECT old, new FROM pages WHERE url = ?", (url,))
-        return Step(url, *(pickle.loads(each) if each else [] for each in rows))
+    def step(self, url: str) -> tuple[str, list[Row], list[Row]]:
+        """A page's rows before and after the latest run, without their URL and empty values."""
+        [(old, new)] = self._db.execute("SELECT old, new FROM pages WHERE url = ?", (url,))
+        return url, pickle.loads(old) if old else [], pickle.loads(new)
 
     def _store(self, url: str, reading: Reading) -> None:
         skipped = self._watch.url_column
@@ -129,10 +122,7 @@ def _without_aliases(
     urls: list[str], before: Mapping[str, Identity], after: Mapping[str, Identity]
 ) -> list[str]:
     """A product or article counts under one URL, and is neither new nor gone if it only moved."""
-    old, new = (
-        {things[str(row["url"])].digest: row["url"] for row in one_of_each(_named(things))}
-        for things in (before, after)
-    )
+    old, new = _best_urls(before), _best_urls(after)
 
     def counts(url: str) -> bool:
         if now := after.get(url):
@@ -143,8 +133,9 @@ def _without_aliases(
     return list(filter(counts, urls))
 
 
-def _named(things: Mapping[str, Identity]) -> Iterator[tuple[Identity, Row]]:
-    return ((things[url], {"url": url}) for url in sorted(things))
+def _best_urls(things: Mapping[str, Identity]) -> dict[bytes, str]:
+    best_first = sorted(things.values(), key=lambda each: (-each.merit, each.url))
+    return {each.digest: each.url for each in reversed(best_first)}
 
 
 def _differing(

@@ -23,14 +23,11 @@ def _render(reader: CrawlReader, progress: bool) -> str:
         *links.values(),
         sections.reasons_section(reader, home, "failed", "Failed"),
         sections.reasons_section(reader, home, "skipped", "Skipped"),
-        *(
-            [sections.reasons_section(reader, home, "page", "Partial pages")]
-            if summary["bounded"]
-            else []
-        ),
-        *sections.unread_sections(reader, home),
-        *sections.title_sections(reader, home, progress),
     ]
+    if summary["bounded"]:
+        problems.append(sections.reasons_section(reader, home, "page", "Partial pages"))
+    problems += sections.unread_sections(reader, home)
+    problems += sections.title_sections(reader, home, progress)
     details = [
         sections.structure_section(reader, home, progress),
         redirects,

@@ -9,7 +9,6 @@ from pagecrawl.model.summary import Summary
 from pagecrawl.model.urls import host_of, origin_of
 from pagecrawl.reports.charts import Bar, Line, bar_chart, line_chart
 from pagecrawl.reports.html.markup import Home, Html, link, note, tag
-from pagecrawl.store import statistics
 from pagecrawl.store.notices import notices
 from pagecrawl.store.reader import CrawlReader
 
@@ -100,7 +99,11 @@ def charts(reader: CrawlReader) -> Html:
 def throughput(reader: CrawlReader) -> list[tuple[float, float]]:
     """Pages a second over the run's own time, without the breaks of a paused or resumed run."""
     run = reader.run
-    times = [run.started_at, *statistics.page_arrivals(reader)]
+    query = (
+        "SELECT fetched_at FROM visits WHERE run = ? AND state = 'page'"
+        " AND source != 'cache' AND fetched_at >= ? ORDER BY 1"
+    )
+    times = [run.started_at, *(time for (time,) in reader.rows(query, run.id, run.started_at))]
     gaps = [later - earlier for earlier, later in pairwise(times)]
     idle = sum(gaps) - run.seconds
     while idle > PAUSE_SECONDS and (longest := max(gaps)) > PAUSE_SECONDS:
@@ -117,21 +120,27 @@ def throughput(reader: CrawlReader) -> list[tuple[float, float]]:
 
 
 def _response_times(reader: CrawlReader) -> list[Bar]:
-    counts = Counter(bisect_right(TIME_BOUNDS, time) for time in statistics.response_times(reader))
+    query = "SELECT seconds FROM visits WHERE run = ? AND source != 'cache'"
+    counts = Counter(bisect_right(TIME_BOUNDS, *row) for row in reader.rows(query, reader.run.id))
     return [Bar(label, counts[place]) for place, label in enumerate(TIME_LABELS) if counts]
 
 
 def _statuses(reader: CrawlReader) -> list[Bar]:
+    query = (
+        "SELECT status, count(*) FROM visits"
+        " WHERE run = ? AND (status IS NOT NULL OR state = 'failed') GROUP BY 1 ORDER BY 2 DESC"
+    )
     bars = [
         Bar(str(status or "no answer"), count, _TONES.get(str(status)[0], "bad"))
-        for status, count in statistics.statuses(reader)
+        for status, count in reader.rows(query, reader.run.id)
     ]
     return _capped(bars, "others")
 
 
 def _depths(reader: CrawlReader) -> list[Bar]:
-    bars = [Bar(f"depth {depth}", count) for depth, count in statistics.pages_by_depth(reader)]
-    return _capped(bars, "deeper")
+    query = "SELECT depth, count(*) FROM urls WHERE run = ? AND state = 'page' GROUP BY 1"
+    depths = sorted(reader.rows(query, reader.run.id))
+    return _capped([Bar(f"depth {depth}", count) for depth, count in depths], "deeper")
 
 
 def _capped(bars: list[Bar], rest: str) -> list[Bar]:

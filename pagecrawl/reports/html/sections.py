@@ -26,7 +26,6 @@ from pagecrawl.reports.html.markup import (
     table,
     tag,
 )
-from pagecrawl.store import statistics
 from pagecrawl.store.reader import CrawlReader
 
 _TITLES = {
@@ -64,7 +63,11 @@ def link_sections(reader: CrawlReader, home: Home, progress: bool) -> dict[str, 
 
 
 def reasons_section(reader: CrawlReader, home: Home, state: str, title: str) -> Section:
-    groups = [group for group in statistics.reasons(reader, state) if group[0]]
+    query = (
+        "SELECT reason, min(url), count(*) FROM urls WHERE run = ? AND state = ? AND reason != ''"
+        " GROUP BY 1 ORDER BY 3 DESC, 1"
+    )
+    groups = list(reader.rows(query, reader.run.id, state))
     rows = []
     for reason, url, count in groups[:MOST_ROWS]:
         example = aside("such as ", url if reason == "invalid" else home.link(url))
@@ -98,7 +101,12 @@ def _fault(problem: Problem, home: Home) -> str:
 
 
 def extreme_sections(reader: CrawlReader, home: Home, progress: bool) -> list[Section]:
-    slowest, largest = statistics.slowest_pages(reader, TOP), statistics.largest_pages(reader, TOP)
+    query = (
+        "SELECT url, {} FROM visits WHERE run = ? AND state = 'page' AND {}"
+        " ORDER BY 2 DESC, 1 LIMIT ?"
+    )
+    slowest = reader.rows(query.format("seconds", "source != 'cache'"), reader.run.id, TOP)
+    largest = reader.rows(query.format("size", "size > 0"), reader.run.id, TOP)
     lists = {
         ("Slowest pages", "Time"): [(url, f"{time * 1000:,.0f} ms") for url, time in slowest],
         ("Largest pages", "Size"): [(url, f"{size / 1000:,.1f} kB") for url, size in largest],
