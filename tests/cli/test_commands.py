@@ -12,7 +12,7 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import __version__
-from pagecrawl.cli import COMMANDS, main, progress
+from pagecrawl.cli import COMMANDS, main, running
 from tests.commands import pagecrawl, started, summary_of
 from tests.rawserver import CLOSE, RawServer, head
 
@@ -107,7 +107,7 @@ def test_seeds_from_a_file_and_one_bad_seed_among_good(site):
 
 
 def test_a_stall_shows_what_is_in_flight_and_max_time_ends_it(site, monkeypatch):
-    monkeypatch.setattr(progress, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(running, "STALL_SECONDS", 0.1)
     release = threading.Event()
     seed = site.handle("/", lambda request: Response(str(release.wait(60))))
     output = pagecrawl(seed, "--sequential", "--ignore-robots", "--max-time", 1, "--json")
