@@ -15,7 +15,6 @@ from pagecrawl.coordinator.outcomes.ledger import Ledger
 from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
 from pagecrawl.coordinator.rules import Rules
 from pagecrawl.model.records import Request, Response, Result, Target, Visit
-from pagecrawl.parse.links import PageLinks
 from pagecrawl.pools import JobPool
 from pagecrawl.pools.inflight import START_SECONDS, InFlight, Submitted
 
@@ -115,13 +114,10 @@ class Coordinator:
 
     def follow(self, page: Target, outcome: Outcome) -> None:
         """The links that are new join `all_links` and `toload`."""
-        links, known, held_back = (
-            outcome.links or PageLinks(),
-            self.all_links,
-            self.intake.held_back,
-        )
-        if held_back or not known.issuperset(links.urls):  # most pages bring nothing new
-            for url in [url for url in links.urls if url not in known or url in held_back]:
+        links = outcome.links.urls if outcome.links else ()
+        known, held_back = self.all_links, self.intake.held_back
+        if held_back or not known.issuperset(links):  # most pages bring nothing new
+            for url in [url for url in links if url not in known or url in held_back]:
                 if self.stopped:  # a page may have 100,000 links
                     return
                 self.intake.admit(Target(url, page.depth + 1, page.url))

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
-from pagecrawl.coordinator.entry.admission import Admission
+from pagecrawl.coordinator.entry.admission import Admission, BarredActions
 from pagecrawl.coordinator.entry.scope import Scope
 from pagecrawl.coordinator.focus import ranks_for
 from pagecrawl.coordinator.frontier.hosts import Hosts
 from pagecrawl.coordinator.holds import Hold, Holds
-from pagecrawl.coordinator.holds.actions import BarredActions
 from pagecrawl.coordinator.holds.news import News
 from pagecrawl.coordinator.holds.noise import Noise
 from pagecrawl.coordinator.holds.outages import LastRound
@@ -73,7 +72,9 @@ class Rules:
         if config.renders:
             from pagecrawl.coordinator.holds import rendering
 
-            self.rendering = rendering.RenderPolicy(config, recorder, self.link_finder.parse)
+            self.rendering = rendering.RenderPolicy(
+                config.render == "always", config.refresh, recorder, self.link_finder.parse
+            )
         self.ranks = ranks_for(
             config,
             hooks.priority,
@@ -85,20 +86,24 @@ class Rules:
     def _holds(self, hooks: Hooks) -> Iterator[Hold]:
         """In the order in which they see a URL and its answer."""
         config, recorder = self.config, self.recorder
-        noise = Noise(recorder, config)
+        noise = Noise(recorder, config.offline, bool(config.budget))
         if hooks.pages_besides and config.max_depth is None:  # they are beyond any depth
             yield UnlinkedPages(str(config.base_url), hooks.pages_besides, recorder)
         yield from (self.requests, self.barred_actions, self.robots)
         if not config.offline:
             yield Walls(
-                config,
+                config.renders,
+                config.base_url,
                 recorder,
                 self.robots.allows,
                 self.admission.is_no_trap,
                 hooks.log_in,
                 self.clock,
             )
-        yield from (noise, Retrying(config, self.hosts, self.clock, self.random))
+        yield from (
+            noise,
+            Retrying(config.retries, config.offline, self.hosts, self.clock, self.random),
+        )
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)
         if config.refresh and recorder.past.exists:
@@ -113,7 +118,9 @@ class Rules:
             yield self.rendering
         if self.ranks:
             yield self.ranks
-        yield LastRound(config, self.hosts, self.robots, self.clock)
+        yield LastRound(
+            0 if config.offline else config.retries, self.hosts, self.robots, self.clock
+        )
 
     def _revisits(self) -> Hold:
         from pagecrawl.coordinator.revisits import Revisits
@@ -121,7 +128,7 @@ class Rules:
 
         if self._is_carried:
             return Budget(self.config.budget or sys.maxsize, self.recorder)
-        return Revisits(self.config, self.recorder)
+        return Revisits(self.recorder, bool(self.config.folder), bool(self.config.budget))
 
     def _is_no_trap(self, target: Target) -> bool:
         """What robots.txt forbids leads nowhere, and is better skipped for that."""

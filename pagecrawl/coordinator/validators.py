@@ -29,10 +29,8 @@ class Validators:
         self._asker["credentials"] = identity() if recorder.keeps_anything else ""
         noted: dict[str, str | None] = dict(self._asker)
         if recorder.resumed:  # where its parts differ, the run is like no other
-            notes = dict([*recorder.notes(_ASKER_NOTE), *recorder.notes(_OPTIONS_NOTE)])
-            noted |= dict.fromkeys(
-                self._differences(notes.get(_ASKER_NOTE) or notes.get(_OPTIONS_NOTE))
-            )
+            before = recorder.noted(_ASKER_NOTE) or recorder.noted(_OPTIONS_NOTE)
+            noted |= dict.fromkeys(self._differences(before))
         recorder.note(_ASKER_NOTE, json.dumps(noted).encode())
 
     def added_to(self, request: Request, url: str) -> Request:

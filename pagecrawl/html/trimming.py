@@ -18,6 +18,7 @@ from pagecrawl.html.markup import (
     USUAL_ATTRIBUTE,
     end_of_raw_text,
 )
+from pagecrawl.html.prose import tags_for_written_urls
 from pagecrawl.model.records import TAG_SEPARATOR, Trimmed
 
 # These keep the parent's work on one page to about a second.
@@ -45,8 +46,6 @@ def trim(source: bytes, is_html: bool, text_links: bool = False) -> Trimmed:
     """Of a page in UTF-8. `text_links` adds an <a> tag for each URL that is written in its text."""
     tags = link_tags(source.replace(TAG_SEPARATOR, "\ufffd".encode())) if is_html else []
     if text_links:
-        from pagecrawl.html.prose import tags_for_written_urls
-
         tags += islice(tags_for_written_urls(source, is_html), MAX_TAGS + 1)
     joined = TAG_SEPARATOR.join(tags)
     if len(tags) <= MAX_TAGS and len(joined) < 2 * MAX_ATTRIBUTES:  # each takes two bytes at least

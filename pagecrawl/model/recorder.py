@@ -67,6 +67,9 @@ class Recorder:
         """Those whose keys start so, in the order of their keys."""
         return iter(())
 
+    def noted(self, key: str, default: bytes = b"") -> bytes:
+        return dict(self.notes(key)).get(key, default)
+
     def known_urls(self) -> Iterator[KnownUrl]:
         return iter(())
 

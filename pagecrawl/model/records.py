@@ -250,6 +250,9 @@ class Visit(NamedTuple):
     location: str | None = None  # where a redirect leads
     noindex: bool = False
 
+    def target(self) -> Target:
+        return Target(self.url, self.depth, self.referrer, self.kind)
+
 
 # What a resumed run needs of each URL: url, state, depth, referrer, kind, reason, location,
 # and the status of an HTTP error. A bare row, since there may be millions.

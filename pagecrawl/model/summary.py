@@ -89,11 +89,8 @@ class Tally:
     @property
     def complete(self) -> bool:
         """Whether no URL is left that a resumed run would ask for, and none was cut."""
-        unloaded = (
-            self.states["pending"],
-            *(self._reasons["skipped", why] for why in ("trap", "budget")),
-        )
-        return not (any(unloaded) or self._transient_faults.total())
+        left_out = self._reasons["skipped", "trap"] or self._reasons["skipped", "budget"]
+        return not (self.states["pending"] or left_out or self._transient_faults.total())
 
     def summary(self, state: str, seconds: float, noted: Sequence[RunWarning] = ()) -> Summary:
         """`noted` are the warnings that the counts alone do not show."""

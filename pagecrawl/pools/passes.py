@@ -1,6 +1,5 @@
 """Running a function over a stream of items, such as a crawl file's pages, on the Pool."""
 
-import os
 import sys
 import time
 from collections import deque
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Rendering, Response
 from pagecrawl.pools import Preload
-from pagecrawl.pools.processes import ProcessPool
+from pagecrawl.pools.processes import ProcessPool, cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -49,7 +48,7 @@ def map_on_pool(
     `function` must pickle, and reaches each worker once. `processes` is one a core by default,
     and 0 for none. `progress` labels a bar, shown if standard error is a terminal.
     """
-    values = _map(function, iter(items), _cores() if processes is None else processes)
+    values = _map(function, iter(items), cores() if processes is None else processes)
     return with_progress(values, progress, total)
 
 
@@ -75,10 +74,6 @@ def batches(
             batch, filled = [], 0
     if batch:
         yield batch
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _map(

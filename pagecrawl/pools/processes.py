@@ -25,6 +25,10 @@ GATHER_SECONDS = 0.01
 WITHOUT_WORKERS = "--sequential (processes=0) needs none"
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class _JobEndings:
     """Wakes the waiting parent. Apart from the pool, so that jobs do not keep a dropped pool."""
 

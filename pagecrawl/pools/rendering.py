@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 from typing import Any
 
 from pagecrawl.model.config import Config
-from pagecrawl.pools.processes import ProcessPool
+from pagecrawl.pools.processes import ProcessPool, cores
 
 TABS_A_BROWSER = 4
 CLEAN_UP_SECONDS = 5.0
@@ -30,7 +30,8 @@ class RenderingPool:
         self._initializer = initializer
         self._browsers: ProcessPool | None = None
         self._folder: str | None = None
-        self.tabs = config.tabs or min(config.processes, _usual_tabs())
+        # A tab waits about as long as it works.
+        self.tabs = config.tabs or min(config.processes, max(TABS_A_BROWSER, 2 * cores()))
         self._add_up()
 
     def widen(self) -> None:
@@ -87,9 +88,3 @@ class RenderingPool:
                     time.sleep(0.01)
             shutil.rmtree(self._folder, ignore_errors=True)
         self._browsers = self._folder = None
-
-
-def _usual_tabs() -> int:
-    """A tab waits about as long as it works."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(TABS_A_BROWSER, 2 * (cores or 1))

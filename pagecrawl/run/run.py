@@ -55,11 +55,8 @@ class Run:
     ) -> None:
         with_passwords, config = resolve_seeds(seeds, config)
         known_as = page_url if config.renders else canonical
-        self.seeds = list(dict.fromkeys(map(known_as, with_passwords)))
-        if config.strip_param:
-            self.seeds = list(
-                dict.fromkeys(map(parameter_stripper(config.strip_param), self.seeds))
-            )
+        strip = parameter_stripper(config.strip_param)
+        self.seeds = list(dict.fromkeys(strip(known_as(seed)) for seed in with_passwords))
         self.config = config = _checked(config, self.seeds)
         self.seed_problems: list[Visit] = []  # the first few
         self._final: Summary | None = None
@@ -200,7 +197,7 @@ def is_seed_problem(visit: Visit) -> bool:
 
 
 def _unseen_pages(recorder: Recorder) -> list[Visit]:
-    urls = dict(recorder.notes(_UNSEEN_NOTE)).get(_UNSEEN_NOTE, b"").decode().split()
+    urls = recorder.noted(_UNSEEN_NOTE).decode().split()
     return list(filter(None, map(recorder.stored, urls)))
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pagecrawl.coordinator.entry.scope import Scope
+from pagecrawl.coordinator.frontier.hosts import Host
+from pagecrawl.coordinator.holds import Hold, Release, skip
 from pagecrawl.coordinator.hooks import ShouldVisit
 from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS, NARROWING_REASONS
@@ -109,6 +111,18 @@ class Admission:
         if self._should_visit and not self._should_visit(target.referrer or "", target.url):
             return "filtered"
         return "trap" if _is_overgrown(target.url) and not self.is_no_trap(target.url) else None
+
+
+class BarredActions(Hold):
+    """Links that turn out to act after an unmarked link to the same URL has queued it."""
+
+    def __init__(self) -> None:
+        self.urls: set[str] = set()
+
+    def check(self, target: Target, host: Host | None) -> Release | None:
+        if self.urls and target.url in self.urls and target.referrer:
+            return Release(ended=[skip(target, "action")])
+        return None
 
 
 def _is_overgrown(url: str) -> bool:

@@ -22,7 +22,7 @@ class Resumption:
         self._recorder = recorder
         self._now = json.loads(json.dumps(config.public_settings()))
         self._now["credentials"] = has_credentials
-        noted = dict(recorder.notes(_OPTIONS_NOTE)).get(_OPTIONS_NOTE)
+        noted = recorder.noted(_OPTIONS_NOTE)
         before = json.loads(noted) if noted else recorder.settings_before
         # A run of the first release has no word on rendering, since it did none.
         self._before: dict[str, Any] = self._now | (before and _UNRENDERED | dict(before))

@@ -27,7 +27,7 @@ def ranks_for(
     if about is not None:
         recorder.note(_NOTE, about.encode(errors="replace"))
     elif recorder.resumed and config.order == "random":
-        about = dict(recorder.notes(_NOTE)).get(_NOTE, b"").decode()
+        about = recorder.noted(_NOTE).decode()
     if not (about or priority):
         return None
     from pagecrawl.coordinator.focus.ranks import ByFunction, Ranks

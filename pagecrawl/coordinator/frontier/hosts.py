@@ -8,6 +8,7 @@ import logging
 import math
 from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
 from pagecrawl.coordinator.frontier.retries import Blame, blame_for, failure_of
 from pagecrawl.model.backoff import back_off, retry_after, says_too_fast
@@ -29,20 +30,26 @@ MAX_JOB_SIZE = 32
 log = logging.getLogger(__name__)
 
 
+class Manners(NamedTuple):
+    """What holds for every host."""
+
+    delay: float
+    retries: int
+    random: Random
+
+
 class Pace:
     """Of a host or a server. Others read its fields; only its own methods change them."""
 
-    def __init__(self, name: str, max_concurrency: int, config: Config, random: Random) -> None:
+    def __init__(self, name: str, max_concurrency: int, manners: Manners) -> None:
         self.name = name
-        self.delay = config.delay
+        self.delay, self._retries, self._random = manners
         self.jobs_out = 0
         self.given_up: Failure | None = None
         self.in_trouble = False  # it has given no good answer since its last pause
         self.failing_since: float | None = None  # its first fault since its last good answer
         self.last_page: str | None = None  # the latest that loaded
         self.asked_for: set[str] = set()  # the kinds of request that it has had
-        self._retries = config.retries
-        self._random = random
         self._max_concurrency = self._concurrency = max_concurrency
         self._strikes = 0  # different URLs in a row that made it pause
         self._faults = 0  # different URLs in a row that failed in a way that may be their own
@@ -160,8 +167,8 @@ class Pace:
 
 
 class Server(Pace):
-    def __init__(self, name: str, max_concurrency: int, config: Config, random: Random) -> None:
-        super().__init__(name, max_concurrency, config, random)
+    def __init__(self, name: str, manners: Manners) -> None:
+        super().__init__(name, 1, manners)
         self.hosts: list[Host] = []
         self._refused: set[str] = set()  # the URLs that have made it pause since it was last well
 
@@ -193,10 +200,8 @@ class Server(Pace):
 
 
 class Host(Pace):
-    def __init__(
-        self, name: str, server: Server, most: int, config: Config, random: Random
-    ) -> None:
-        super().__init__(name, most, config, random)
+    def __init__(self, name: str, server: Server, most: int, manners: Manners) -> None:
+        super().__init__(name, most, manners)
         self.server = server
         server.join(self)
 
@@ -227,7 +232,7 @@ class Hosts(dict[str, Host]):
     def __init__(self, config: Config, seeds: Sequence[str], random: Random) -> None:
         self._config = config
         self._seed_sites = {site_of(seed) for seed in seeds}
-        self._random = random
+        self._manners = Manners(config.delay, config.retries, random)
         self._servers: dict[str, Server] = {}
         self._first_by_ending: dict[str, Server] = {}  # by the last two labels of its name
         self.have_many_servers = False
@@ -238,7 +243,7 @@ class Hosts(dict[str, Host]):
         most = config.per_host or (max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY)
         if config.processes and not (config.threads or config.broker):
             most = min(most, config.processes)  # the threads that the Pool takes on are for others
-        host = self[name] = Host(name, self._server_for(name), most, config, self._random)
+        host = self[name] = Host(name, self._server_for(name), most, self._manners)
         self.have_many_servers |= host.server is not next(iter(self.values())).server
         return host
 
@@ -247,7 +252,7 @@ class Hosts(dict[str, Host]):
 
     def _server_for(self, name: str) -> Server:
         """The list of public suffixes is slow to load, and only names that end alike need it."""
-        new = Server(name, 1, self._config, self._random)
+        new = Server(name, self._manners)
         first = self._first_by_ending.setdefault(".".join(name.split(".")[-2:]), new)
         if first is new or first.name.removeprefix("www.") == name.removeprefix("www."):
             return first

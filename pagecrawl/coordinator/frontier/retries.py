@@ -1,6 +1,7 @@
 """Which results are worth another try, and when."""
 
 from enum import Enum, auto
+from http import HTTPStatus
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -68,8 +69,6 @@ def retry_after_loss(target: Target, from_cache: bool) -> Retry | None:
 def failure_of(result: Result) -> Failure:
     if isinstance(result, Failure):
         return result
-    from http import HTTPStatus
-
     try:
         return Failure("http", f"HTTP {result.status} {HTTPStatus(result.status).phrase}")
     except ValueError:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pagecrawl.coordinator.frontier.hosts import Host, Hosts
 from pagecrawl.coordinator.frontier.order import WaitingList
 from pagecrawl.coordinator.frontier.retries import LOSSES_TO_SUSPECT, QueuePlace
+from pagecrawl.coordinator.frontier.torender import ToRender
 from pagecrawl.coordinator.frontier.turns import Turns
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Target
@@ -62,11 +63,7 @@ class ToLoad:
         ordered = config.order != "random" or config.random_seed is not None
         self._one_by_one = bool(ranks) or (ordered and not config.processes)
         self._suspects: set[str] = set()
-        self._torender = None
-        if config.renders:
-            from pagecrawl.coordinator.frontier.torender import ToRender
-
-            self._torender = ToRender(config.per_host is not None)
+        self._torender = ToRender(config.per_host is not None) if config.renders else None
 
     def __bool__(self) -> bool:
         waits_for_tab = self._torender and self._torender.turns
@@ -92,11 +89,9 @@ class ToLoad:
             self._lists[host].add(target, place)
             self._turns.offer(host)
 
-    def take(
-        self, most: int, slots: int, tabs: int, may_go: Callable[[Target, Host | None], bool]
-    ) -> Job | None:
+    def take(self, most: int, slots: int, tabs: int, may_go: MayGo) -> Job | None:
         """The next job that may start now. A target that `may_go` refuses leaves the queue."""
-        if self._torender and (job := self.take_rendering(slots, tabs)):
+        if self._torender and (job := self._take_rendering(slots, tabs)):
             return job  # first, since those pages wait in memory
         now = self._clock()
         while self._delayed and self._delayed[0][0] <= now:
@@ -143,7 +138,7 @@ class ToLoad:
                 self._suspects.discard(target.url)
         return targets
 
-    def take_rendering(self, slots: int, tabs: int) -> Job | None:
+    def _take_rendering(self, slots: int, tabs: int) -> Job | None:
         """The next page that may go to a browser now."""
         now = self._clock()
         if not (self._torender and (taken := self._torender.take(now, slots, tabs))):

@@ -46,9 +46,7 @@ class Answer:
     urls: dict[str, Visit | None] = field(default_factory=dict)  # with what is recorded of each
     paths: set[str] = field(default_factory=set)
     details: Counter[int] = field(default_factory=Counter)
-    is_repeated: bool = (
-        False  # to the last detail; "Page 1", "Page 2" and so on are no cause to ask
-    )
+    is_repeated: bool = False  # to the last detail, unlike "Page 1", "Page 2" and so on
     weight_to_ask: float = MANY
     urls_judged: int = 0
     lifted_at: float = inf  # by a new login

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe
 from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
 from pagecrawl.html.fingerprint import MAX_SIZE, lines_of, noise_between, source_of
-from pagecrawl.model.config import Config
 from pagecrawl.model.recorder import NOISE_NOTE, Recorder
 from pagecrawl.model.records import Response, Target, Visit
 from pagecrawl.model.urls import host_of
@@ -26,9 +25,9 @@ class _Comparison:
 class Noise(Hold):
     """Learns it for `traps`, and for `changes` where many pages differ from the run before."""
 
-    def __init__(self, recorder: Recorder, config: Config) -> None:
+    def __init__(self, recorder: Recorder, offline: bool, has_budget: bool) -> None:
         self._recorder = recorder
-        self._offline = config.offline
+        self._offline = offline
         self.by_host = defaultdict[str, set[int]](set)
         for key, note in recorder.notes(NOISE_NOTE):
             self.by_host[key.removeprefix(NOISE_NOTE)].update(json.loads(note))
@@ -36,7 +35,7 @@ class Noise(Hold):
         self._asked: dict[str, Response] = {}
         self._comparisons = defaultdict[str, _Comparison](_Comparison)
         # A budget goes to pages that have changed, so their share says nothing.
-        self._compares = recorder.past.exists and not config.budget
+        self._compares = recorder.past.exists and not has_budget
 
     def load_again(self, page: Visit) -> None:
         self._to_ask.append(page)

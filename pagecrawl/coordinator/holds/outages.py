@@ -12,7 +12,6 @@ from pagecrawl.coordinator.frontier.retries import Retry, failure_of
 from pagecrawl.coordinator.holds import KEPT, Hold, Release, probe
 from pagecrawl.coordinator.holds.robots import RobotsGate
 from pagecrawl.coordinator.outcomes.outcome import Arrival
-from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS
 from pagecrawl.model.reasons import is_transient
 from pagecrawl.model.records import Failure, Result, Target
@@ -27,9 +26,9 @@ log = logging.getLogger(__name__)
 
 class LastRound(Hold):
     def __init__(
-        self, config: Config, hosts: Hosts, robots: RobotsGate, clock: Callable[[], float]
+        self, retries: int, hosts: Hosts, robots: RobotsGate, clock: Callable[[], float]
     ) -> None:
-        self._retries = 0 if config.offline else config.retries
+        self._retries = retries
         self._hosts = hosts
         self._robots = robots
         self._clock = clock

@@ -15,7 +15,6 @@ from pagecrawl.coordinator.frontier.retries import Retry
 from pagecrawl.coordinator.holds import KEPT, Hold, Release
 from pagecrawl.coordinator.holds.samples import Gain, Part, Samples
 from pagecrawl.coordinator.outcomes.outcome import Arrival
-from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.recorder import Recorder
 from pagecrawl.model.records import (
@@ -39,12 +38,13 @@ _CONTROL_NOTE = "unpressed-control"
 class RenderPolicy(Hold):
     def __init__(
         self,
-        config: Config,
+        always: bool,
+        refresh: bool,
         recorder: Recorder,
         parse_links: Callable[[str, Trimmed, Response], PageLinks],
     ) -> None:
-        self._always = config.render == "always"
-        self._refresh = config.refresh
+        self._always = always
+        self._refresh = refresh
         self._recorder = recorder
         self._parse_links = parse_links
         self._samples: dict[str, Samples] = defaultdict(Samples)  # by host
@@ -53,7 +53,7 @@ class RenderPolicy(Hold):
         self._held: dict[Part, list[Arrival]] = {}  # for each part that has a sample out
         self._missed = 0
         # How many pages have a control that seems to lead on; the first, its selector and label.
-        noted = dict(recorder.notes(_CONTROL_NOTE)).get(_CONTROL_NOTE, b"[]")
+        noted = recorder.noted(_CONTROL_NOTE, b"[]")
         self._unpressed: list[Any] = json.loads(noted)
         for note, _ in recorder.notes(_PART_NOTE):
             host, key = note.removeprefix(_PART_NOTE).split(" ", 1)
@@ -131,10 +131,8 @@ class RenderPolicy(Hold):
             result = self._learn(target.url, part, plain, result)
         if result.source == "unchanged" and not self._renders_as_before(target.url, result):
             result = result._replace(source="network")
-        retries, arrivals = (
-            list[Retry](),
-            [Arrival(target._replace(answer=None), request, result, job)],
-        )
+        retries: list[Retry] = []
+        arrivals = [Arrival(target._replace(answer=None), request, result, job)]
         for each in released:  # they had waited for this sample, and are judged again
             release = self.answered(each) or Release(arrivals=[each])
             retries += release.retries

@@ -8,15 +8,15 @@ from pagecrawl.coordinator.frontier.retries import Retry, retry_after_fault, ret
 from pagecrawl.coordinator.frontier.toload import Job
 from pagecrawl.coordinator.holds import Hold, Release
 from pagecrawl.coordinator.outcomes.outcome import Arrival
-from pagecrawl.model.config import Config
 from pagecrawl.model.records import Failure, Request, Result, Target
 
 
 class Retrying(Hold):
     def __init__(
-        self, config: Config, hosts: Hosts, clock: Callable[[], float], random: Random
+        self, retries: int, offline: bool, hosts: Hosts, clock: Callable[[], float], random: Random
     ) -> None:
-        self._config = config
+        self._retries = retries
+        self._offline = offline
         self._hosts = hosts
         self._clock = clock
         self._random = random
@@ -35,7 +35,7 @@ class Retrying(Hold):
         fault = result.kind if isinstance(result, Failure) else None
         if fault == "worker-lost":
             return retry_after_loss(target, from_cache=job.host is None)
-        if fault in ("not-cached", "wall") and not (job.host or self._config.offline):
+        if fault in ("not-cached", "wall") and not (job.host or self._offline):
             return Retry(target)
         if job.host is None:
             return None
@@ -46,4 +46,4 @@ class Retrying(Hold):
             return None
         host = self._hosts.of(target.url) if job.others else job.host
         blame = host.hear(target, result, job.sent_at, self._clock())
-        return retry_after_fault(target, result, blame, self._config.retries, self._random)
+        return retry_after_fault(target, result, blame, self._retries, self._random)

@@ -17,7 +17,6 @@ from pagecrawl.coordinator.holds.answers import MANY, Answer, Answers, signature
 from pagecrawl.coordinator.holds.questions import Question
 from pagecrawl.coordinator.outcomes.outcome import Arrival, Outcome
 from pagecrawl.html.fingerprint import gist_of_title, is_blank, source_of
-from pagecrawl.model.config import Config
 from pagecrawl.model.kinds import KINDS
 from pagecrawl.model.recorder import Recorder
 from pagecrawl.model.records import HTML_TYPES, Failure, Response, Target, Visit
@@ -60,15 +59,16 @@ class Walls(Hold):
 
     def __init__(
         self,
-        config: Config,
+        renders: bool,
+        folder_url: str | None,
         recorder: Recorder,
         may_load: Callable[[Target], bool],
         is_no_trap: Callable[[str], bool],
         log_in: Callable[[], None] | None,
         clock: Callable[[], float],
     ) -> None:
-        self._renders = config.renders
-        self._folder = (config.base_url,) if config.base_url else ()  # its files are what they are
+        self._renders = renders
+        self._folder = (folder_url,) if folder_url else ()  # its files are what they are
         self._recorder = recorder
         self._may_load = may_load
         self._is_no_trap = is_no_trap
@@ -142,7 +142,7 @@ class Walls(Hold):
         if not (visit and visit.state in ("page", "redirect") and (last := visit.response)):
             return None
         if is_odd or (is_repeated and not is_blank(last)) or self._was_another_page(url, last):
-            answer = self._answers.add(Target(url, *visit[2:5]), last, -inf)
+            answer = self._answers.add(visit.target(), last, -inf)
             if answer and answer.verdict in (None, "page"):
                 answer.add(url, visit)
                 return self._ask(answer, url, last, [])
@@ -192,10 +192,8 @@ class Walls(Hold):
         verdict = question.verdict(self._renders)
         is_new = verdict not in ("page", answer.verdict)
         answer.verdict = verdict if is_new else answer.verdict or "page"
-        answer.weight_to_ask, answer.urls_judged = (
-            ASK_AGAIN_FACTOR * answer.weight(),
-            len(answer.urls),
-        )
+        answer.weight_to_ask = ASK_AGAIN_FACTOR * answer.weight()
+        answer.urls_judged = len(answer.urls)
         if answer.verdict == "page":
             return Release(arrivals=question.held)
         recorded = self._recorded(question) if is_new else ()
@@ -237,7 +235,7 @@ class Walls(Hold):
         return list(found.values())
 
     def _retract(self, answer: Answer, visit: Visit) -> Iterator[tuple[Target, Outcome]]:
-        target = Target(visit.url, *visit[2:5])
+        target = visit.target()
         if answer.verdict == "wall":
             self._answers.strike_out(visit.url, answer)
             yield target, Outcome(retracted=[visit], again=[target])
@@ -256,7 +254,7 @@ class Walls(Hold):
         if visit.state != "page" or visit.url.partition("?")[0] not in self._detours:
             return []
         self._answers.strike_out(visit.url)
-        target = Target(visit.url, *visit[2:5])
+        target = visit.target()
         return [(target, Outcome(retracted=[visit])), skip(target, "wall", WALL.message)]
 
     def _meet_wall(self, question: Question) -> None:

@@ -35,7 +35,7 @@ class Ledger:
     def retract(self, visit: Visit) -> None:
         """What this command has recorded of a URL does not stand."""
         self.tally.count(visit, -1)
-        self.open(Target(visit.url, visit.depth, visit.referrer, visit.kind))
+        self.open(visit.target())
 
     def record(self, visit: Visit) -> None:
         """A pending URL has come to its end."""

@@ -53,10 +53,8 @@ class Redirects:
             reason = "too-many-redirects"
             return Outcome(target.ends("failed", reason, message=message, response=response))
         # A site may insist on a parameter that --strip-param takes out, and is then given it.
-        if self._strip and self._strip(location) not in (
-            target.url,
-            *self._sources.get(target.url, ()),
-        ):
+        came_from = target.url, *self._sources.get(target.url, ())
+        if self._strip and self._strip(location) not in came_from:
             location = self._strip(location)
         if self._keeps_routes:  # as in a browser, a Location without a fragment inherits ours
             written = resolve(target.url, response.header("location") or "") or ""

@@ -15,7 +15,7 @@ class Warnings:
     def __init__(self, recorder: Recorder, tally: Tally) -> None:
         self._recorder = recorder
         self._tally = tally
-        self._shells = int(dict(recorder.notes(_SHELLS_NOTE)).get(_SHELLS_NOTE, 0))
+        self._shells = int(recorder.noted(_SHELLS_NOTE, b"0"))
         self._sources: list[Callable[[], Iterable[RunWarning]]] = [self._of_shells]
         self._saved: list[RunWarning] | None = None
 

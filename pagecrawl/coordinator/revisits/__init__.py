@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pagecrawl.coordinator.holds import Hold, Release
 from pagecrawl.coordinator.outcomes.outcome import Outcome
 from pagecrawl.coordinator.revisits.schedule import Schedule
-from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import is_transient
 from pagecrawl.model.recorder import Recorder
 from pagecrawl.model.records import Target
@@ -15,12 +14,12 @@ from pagecrawl.model.summary import RunWarning
 class Revisits(Hold):
     """Without a budget. An earlier page is gone only if the site says so, so each is asked for."""
 
-    def __init__(self, config: Config, recorder: Recorder) -> None:
-        self._config = config
+    def __init__(self, recorder: Recorder, is_folder: bool, has_budget: bool) -> None:
+        self._has_budget = has_budget
         self._recorder = recorder
         self._schedule = Schedule(recorder)
         self._has_faults = False
-        self._is_waiting = not config.folder  # which shows by itself what it holds
+        self._is_waiting = not is_folder  # which shows by itself what it holds
 
     def settled(self, target: Target, outcome: Outcome) -> None:
         if visit := outcome.visit:
@@ -51,7 +50,7 @@ class Revisits(Hold):
                 " pagecrawl update DB repeats a file's own seeds and options."
             )
             yield RunWarning(code="other-crawl", message=message)
-        if self._config.budget:
+        if self._has_budget:
             message = (
                 "Every page was asked for in spite of --budget, since the run before had other"
                 " seeds, filters, headers or credentials."

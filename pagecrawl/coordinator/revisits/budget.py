@@ -22,7 +22,7 @@ class Budget(Hold):
         self._budget = requests
         self._recorder = recorder
         self._schedule = Schedule(recorder)
-        self._spent = int(dict(recorder.notes(_SPENT_NOTE)).get(_SPENT_NOTE, 0))
+        self._spent = int(recorder.noted(_SPENT_NOTE, b"0"))
         self._paid: set[tuple[str, int]] = set()  # each try of a URL
         self._likeliest: list[str] | None = None
         self._has_begun = False
@@ -77,7 +77,7 @@ class Budget(Hold):
             visit = None if (url, 0) in self._paid else self._recorder.stored(url, with_body=False)
             if visit and visit.response and visit.response.source == "carried":
                 kind = "page" if visit.kind == "file" else visit.kind
-                target = Target(url, visit.depth, visit.referrer, kind)
+                target = visit.target()._replace(kind=kind)
                 self._pay(url, 0)
                 ended.append((target, Outcome(retracted=[visit], again=[target])))
         return Release(ended=ended)
