@@ -5,6 +5,7 @@ import time
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal, NamedTuple, Self
 
@@ -40,13 +41,10 @@ class Cache(MutableMapping[str, Any]):
 
     def __getitem__(self, url: str) -> Any:
         data = self._read(_name_of(url))
-        try:
-            if data is not None:
-                entry = codec.decode(data)
-                if entry.key == url and not self._has_expired(entry):
-                    return entry.value()
-        except codec.UnreadableEntry:
-            pass
+        with suppress(codec.DamagedEntry, codec.NewerEntry):
+            entry = codec.decode(data)
+            if entry.key == url and not self._has_expired(entry):
+                return entry.value()
         raise KeyError(url)
 
     def __setitem__(self, url: str, value: Any) -> None:
@@ -125,7 +123,8 @@ class Cache(MutableMapping[str, Any]):
         """Let go of any connection that this object opened. Later use opens another."""
 
     @abstractmethod
-    def _read(self, name: str) -> bytes | None: ...
+    def _read(self, name: str) -> bytes:
+        """Empty if there is no such entry."""
 
     @abstractmethod
     def _write(self, name: str, url: str, value: Any) -> None: ...

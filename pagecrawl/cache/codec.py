@@ -17,15 +17,11 @@ _VERSION_LINE = re.compile(rb"pagecrawl-cache ([1-9]\d{0,8})\n")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
-class UnreadableEntry(Exception):
+class DamagedEntry(Exception):
     pass
 
 
-class DamagedEntry(UnreadableEntry):
-    pass
-
-
-class NewerEntry(UnreadableEntry):
+class NewerEntry(Exception):
     """A later release wrote it, and may still want it."""
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -42,8 +43,6 @@ class DiskCache(Cache):
             os.listdir(self.cache_dir)
 
     def prepare(self) -> None:
-        import tempfile
-
         with self._explaining_faults():
             with suppress(FileExistsError):  # the next step says more clearly that it is a file
                 self.cache_dir.mkdir(parents=True)
@@ -67,12 +66,10 @@ class DiskCache(Cache):
             with suppress(OSError):  # it holds someone else's file, or a new entry
                 shard.rmdir()
 
-    def _read(self, name: str) -> bytes | None:
-        with self._explaining_faults():
-            try:
-                return _patiently(self._path(name).read_bytes)
-            except FileNotFoundError:
-                return None
+    def _read(self, name: str) -> bytes:
+        with self._explaining_faults(), suppress(FileNotFoundError):
+            return _patiently(self._path(name).read_bytes)
+        return b""
 
     def _write(self, name: str, url: str, value: Any) -> None:
         data = codec.encode(url, value, time.time(), self.compress)
@@ -92,8 +89,8 @@ class DiskCache(Cache):
     def _scan(self) -> Iterator[tuple[str, bytes]]:
         with self._explaining_faults():
             for path in self._files(_ENTRY):
-                if (data := self._read(path.stem)) is not None:
-                    yield path.stem, data
+                with suppress(FileNotFoundError):
+                    yield path.stem, _patiently(path.read_bytes)
 
     def _path(self, name: str) -> Path:
         return self.cache_dir.joinpath(name[:2], f"{name}.entry")

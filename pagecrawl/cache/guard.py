@@ -31,7 +31,7 @@ class GuardedCache:
         self._cache: MutableMapping[str, Any] | None = None
         try:
             self._keys = Keys(config)
-            self._cache = open_cache(config)
+            self._cache = open_cache(config.cache, config.cache_expires)
         except (PagecrawlError, OSError) as error:
             self._warn(error)
         # Our caches take many threads at once; someone else's mapping may not.

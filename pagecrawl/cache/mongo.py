@@ -1,16 +1,20 @@
-"""A cache in MongoDB, which several machines may share."""
+"""A cache in MongoDB, which several machines may share. pymongo is an extra."""
 
 import math
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from pagecrawl.cache import codec, mongo_client
+from pagecrawl.cache import codec
 from pagecrawl.cache.base import DEFAULT_EXPIRES, Cache, Duration
+from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.terminal import printable
 
 if TYPE_CHECKING:
     from pymongo import MongoClient
@@ -19,8 +23,24 @@ if TYPE_CHECKING:
 DEFAULT_DATABASE = "pagecrawl"
 COLLECTION = "pagecrawl_cache"
 CHUNK_SIZE = 8 * 2**20  # a document holds 16 MB at most
+CONNECT_SECONDS = 3
 
 _URL_LABEL_LENGTH = 2000
+# pymongo's own defaults are 30 s, 20 s and for ever.
+_TIMEOUTS = {
+    "serverSelectionTimeoutMS": CONNECT_SECONDS * 1000,
+    "connectTimeoutMS": CONNECT_SECONDS * 1000,
+    "socketTimeoutMS": 10_000,
+}
+_URI = re.compile(
+    r"(?P<scheme>mongodb(?:\+srv)?://)(?:[^@/?]*@)?"
+    r"(?P<hosts>(?:(?:\[[^\]@/?]+\]|[^\[@/?:,]+)(?::\d+)?(?:,|(?=[/?]|$)))+)"
+    r"(?P<database>/[^@?]*)?(?:\?[^@]*)?"
+)
+_INVALID_URI = (
+    "the cache URI is not of the form mongodb://USER:PASSWORD@HOST:PORT/DATABASE?OPTIONS "
+    "(percent-encode any of @ : / ? % in a password)"
+)
 
 
 class MongoCache(Cache):
@@ -34,16 +54,16 @@ class MongoCache(Cache):
         prepare: bool = True,
     ) -> None:
         super().__init__(expires)
-        mongo_client.require_pymongo()
+        if find_spec("pymongo") is None:
+            raise PagecrawlError("a MongoDB cache needs the mongo extra: pip install pymongo")
         self._source = client_or_uri
         self._own_client: MongoClient[Any] | None = None
         self._connecting = threading.Lock()
         self._prepared = False
         self.shareable = isinstance(client_or_uri, str)
-        if isinstance(client_or_uri, str):
-            self.location = mongo_client.public_uri(client_or_uri)
-        else:
-            self.location = "the given MongoDB client"
+        self.location = (
+            public_uri(str(client_or_uri)) if self.shareable else "the given MongoDB client"
+        )
         if prepare:
             try:
                 self.prepare()
@@ -63,7 +83,7 @@ class MongoCache(Cache):
         import pymongo
 
         # Our own client has short time-outs; the caller's may wait for half a minute.
-        seconds = None if self.shareable else mongo_client.CONNECT_SECONDS
+        seconds = None if self.shareable else CONNECT_SECONDS
         with self._collection() as entries, pymongo.timeout(seconds):
             entries.find_one({}, ["_id"])
 
@@ -92,10 +112,9 @@ class MongoCache(Cache):
         if client is not None:
             client.close()
 
-    def _read(self, name: str) -> bytes | None:
+    def _read(self, name: str) -> bytes:
         with self._collection() as entries:
-            document = entries.find_one({"_id": name})
-            return None if document is None else _join(entries, document)
+            return _join(entries, entries.find_one({"_id": name}) or {})
 
     def _write(self, name: str, url: str, value: Any) -> None:
         now = datetime.now(UTC)
@@ -125,16 +144,41 @@ class MongoCache(Cache):
 
     @contextmanager
     def _collection(self) -> Iterator["Collection[Any]"]:
-        with mongo_client.explaining_faults(self.location):
+        from pymongo.errors import PyMongoError
+
+        try:
             yield self._client().get_default_database(DEFAULT_DATABASE)[COLLECTION]
+        except (PyMongoError, OSError) as error:
+            cause = re.split(r" \(configured timeouts|, Timeout: |, full error: ", str(error))[0]
+            problem = f"cannot use the cache at {self.location}: {cause}"
+            raise PagecrawlError(printable(problem)) from None
 
     def _client(self) -> "MongoClient[Any]":
         if not isinstance(self._source, str):
             return self._source
         with self._connecting:
             if self._own_client is None:
-                self._own_client = mongo_client.open_client(self._source)
+                self._own_client = _open_client(self._source)
             return self._own_client
+
+
+def public_uri(uri: str) -> str:
+    """`uri` without its user, password and options, any of which may be a secret."""
+    if match := _URI.fullmatch(uri):
+        return match.expand(r"\g<scheme>\g<hosts>\g<database>")
+    raise UsageError(_INVALID_URI)
+
+
+def _open_client(uri: str) -> "MongoClient[Any]":
+    import pymongo
+
+    options: dict[str, Any] = {
+        name: value for name, value in _TIMEOUTS.items() if f"{name}=".lower() not in uri.lower()
+    }
+    try:
+        return pymongo.MongoClient(uri, **options)
+    except (pymongo.errors.InvalidURI, ValueError):
+        raise UsageError(_INVALID_URI) from None  # pymongo's message may quote the URI
 
 
 def _expiry(collection: "Collection[Any]") -> int | None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pagecrawl.cache.guard import GuardedCache
-from pagecrawl.cache.variants import Variant, digest, suits, variant_of
+from pagecrawl.cache.keys import Variant, digest, suits, variant_of
 from pagecrawl.html.charset import detect_encoding
 from pagecrawl.model import bodies
 from pagecrawl.model.config import Config
@@ -84,11 +84,8 @@ class ResponseCache:
 
     def _answers(self, stored: _Stored, request: Request) -> bool:
         response = stored.response
-        if (
-            response.packed is None
-            and self._wants_body(request, response)
-            and response.status != 204
-        ):
+        lacks_body = response.packed is None and response.status != 204
+        if lacks_body and self._wants_body(request, response):
             return False
         if not suits(stored.variant, request, response, self._config):
             return False
@@ -125,9 +122,8 @@ class ResponseCache:
         with suppress(PagecrawlError):  # a damaged body
             body = bodies.unpack(response.packed or b"")
             declared = response.header("content-type")
-            return response._replace(
-                encoding=detect_encoding(body, declared, self._config.encoding)
-            )
+            encoding = detect_encoding(body, declared, self._config.encoding)
+            return response._replace(encoding=encoding)
         return _MISS
 
 

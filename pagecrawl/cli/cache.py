@@ -6,18 +6,11 @@ import json
 from pagecrawl.cache import open_cache
 from pagecrawl.cache.base import Cache
 from pagecrawl.cache.mongo import MongoCache
-from pagecrawl.cli.options import (
-    JSON,
-    positional,
-)
+from pagecrawl.cli.options import JSON, positional
 from pagecrawl.model.config import Config
 from pagecrawl.model.options import Option
 from pagecrawl.model.terminal import printable
-from pagecrawl.model.values import (
-    DURATION,
-    choice,
-    text,
-)
+from pagecrawl.model.values import DURATION, choice, text
 
 ARGUMENTS = {
     "action": positional(choice("info", "prune", "clear"), "count, tidy or empty the cache"),
@@ -31,13 +24,12 @@ ARGUMENTS = {
 
 
 def run(args: argparse.Namespace) -> int:
-    cache = open_cache(Config.among(args.given))
-    assert isinstance(cache, Cache)  # a name always opens one of ours
-    with cache:
+    config = Config.among(args.given)
+    with open_cache(config.cache, config.cache_expires) as cache:
         cache.check()
         if args.cache_expires is None and isinstance(cache, MongoCache):
             cache.expires = cache.server_expires() or cache.expires
-        result = {"cache": cache.location, **_ACTIONS[args.action](cache)}
+        result = {"cache": cache.location, **_result_of(args.action, cache)}
     if args.json:
         print(json.dumps(result))
     else:
@@ -47,18 +39,11 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _info(cache: Cache) -> dict[str, float]:
-    return {**cache.info()._asdict(), "expires_seconds": cache.expires.total_seconds()}
-
-
-def _prune(cache: Cache) -> dict[str, float]:
-    return {"removed": cache.prune()}
-
-
-def _clear(cache: Cache) -> dict[str, float]:
-    before = cache.info()
+def _result_of(action: str, cache: Cache) -> dict[str, float]:
+    if action == "prune":
+        return {"removed": cache.prune()}
+    info = cache.info()
+    if action == "info":
+        return {**info._asdict(), "expires_seconds": cache.expires.total_seconds()}
     cache.clear()
-    return {"removed": before.entries + before.expired + before.damaged + before.newer}
-
-
-_ACTIONS = {"info": _info, "prune": _prune, "clear": _clear}
+    return {"removed": info.entries + info.expired + info.damaged + info.newer}

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from pagecrawl.cache import MONGO_SCHEMES
 from pagecrawl.cache.keys import DelegatedConfig, crawl_fingerprint
-from pagecrawl.cache.mongo_client import public_uri
+from pagecrawl.cache.mongo import public_uri
 from pagecrawl.cluster.messages import pack, unpack
 from pagecrawl.html.charset import check_label
 from pagecrawl.model.config import Config, options_for

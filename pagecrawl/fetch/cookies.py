@@ -1,4 +1,4 @@
-"""A cookie jar by RFC 6265.
+"""A cookie jar by RFC 6265, and the cookies that Set-Cookie headers and a cookies.txt put in it.
 
 http.cookiejar walks every domain that it knows for each request, which the coordinator of a
 wide crawl cannot afford. This jar looks only at the host and its parents.
@@ -9,16 +9,26 @@ import time
 from collections.abc import Collection, Iterator
 from email.utils import mktime_tz, parsedate_tz
 from math import inf
+from pathlib import Path
 
 from pagecrawl.fetch.addresses import literal_address
+from pagecrawl.fetch.failures import cause_of
+from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Cookie
-from pagecrawl.model.urls import hostname_of, is_public_suffix, path_of
+from pagecrawl.model.urls import hostname_of, is_public_suffix, path_of, resolve
+from pagecrawl.parse.textfile import read_lines, require_utf8
 
 MAX_COOKIE_SIZE = 4096
 MAX_COOKIES_PER_DOMAIN = 180
 MAX_CROSS_SITE_DOMAINS = 50  # the latest; a browser is handed their cookies anew for each page
 
-CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_LINE = re.compile(
+    r"(?P<domain>[^\s/@?#]+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+"
+    r"(?P<secure>true|false)\s+(?:(?P<expires>-?[0-9]+(?:\.[0-9]*)?)|(?<=\t))\s(?P<pair>.+)",
+    re.IGNORECASE,
+)
+_FIELDS = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value"
 
 
 class CookieJar:
@@ -91,7 +101,7 @@ def is_within(host: str, domains: Collection[str]) -> bool:
 def _parse_set_cookie(url: str, header: str) -> Cookie | None:
     pair, *rest = header.split(";")
     name, value = _split(pair) if "=" in pair else ("", pair.strip(" \t"))
-    if not (name or value) or len(pair) > MAX_COOKIE_SIZE or CONTROL.search(header):
+    if not (name or value) or len(pair) > MAX_COOKIE_SIZE or _CONTROL.search(header):
         return None
     attributes = {key.lower(): text for key, text in map(_split, rest)}
     host, secure = hostname_of(url), "secure" in attributes
@@ -139,3 +149,53 @@ def _host_and_parents(host: str) -> Iterator[str]:
 
 def _path_matches(path: str, cookie_path: str) -> bool:
     return path == cookie_path or path.startswith(cookie_path.removesuffix("/") + "/")
+
+
+def read_cookie_file(path: str) -> list[Cookie]:
+    """In Netscape's format, as browsers export it and as people then save it."""
+    try:
+        lines = read_lines(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise UsageError(f"--cookies: cannot read {path}: {cause_of(error)}") from None
+    cookies = []
+    for number, line in enumerate(lines, 1):
+        http_only = line.lstrip().startswith("#HttpOnly_")
+        line = line.lstrip().removeprefix("#HttpOnly_")
+        if not line or line.startswith("#"):
+            continue
+        require_utf8(line, f"--cookies: {path}", number)
+        cookie = _parse_line(line)
+        if cookie is None:
+            problem = f"not a Netscape cookies.txt line ({_FIELDS}, with tabs between)"
+            raise UsageError(f"--cookies: {path}, line {number}: {problem}")
+        cookies.append(cookie._replace(http_only=http_only))
+    return cookies
+
+
+def _parse_line(line: str) -> Cookie | None:
+    match = _LINE.fullmatch(line)
+    if not match or _CONTROL.search(line):
+        return None
+    domain = match["domain"].lstrip(".")
+    url = resolve(None, f"http://{domain}/") or resolve(None, f"http://[{domain}]/")
+    name, value = _name_and_value(match["pair"])
+    if url is None or "\t" in value or not (name or value):
+        return None
+    expires = float(match["expires"] or 0)
+    return Cookie(
+        name.encode().decode("latin-1"),
+        value.encode().decode("latin-1"),
+        hostname_of(url),
+        host_only=match["subdomains"].lower() == "false",
+        path=match["path"],
+        secure=match["secure"].lower() == "true",
+        expires=expires if expires > 0 else inf,  # a session cookie
+        same_site="unknown",
+    )
+
+
+def _name_and_value(pair: str) -> tuple[str, str]:
+    """Editors strip the tab before an empty value, and turn tabs into spaces."""
+    pair = pair.lstrip(" ").rstrip()
+    name, _, value = pair.partition("\t" if "\t" in pair else " ")
+    return name.strip(), value.strip()

@@ -11,7 +11,7 @@ class Form:
     def __init__(self, element: HtmlElement) -> None:
         self._controls = _controls_of(element)
         # Enter presses the first submit button, which may override the form's attributes.
-        self._button = next(filter(_is_submit_button, self._controls), None)
+        self._button = next((each for each in self._controls if _type_of(each) == "submit"), None)
         overrides = {} if self._button is None else dict(self._button.attrib)
         self.action = overrides.get("formaction") or element.get("action") or ""
         self.method = (overrides.get("formmethod") or element.get("method") or "get").lower()
@@ -46,10 +46,6 @@ class Form:
             yield control.get("value", "")
 
 
-def forms_in(tree: HtmlElement) -> list[Form]:
-    return [Form(element) for element in tree.iter("form")]
-
-
 def _controls_of(form: HtmlElement) -> list[HtmlElement]:
     return [
         control
@@ -68,10 +64,6 @@ def _type_of(control: HtmlElement) -> str:
     if control.tag in ("select", "textarea"):
         return str(control.tag)
     return (control.get("type") or ("submit" if control.tag == "button" else "text")).lower()
-
-
-def _is_submit_button(control: HtmlElement) -> bool:
-    return _type_of(control) == "submit"
 
 
 def _chosen_options(select: HtmlElement) -> list[str]:

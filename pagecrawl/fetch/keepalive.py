@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Collection
 from time import monotonic
-from typing import TypeVar
+from typing import Any
 
 from pagecrawl.fetch.connections import Connection
 from pagecrawl.fetch.routes import Route
@@ -14,8 +14,6 @@ if sys.platform != "win32":
 
 MAX_IDLE = 512
 MAX_IDLE_SECONDS = 60.0  # routers forget a quiet connection, and tell neither end
-
-Key = TypeVar("Key")
 
 
 class IdleConnections:
@@ -64,7 +62,7 @@ class IdleConnections:
         return self._oldest_first.pop(connection)
 
 
-def _unlist(lists: dict[Key, list[Connection]], key: Key, connection: Connection) -> None:
+def _unlist(lists: dict[Any, list[Connection]], key: object, connection: Connection) -> None:
     lists[key].remove(connection)
     if not lists[key]:
         del lists[key]

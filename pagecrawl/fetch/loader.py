@@ -1,12 +1,14 @@
 """`load_page`, the job that the Pool runs, and the Loader behind it."""
 
 import logging
-import threading
 from collections.abc import Callable, Sequence
 from time import monotonic
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.failures import cause_of
+from pagecrawl.fetch.preparing import prepare
+from pagecrawl.fetch.reading import with_packed_body
 from pagecrawl.fetch.routes import Router
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import SLOW_DOWN_STATUSES
@@ -14,21 +16,10 @@ from pagecrawl.model.records import Failure, Request, Response, Result
 from pagecrawl.pools import Preload
 from pagecrawl.pools.threads import leave_slot
 
-if TYPE_CHECKING:
-    from pagecrawl.fetch.browser.renderer import Renderer
-
 MAX_JOB_BYTES = 2**20
 # If answers take this long, a worker starts its next job before it trims this one's pages.
 SLOW_ANSWER_SECONDS = 0.02
-WORKER_MODULES = Preload(
-    at_once=(
-        "urllib3",  # first: imported from deep within our modules, it takes longer
-        "pagecrawl.fetch.loader",
-        "pagecrawl.fetch.preparing",
-        "pagecrawl.fetch.transport",
-    ),
-    soon=("encodings.idna",),  # ssl encodes a host's name with it
-)
+WORKER_MODULES = Preload(("pagecrawl.fetch.transport", "pagecrawl.fetch.loader", "encodings.idna"))
 _OF_THE_STORED_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
 
 log = logging.getLogger(__name__)
@@ -54,19 +45,15 @@ class Loader:
         workers: int = 1,
     ) -> None:
         """`workers` is how many Loaders work for the crawl."""
-        # Not at the top: a coordinator names load_page, but has no use for what it runs.
-        from pagecrawl.fetch.preparing import prepare
-        from pagecrawl.fetch.reading import with_packed_body
-
-        self._pack = with_packed_body
-        self._prepare = prepare
         self._config = config
         self._clock = clock
         self._transport = transport or _transport_for(config, workers)
-        self._profile_folder = profile_folder
-        self._renderer: Renderer | None = None
-        self._renderer_lock = threading.Lock()
-        self._cache = None
+        self._renderer = self._cache = None
+        # A plain crawl does without these two, which take 30 ms to import in each process.
+        if config.renders:
+            from pagecrawl.fetch.browser.renderer import Renderer
+
+            self._renderer = Renderer(config, self.load, profile_folder)
         if config.cache is not None:
             from pagecrawl.cache.responses import ResponseCache
 
@@ -102,25 +89,20 @@ class Loader:
 
     def _obtain(self, request: Request) -> Result:
         try:
-            if request.render:
-                return self._get_renderer().render(request.url, request.render)
+            if request.render and self._renderer:
+                return self._renderer.render(request.url, request.render)
             return self._load(request)
         except Exception as error:
             return _unexpected(error)
 
     def _finish(self, requests: Sequence[Request], results: list[Result]) -> list[Result]:
-        """Each step takes all the pages in turn, and so stays in the processor's caches."""
-        packed = [_attempt(self._pack, result, self._config) for result in results]
+        """Each step takes all the pages in turn, and so stays in the processor's caches.
+
+        That saves a worker of `throughput` a seventh of its CPU.
+        """
+        packed = [_attempt(with_packed_body, each, self._config.encoding) for each in results]
         pairs = zip(packed, requests, strict=False)
-        return [_attempt(self._prepare, result, request, self._config) for result, request in pairs]
-
-    def _get_renderer(self) -> "Renderer":
-        from pagecrawl.fetch.browser.renderer import Renderer
-
-        with self._renderer_lock:
-            if self._renderer is None:
-                self._renderer = Renderer(self._config, self.load, self._profile_folder)
-            return self._renderer
+        return [_attempt(prepare, result, request, self._config) for result, request in pairs]
 
     def _load(self, request: Request) -> Result:
         if request.from_cache:
@@ -129,7 +111,7 @@ class Loader:
             return self._cache.get(request)
         result = self._transport.fetch(request)
         if self._cache is not None and isinstance(result, Response):
-            result = self._pack(result, self._config)
+            result = with_packed_body(result, self._config.encoding)
             self._cache.put(request, result)
         if request.stored and isinstance(result, Response) and result.status == 304:
             return _unchanged(request.stored, result)
@@ -137,6 +119,7 @@ class Loader:
 
 
 def _transport_for(config: Config, workers: int) -> Fetches:
+    """A coordinator has no use for urllib3 and ssl, whose import would add 4% to `postgresql`."""
     if config.folder:
         from pagecrawl.fetch.folder import FolderTransport
 
@@ -197,10 +180,8 @@ def check_settings(config: Config) -> None:
     """Raise UsageError now for a proxy, CA bundle or browser that would fail in every worker."""
     Router(config.proxy)
     if config.renders and not config.broker:
-        from pagecrawl.fetch.browser.finding import find_browser
-
         find_browser(config.browser)
     if config.ca_bundle:
-        from pagecrawl.fetch.tls import make_context
+        from pagecrawl.fetch.tls import make_context  # see _transport_for
 
         make_context(config.ca_bundle)

@@ -1,12 +1,13 @@
 """Filling in a site's login form before a crawl. The Session keeps the cookies that it earns."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import webencodings
 
 from pagecrawl.content.tree import base_url, parse_html
-from pagecrawl.fetch.forms import Fields, Form, forms_in
+from pagecrawl.fetch.forms import Fields, Form
+from pagecrawl.fetch.loader import Loader
 from pagecrawl.fetch.session import Session, login_url
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config
@@ -29,9 +30,6 @@ from pagecrawl.model.urls import (
     resolve,
 )
 
-if TYPE_CHECKING:
-    from pagecrawl.fetch.loader import Loader
-
 
 class _Page(NamedTuple):
     url: str
@@ -40,7 +38,7 @@ class _Page(NamedTuple):
     forms: list[Form]
 
 
-def log_in(config: Config, session: Session, loader: "Loader") -> None:
+def log_in(config: Config, session: Session, loader: Loader) -> None:
     """Raises PagecrawlError if the login evidently failed."""
     start = login_url(config)
     given = dict(config.login_field)
@@ -81,7 +79,7 @@ def _submission(page: _Page, action: str, method: str, fields: Fields) -> Reques
     return Request(f"{action.partition('?')[0]}?{data}", headers=headers)
 
 
-def _follow(request: Request, session: Session, loader: "Loader", submits: bool = False) -> _Page:
+def _follow(request: Request, session: Session, loader: Loader, submits: bool = False) -> _Page:
     for _ in range(MAX_REDIRECTS + 1):
         response = _load(request, session, loader)
         location = response.header("location")
@@ -105,7 +103,7 @@ def _carries_fields(request: Request, status: int, target: str) -> bool:
     return bool(query) and query in target
 
 
-def _load(request: Request, session: Session, loader: "Loader") -> Response:
+def _load(request: Request, session: Session, loader: Loader) -> Response:
     result = loader.load(
         request._replace(headers=request.headers + session.headers_for(request.url))
     )
@@ -121,7 +119,7 @@ def _read(url: str, response: Response) -> _Page:
     if response.packed is None:
         return _Page(url, url, "", [])
     tree = parse_html(unpack(response.packed), response.encoding)
-    return _Page(url, base_url(tree, url), response.encoding, forms_in(tree))
+    return _Page(url, base_url(tree, url), response.encoding, list(map(Form, tree.iter("form"))))
 
 
 def _check_destination(source: str, target: str) -> None:

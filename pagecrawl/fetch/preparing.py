@@ -4,6 +4,7 @@ import re
 
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.fingerprint import gist_of_title
+from pagecrawl.html.outline import matches, outline_of
 from pagecrawl.html.prose import SHELL_CHARACTERS, is_shell, texts_and_tags
 from pagecrawl.html.trimming import trim
 from pagecrawl.model.bodies import unpack
@@ -19,6 +20,7 @@ from pagecrawl.model.records import (
     Trimmed,
 )
 from pagecrawl.model.urls import canonical
+from pagecrawl.parse.actions import with_orders_marked
 
 MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
 _UNSEEN = (b"title", b"noscript", b"svg")
@@ -36,13 +38,16 @@ def prepare(response: Response, request: Request, config: Config) -> Response:
         return response._replace(body=None)
     # One that comes from a cache, or has not changed, is only there packed.
     body = unpack(response.packed) if response.body is None else response.body
-    assets: tuple[str, ...] = ()
-    if has_assets:
-        from pagecrawl.content.assets import assets_of
-
-        assets = assets_of(request.url, body, response.content_type, response.encoding)
+    labels = response.content_type, response.encoding
+    assets = _assets_of(request.url, body, *labels) if has_assets else ()
     trimmed = _trimmed_page(body, response, request, config) if is_page else None
     return response._replace(trimmed=trimmed, assets=assets, body=None)
+
+
+def _assets_of(url: str, body: bytes, media_type: str, encoding: str) -> tuple[str, ...]:
+    from pagecrawl.content.assets import assets_of  # without --assets, a worker needs no lxml
+
+    return assets_of(url, body, media_type, encoding)
 
 
 def _trimmed_page(source: bytes, response: Response, request: Request, config: Config) -> Trimmed:
@@ -64,15 +69,11 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
 
 def _trim(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:
     if is_html and request.heeds_labels:
-        from pagecrawl.parse.actions import with_orders_marked
-
         source = with_orders_marked(source, request.url)
     return trim(source, is_html, config.text_links)
 
 
 def _with_outline(trimmed: Trimmed, source: bytes, config: Config) -> Trimmed:
-    from pagecrawl.html.outline import matches, outline_of
-
     outline = outline_of(source)
     if (outline or _ON_LOAD.search(source)) and _shows_little(source):
         return trimmed._replace(awaits_script=True)
@@ -110,8 +111,6 @@ def _prepare_rendering(response: Response, request: Request, config: Config) -> 
     response = response._replace(trimmed=trimmed._replace(link_tags=TAG_SEPARATOR.join(tags)))
     if not config.assets:
         return response
-    from pagecrawl.content.assets import assets_of
-
-    named = assets_of(canonical(request.url), html, "text/html", "utf-8")
+    named = _assets_of(canonical(request.url), html, "text/html", "utf-8")
     loaded = map(canonical, browsing.resources)
     return response._replace(assets=tuple(dict.fromkeys([*response.assets, *named, *loaded])))

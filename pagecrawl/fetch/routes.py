@@ -14,6 +14,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from pagecrawl.fetch.failures import FetchError
 from pagecrawl.model.errors import UsageError
+from pagecrawl.model.urls import canonical, resolve
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 PROXY_PORTS = DEFAULT_PORTS | dict.fromkeys(("socks4", "socks4a", "socks5", "socks5h"), 1080)
@@ -107,8 +108,6 @@ def split_url(url: str) -> tuple[Origin, str]:
     """A URL's origin, and its request target exactly as written."""
     match = _READY_TO_SEND.fullmatch(url)
     if not match:
-        from pagecrawl.model.urls import canonical, resolve
-
         match = _WEB_URL.fullmatch(canonical(resolve(None, url) or ""))
     if not match:
         raise FetchError("protocol", "not a valid http or https URL")

@@ -1,9 +1,10 @@
 """The cookies and credentials of a crawl. They live in the parent, and travel with each request."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from pagecrawl.fetch.cookies import CookieJar, is_within, read_cookie_file
 from pagecrawl.fetch.routes import basic_credentials
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
@@ -16,9 +17,6 @@ from pagecrawl.model.urls import (
     seed_url,
     site_of,
 )
-
-if TYPE_CHECKING:
-    from pagecrawl.fetch.cookies import CookieJar
 
 # With no more seeds than this, their sites count as one: an application, say, and its API.
 MAX_RELATED_SEEDS = 20
@@ -34,7 +32,7 @@ class Session:
         if config.http_assumed and config.has_credentials:  # as a link check of a stored crawl may
             seeds = [seed_url(seed.removeprefix("http://"), has_credentials=True) for seed in seeds]
         self._keeps_cookies = not config.no_cookies
-        self._jars: dict[bool, CookieJar] = {}  # by whether it is the user's
+        self._jars: dict[bool, CookieJar] = defaultdict(CookieJar)  # by whether it is the user's
         self._by_origin = _headers_by_origin(config, seeds)
         self._is_logged_in = bool(config.login or config.cookies)
         urls = [canonical(seed_url(seed)) for seed in seeds if self.has_any_credentials()]
@@ -43,30 +41,25 @@ class Session:
         self._clear_sites = {site_of(url) for url in named if url.startswith("http:")}
         self._related_seeds = seeds if len(seeds) <= MAX_RELATED_SEEDS else ()
         self._login: list[object] = [config.login, sorted(config.login_field)]
-        if config.cookies:
-            from pagecrawl.fetch.cookiefile import read_cookie_file
-
-            for cookie in read_cookie_file(config.cookies):
-                self._jar(is_users=True).add(cookie)
-                self._login.append((cookie.domain, cookie.name, cookie.value))
+        for cookie in read_cookie_file(config.cookies) if config.cookies else ():
+            self._jars[True].add(cookie)
+            self._login.append((cookie.domain, cookie.name, cookie.value))
 
     def headers_for(self, url: str) -> Headers:
         headers = self._by_origin.get(origin_of(url), ()) if self._by_origin else ()
-        if self._jars and (cookies := self._jar(self._is_safe(url)).header_for(url)):
+        if self._jars and (cookies := self._jars[self._is_safe(url)].header_for(url)):
             return _joined((*headers, ("Cookie", cookies)))
         return headers
 
     def for_browser(self, url: str) -> Grant:
         """A page of another site gets nothing of the user's, or it could act in the user's name."""
-        from pagecrawl.fetch.cookies import is_within
-
         own = registrable_domain(hostname_of(url))
         hosts = (hostname_of(canonical(seed_url(seed))) for seed in self._related_seeds)
         related = set(map(registrable_domain, hosts))
         domains = related if own in related else {own}
         is_safe = self._is_safe(url)
         is_anonymous = not (is_safe and self.has_any_credentials())
-        jar = self._jar(is_safe)
+        jar = self._jars[is_safe]
         cookies = jar.within(domains)
         if is_anonymous or own in related:
             cookies = tuple(dict.fromkeys((*cookies, *jar.cross_site())))
@@ -90,7 +83,7 @@ class Session:
         }
         if not (given or self._is_logged_in):
             return ""
-        from pagecrawl.cache.keys import slow_digest
+        from pagecrawl.cache.keys import slow_digest  # a plain crawl does without cache/
 
         return slow_digest([sorted(given.items()), self._login])[:8]
 
@@ -101,30 +94,23 @@ class Session:
         """Whether a request for the URL would, or later might, act in the user's name."""
         if origin_of(url) in self._by_origin or _site_of(url) in self._seed_sites:
             return True
-        return self._is_logged_in and bool(self._jar(is_users=True).header_for(url))
+        return self._is_logged_in and bool(self._jars[True].header_for(url))
 
     def remember(self, url: str, response: Response) -> None:
         if not self._keeps_cookies:
             return
         if response.browsing:  # its headers were heard before it went to the browser
             for cookie in response.browsing.cookies:
-                self._jar(self._is_safe(url)).add(cookie)
+                self._jars[self._is_safe(url)].add(cookie)
         elif response.source != "cache":  # a cached answer has lost its cookie values
             for header in response.header_values("set-cookie"):
-                self._jar(self._is_safe(url)).receive(url, header)
+                self._jars[self._is_safe(url)].receive(url, header)
 
     def _is_safe(self, url: str) -> bool:
         """Whether the user's cookies may travel there."""
         if url.startswith("https:") or not self.has_any_credentials():
             return True
         return site_of(url) in self._clear_sites
-
-    def _jar(self, is_users: bool) -> "CookieJar":
-        if is_users not in self._jars:
-            from pagecrawl.fetch.cookies import CookieJar
-
-            self._jars[is_users] = CookieJar()
-        return self._jars[is_users]
 
 
 def login_url(config: Config) -> str:

@@ -11,8 +11,7 @@ import pytest
 
 from pagecrawl.cache import check_cache, is_shareable, open_cache
 from pagecrawl.cache.disk import DiskCache
-from pagecrawl.cache.mongo import MongoCache
-from pagecrawl.cache.mongo_client import public_uri
+from pagecrawl.cache.mongo import MongoCache, public_uri
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
 from tests.mongod import Mongod
@@ -155,7 +154,7 @@ def test_a_malformed_uri_is_not_quoted(rest):
 @pytest.mark.parametrize("cache", ["mongo://ann:hunter2@a.test", "mongodb:/a:hunter2@b", "", 5])
 def test_what_is_no_cache_is_refused(cache):
     with pytest.raises(UsageError, match="must be a folder") as caught:
-        open_cache(Config(cache=cache))
+        open_cache(cache, 60)
     assert "hunter2" not in str(caught.value)
 
 

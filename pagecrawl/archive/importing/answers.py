@@ -6,8 +6,13 @@ from pagecrawl.archive.importing.framing import Record
 from pagecrawl.fetch.codings import PIECE_SIZE
 from pagecrawl.fetch.failures import LONGEST, Deadline, FetchError
 from pagecrawl.fetch.incoming import CHUNK_SIZE, IncomingResponse
-from pagecrawl.fetch.reading import Body, read_response, response_with_body, with_packed_body
-from pagecrawl.fetch.room import is_file
+from pagecrawl.fetch.reading import (
+    Body,
+    is_file,
+    read_response,
+    response_with_body,
+    with_packed_body,
+)
 from pagecrawl.fetch.sniffing import SNIFF_SIZE, declared_type, sniffed_type
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Request, Response, Result
@@ -74,4 +79,4 @@ def _check_whole(record: Record) -> None:
 
 
 def _packed(response: Response, config: Config) -> Response:
-    return with_packed_body(response, config)._replace(body=None)
+    return with_packed_body(response, config.encoding)._replace(body=None)

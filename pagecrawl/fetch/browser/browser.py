@@ -6,7 +6,6 @@ from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed, DevTool
 from pagecrawl.fetch.browser.process import BrowserProcess
 from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.fetch.browser.traffic import refuse
-from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 
 START_SECONDS = 20.0
@@ -14,11 +13,11 @@ PAGES_A_TAB = 30  # then it is replaced, since its process grows by about a mega
 
 
 class Browser:
-    def __init__(self, program: str, config: Config, folder: str | None) -> None:
+    def __init__(self, program: str, options: list[str], folder: str | None) -> None:
         self._tabs: dict[str, Tab] = {}  # by the id of the main frame
         self._free: list[Tab] = []
         self._lock = threading.Lock()
-        self._process = BrowserProcess(program, config, folder)
+        self._process = BrowserProcess(program, options, folder)
         self._devtools = DevTools(self._process.commands, self._process.messages, self._on_event)
         try:
             # At the browser and not at each tab, or workers and popups would go unseen.

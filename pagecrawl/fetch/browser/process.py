@@ -10,8 +10,6 @@ from io import BufferedReader
 from pathlib import Path
 from typing import IO, cast
 
-from pagecrawl.model.config import Config
-
 MAX_HEAP_MB = 1024
 
 _NO_NETWORK = (
@@ -65,11 +63,12 @@ _JANITOR = 'read line; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "
 class BrowserProcess:
     """Its profile is a new folder in `parent_folder`, or else among the temporary files."""
 
-    def __init__(self, program: str, config: Config, parent_folder: str | None) -> None:
+    def __init__(self, program: str, options: list[str], parent_folder: str | None) -> None:
         self._profile = Path(tempfile.mkdtemp(prefix="pagecrawl-", dir=parent_folder)).absolute()
+        command = [program, *options, f"--user-data-dir={self._profile}"]
         with open(self._profile / "stderr", "wb") as stderr:
             self._browser = subprocess.Popen(
-                ["/bin/sh", "-c", _LAUNCH, "sh", program, *_options(config, self._profile)],
+                ["/bin/sh", "-c", _LAUNCH, "sh", *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
@@ -103,13 +102,12 @@ class BrowserProcess:
         shutil.rmtree(self._profile, ignore_errors=True)
 
 
-def _options(config: Config, profile: Path) -> list[str]:
+def browser_options(user_agent: str, loads_assets: bool) -> list[str]:
     return [
         *_NO_NETWORK,
         *_UNATTENDED,
         *_FRUGAL,
-        *(() if config.assets else _NO_ASSETS),
+        *(() if loads_assets else _NO_ASSETS),
         *(("--no-sandbox",) if os.geteuid() == 0 else ()),  # as root it refuses to start with one
-        f"--user-agent={config.user_agent}",
-        f"--user-data-dir={profile}",
+        f"--user-agent={user_agent}",
     ]

@@ -12,12 +12,12 @@ from pagecrawl.fetch.browser import cookies
 from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
 from pagecrawl.fetch.browser.finding import find_browser
-from pagecrawl.fetch.browser.patience import Patience
+from pagecrawl.fetch.browser.process import browser_options
 from pagecrawl.fetch.browser.resources import Load, Resources
 from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.shared import SharedFiles
 from pagecrawl.fetch.browser.tab import MAX_DIALOGS, Tab
-from pagecrawl.fetch.browser.traffic import Traffic
+from pagecrawl.fetch.browser.traffic import Patience, Traffic
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.prose import runs_of_text
 from pagecrawl.model.bodies import pack, unpack
@@ -39,6 +39,7 @@ class Renderer:
 
     def __init__(self, config: Config, load: Load, folder: str | None = None) -> None:
         self._config = config
+        self._options = browser_options(config.user_agent, config.assets)
         self._load = load
         self._folder = folder
         self._shared = SharedFiles()
@@ -139,7 +140,7 @@ class Renderer:
             if not (self._browser and self._browser.is_running):
                 self._close_browser()
                 program = find_browser(self._config.browser)
-                self._browser = Browser(program, self._config, self._folder)
+                self._browser = Browser(program, self._options, self._folder)
             browser = self._browser
             self._users += 1
         try:

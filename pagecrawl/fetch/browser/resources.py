@@ -50,15 +50,12 @@ class Resources:
         if isinstance(result, Failure) or result.status in TRANSIENT_STATUSES:
             if browser_type in DATA_TYPES | {"Script"}:
                 cause = str(result) if isinstance(result, Failure) else f"HTTP {result.status}"
-                self.note_lack(request.url, cause)
+                self.lacks[request.url] = cause
         elif request.method == "GET" and result.status < 400 and browser_type != "Document":
             self.lacks.pop(request.url, None)
             is_code = result.content_type.endswith(("script", "css"))
             self.loaded[request.url] = browser_type in DATA_TYPES and not is_code
         return result
-
-    def note_lack(self, url: str, cause: str) -> None:
-        self.lacks[url] = cause
 
     def end(self) -> None:
         self._pace.end()
@@ -105,8 +102,5 @@ class Resources:
         retries = self._config.retries if request.method in READING_METHODS else 0
         if is_own:
             return retries_for(result, retries)
-        return (
-            0
-            if isinstance(result, Failure) and reason_of(result.kind).transient == "host"
-            else retries
-        )
+        is_down = isinstance(result, Failure) and reason_of(result.kind).transient == "host"
+        return 0 if is_down else retries

@@ -5,9 +5,8 @@ from time import monotonic
 
 from pagecrawl.fetch.browser.devtools import CommandFailed
 from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS
-from pagecrawl.fetch.browser.patience import Patience
 from pagecrawl.fetch.browser.tab import Tab
-from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Traffic
+from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Patience, Traffic
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 
@@ -32,7 +31,7 @@ class Settling:
         self._tab = tab
         self._traffic = traffic
         self._patience = patience
-        self._config = config
+        self._timeout, self._wait_for, self._click = config.timeout, config.wait_for, config.click
         self._deadline = deadline
         self._waiting_for = ""
 
@@ -45,7 +44,7 @@ class Settling:
                 return self._explore()
             except TimeoutError:
                 self.ran_out_of_time = True
-                return f"{self._waiting_for} after {self._config.timeout:g} s (--timeout)"
+                return f"{self._waiting_for} after {self._timeout:g} s (--timeout)"
             except CommandFailed as error:
                 reloads += 1
                 was_reloaded = "navigated" in str(error) or "context" in str(error)
@@ -54,17 +53,14 @@ class Settling:
 
     def _check_selectors(self) -> None:
         self._waiting_for = "a script was still running"
-        for flag, selector in (
-            ("--wait-for", self._config.wait_for),
-            ("--click", self._config.click),
-        ):
+        for flag, selector in (("--wait-for", self._wait_for), ("--click", self._click)):
             if selector and not self._ask("isSelector", selector):
                 raise UsageError(f"{flag}: {selector!r} is not a CSS selector")
 
     def _explore(self) -> str | None:
-        if wanted := self._config.wait_for:
-            self._waiting_for = f"{wanted} (--wait-for) had not appeared"
-            self._ask("appearanceOf", wanted)
+        if self._wait_for:
+            self._waiting_for = f"{self._wait_for} (--wait-for) had not appeared"
+            self._ask("appearanceOf", self._wait_for)
         self._waiting_for = "it was still loading or changing"
         version = self._quiet()
         gathered: object = 0
@@ -75,11 +71,10 @@ class Settling:
                 if (scrolls := scrolls + 1) >= MAX_SCROLLS:
                     return f"it was still growing after {MAX_SCROLLS} scrolls to its end"
                 continue
-            control = self._config.click
-            if not control or not self._ask("click", control):
+            if not self._click or not self._ask("click", self._click):
                 return None
             scrolls = 0
-            self._waiting_for = f"{control} (--click) was still there"
+            self._waiting_for = f"{self._click} (--click) was still there"
             before, version, gathered = (version, gathered), self._quiet(), self._ask("afterClick")
             idle_clicks = idle_clicks + 1 if before == (version, gathered) else 0
             if idle_clicks >= MAX_IDLE_CLICKS:

@@ -39,10 +39,9 @@ class SharedFiles:
             if isinstance(result, Response) and _may_be_shared(result):
                 # Its cookies were for the first page. Set again, they might replace newer ones.
                 headers = tuple(pair for pair in result.headers if pair[0].lower() != "set-cookie")
+                kept = _Kept(result._replace(headers=headers), _varied(request, result))
                 with self._lock:
-                    self._keep(
-                        key, _Kept(result._replace(headers=headers), _varied(request, result))
-                    )
+                    self._keep(key, kept)
             return result
 
     def _take(self, key: Hashable) -> _Kept | None:

@@ -15,15 +15,7 @@ COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can h
 MAX_DIALOGS = 20  # of a page; then each further one ends the script that opened it
 WIDTH, HEIGHT = 1280, 1024  # as pages see it
 PAINTED = 64  # pixels a side; painting them all would be a quarter of the work
-_SCRIPTS = (
-    "activity.js",
-    "leads.js",
-    "rows.js",
-    "exploring.js",
-    "controls.js",
-    "snapshot.js",
-    "interface.js",
-)
+_SCRIPTS = ("activity", "leads", "rows", "exploring", "controls", "snapshot", "interface")
 
 
 class Tab:
@@ -124,5 +116,5 @@ class Tab:
 def _page_script() -> str:
     """The scripts share one scope, which the page cannot see into."""
     folder = files("pagecrawl.fetch.browser") / "scripts"
-    sources = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
+    sources = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     return f"if (window === top) (() => {{\n'use strict';\n{sources}\n}})()"

@@ -1,5 +1,6 @@
 """The requests of one page: which of them are made, and whether the page still waits for one."""
 
+import re
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -8,8 +9,7 @@ from time import monotonic
 
 from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
-from pagecrawl.fetch.browser.pace import PageIsDone
-from pagecrawl.fetch.browser.patience import Patience
+from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS, PageIsDone
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import RenderOrder, Request, Response, Result
@@ -17,11 +17,38 @@ from pagecrawl.model.urls import is_web, origin_of, site_of
 
 MAX_REQUESTS = 2000
 MAX_RELOADS = 2
+MAX_PATIENCE_SECONDS = 15.0
+MAX_LONG_POLLS = 10_000
 
 _CODE_TYPES = frozenset({"Script", "Stylesheet", "Preflight"})
 _ASSET_TYPES = frozenset({"Image", "Font", "Media", "TextTrack", "Manifest"})
+_IDENTIFIER = re.compile(r"(?<=/)[A-Za-z_-]*+\d[\w-]*+(?=/|$)")
 
 _Fetch = Callable[[Request, str, Callable[[], None]], Result]  # as Resources.fetch
+
+
+class Patience:
+    """How long the pages of a worker wait for an unanswered request, once they have their text.
+
+    Slow data and a long poll look alike, so the first of each kind gets the benefit of the doubt.
+    """
+
+    def __init__(self, timeout: float) -> None:
+        self._seconds = min(MAX_PATIENCE_SECONDS, timeout / 2)
+        self._long_polls: set[str] = set()
+
+    def seconds_for(self, url: str) -> float:
+        is_known = _kind_of(url) in self._long_polls
+        return min(LONG_POLL_SECONDS, self._seconds) if is_known else self._seconds
+
+    def ran_out_on(self, url: str) -> None:
+        if len(self._long_polls) >= MAX_LONG_POLLS:
+            self._long_polls.clear()
+        self._long_polls.add(_kind_of(url))
+
+
+def _kind_of(url: str) -> str:
+    return _IDENTIFIER.sub("", url.partition("?")[0])
 
 
 @dataclass(eq=False)
@@ -68,7 +95,7 @@ class Traffic:
         elif self._taken < MAX_REQUESTS:
             self._start(paused, self._resources.fetch)
         else:
-            self._resources.note_lack(url, f"it made over {MAX_REQUESTS:,} requests")
+            self._resources.lacks[url] = f"it made over {MAX_REQUESTS:,} requests"
             refuse(self._devtools, paused)
 
     def wait(self, awaited: Collection[str], patience: Patience | None, until: float) -> None:
