@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from pagecrawl.cli.options import REQUESTS, crawl_options, positional
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.readers import is_readable
 from pagecrawl.content.text import Cleaner
@@ -28,7 +29,7 @@ ARGUMENTS = {
 
 
 def run(args: argparse.Namespace) -> int:
-    cleaner = Cleaner(args.keep, args.drop, args.full_text, comments=args.comments)
+    cleaner = Cleaner(TextOptions(args.keep, args.drop, args.full_text, args.comments))
     with Fetcher(Config.among(args.given)) as fetcher:
         visit = fetcher.fetch(args.url)
     if visit.state != "page":

@@ -46,17 +46,16 @@ def find_references(
         if (href := linkrules.page_link(tag, element)) is not None:
             if href[1:] in anchors and _LINK_TO_ID.fullmatch(href):
                 continue
-            rel = element.get("rel")
-            nofollow = bool(rel and linkrules.is_nofollow(rel))
-            links.append(Link(href, *resolved(href), _text_of(element, tag), tag, True, nofollow))
+            flags = (
+                () if linkrules.TELLING_ATTRIBUTES.isdisjoint(element.keys()) else _flags(element)
+            )
+            links.append(Link(href, *resolved(href), _text_of(element, tag), tag, True, *flags))
         else:
             for href, name in _resources_of(tag, element):
-                links.append(
-                    Link(href, *resolved(href), _text_of(element, tag), name, False, False)
-                )
+                links.append(Link(href, *resolved(href), _text_of(element, tag), name))
     styles = dict.fromkeys(tree.xpath("descendant-or-self::*/@style", smart_strings=False))
     hrefs = (place.href for style in styles for place in css_places(style))
-    return links + [Link(href, *resolved(href), "", "style", False, False) for href in hrefs]
+    return links + [Link(href, *resolved(href), "", "style") for href in hrefs]
 
 
 def header_references(url: str, response: Response) -> Iterator[Link]:
@@ -65,10 +64,10 @@ def header_references(url: str, response: Response) -> Iterator[Link]:
         sequence = linkrules.sequence_links(value)
         for href, rel in linkrules.LINK_IN_HEADER.findall(value):
             if name := "link" if href in sequence else _relation_named(rel):
-                yield Link(href, redirect_target(url, href), "", "", name, href in sequence, False)
+                yield Link(href, redirect_target(url, href), "", "", name, href in sequence)
     for value in response.header_values("refresh"):
         if moved := linkrules.refresh_target(value):
-            yield Link(moved, redirect_target(url, moved), "", "", "refresh", True, False)
+            yield Link(moved, redirect_target(url, moved), "", "", "refresh", True)
 
 
 def text_references(texts: Iterable[str]) -> Iterator[Link]:
@@ -76,18 +75,7 @@ def text_references(texts: Iterable[str]) -> Iterator[Link]:
     for text in texts:
         for href in linkrules.urls_in_text(text):
             if url := resolve(None, href):
-                yield Link(href, canonical(url), "", "", "text", True, False)
-
-
-def find_actions(tree: HtmlElement, url: str, encoding: str) -> Iterator[tuple[str, bool]]:
-    """Each link that acts and does not just lead somewhere: its URL, and whether it asks first."""
-    base = base_url(tree, url)
-    for link in tree.iter("a", "area"):
-        if not linkrules.TELLING_ATTRIBUTES.isdisjoint(link.keys()):
-            asks = linkrules.asks_to_confirm(link)
-            href = link.get("href") if asks or linkrules.sends_other_method(link) else None
-            if href is not None and (target := resolve(base, href, encoding)):
-                yield canonical(target), asks
+                yield Link(href, canonical(url), "", "", "text", True)
 
 
 def find_anchors(tree: HtmlElement) -> set[str]:
@@ -96,6 +84,12 @@ def find_anchors(tree: HtmlElement) -> set[str]:
     ids = tree.xpath("descendant-or-self::*/@id", smart_strings=False)
     names = tree.xpath("descendant::a/@name", smart_strings=False)
     return {*ids, *names} - {""}
+
+
+def _flags(link: HtmlElement) -> tuple[bool, int]:
+    """Its `nofollow` and its `action`."""
+    action = 2 if linkrules.asks_to_confirm(link) else int(linkrules.sends_other_method(link))
+    return linkrules.is_nofollow(link.get("rel", "")), action
 
 
 def _text_of(element: HtmlElement, tag: str) -> str:

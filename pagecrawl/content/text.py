@@ -21,22 +21,14 @@ class PageText(NamedTuple):
 
 @dataclass(frozen=True)
 class Cleaner:
-    """`keep` and `drop` are CSS selectors; `boilerplate` is what repeats at each origin."""
+    """`boilerplate` is what repeats at each origin."""
 
-    keep: Sequence[str] = ()
-    drop: Sequence[str] = ()
-    full_text: bool = False
+    options: TextOptions = field(default_factory=TextOptions)
     boilerplate: Mapping[str, Boilerplate] = field(default_factory=dict)
-    comments: bool = False
-    link_urls: bool = True
 
     def __post_init__(self) -> None:
-        for selector in (*self.keep, *self.drop):
+        for selector in (*self.options.keep, *self.options.drop):
             css_to_xpath(selector)
-
-    @property
-    def finds_content(self) -> bool:
-        return self._options.finds_content
 
     def read(self, page: Page) -> PageText:
         title, lang, kept = page.title, page.lang, self.kept_lines(page.url, self.lines(page))
@@ -44,7 +36,7 @@ class Cleaner:
         return PageText(title, lang, headings, text_of(kept))
 
     def lines(self, page: Page) -> list[Line]:
-        return page.document.lines(self._options)
+        return page.document.lines(self.options)
 
     def kept_lines(self, url: str, lines: Sequence[Line]) -> list[Line]:
         """The content of the page at `url`, less its site's template."""
@@ -54,16 +46,11 @@ class Cleaner:
 
     def markdown(self, page: Page) -> str:
         template = self._template(page.url)
-        return page.document.markdown(self._options, template.spares if template else None)
+        return page.document.markdown(self.options, template.spares if template else None)
 
     def sample(self, page: Page) -> Sample:
         """What `boilerplate.learn` needs to know of a page."""
         return sample_of(page.title, self.lines(page))
 
-    @property
-    def _options(self) -> TextOptions:
-        keep, drop = tuple(self.keep), tuple(self.drop)
-        return TextOptions(keep, drop, self.full_text, self.comments, self.link_urls)
-
     def _template(self, url: str) -> Boilerplate | None:
-        return self.boilerplate.get(origin_of(url)) if self.finds_content else None
+        return self.boilerplate.get(origin_of(url)) if self.options.finds_content else None

@@ -9,8 +9,7 @@ import lxml.html
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
-from pagecrawl.content.attributes import without_excess_attributes
-from pagecrawl.content.nesting import flatten, without_document_end
+from pagecrawl.content.repairs import flatten, without_document_end, without_excess_attributes
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.linkrules import effective_base
 from pagecrawl.html.respelling import for_lxml

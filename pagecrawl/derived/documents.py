@@ -109,7 +109,7 @@ class Documents:
     def _remove(self, documents: list[int]) -> None:
         rows = [(document,) for document in documents]
         self._db.executemany("DELETE FROM derived_documents WHERE id = ?", rows)
-        for table in ("texts", "lines", "facts", "references", "anchors", "actions"):
+        for table in ("texts", "lines", "facts", "references", "anchors"):
             self._db.executemany(f"DELETE FROM derived_{table} WHERE document = ?", rows)
 
     def _url_id(self, url: str) -> int:

@@ -39,17 +39,15 @@ class LinkIndex:
         # A dead seed or sitemap entry counts though no page links to it. So does any failure that
         # the crawl met on a page, whatever named it there.
         self._other_referrers: dict[str, str | None] = dict(listings.sitemap_entries(reader))
-        seeds = [(seed, None) for seed in reader.run.seeds]
-        for url, referrer in [*seeds, *listings.failures_found_on_pages(reader)]:
-            if url not in self._ids:
-                self._other_referrers.setdefault(url, referrer)
+        self.add_references((seed, None) for seed in reader.run.seeds)
+        self.add_references(listings.failures_found_on_pages(reader))
 
     def targets(self) -> list[str]:
         """The distinct URLs that are linked, in order."""
         return sorted(self._ids.keys() | self._other_referrers.keys())
 
-    def add_references(self, references: Iterable[tuple[str, str]]) -> None:
-        """URLs that no stored document names, each with the file that does."""
+    def add_references(self, references: Iterable[tuple[str, str | None]]) -> None:
+        """URLs that no stored document names, each with the file that does, if any."""
         for url, source in references:
             if url not in self._ids:
                 self._other_referrers.setdefault(url, source)
@@ -64,15 +62,11 @@ class LinkIndex:
 
     def marked_as_actions(self) -> set[str]:
         """The URLs that any link asks about first, or that all links send another method to."""
-        marked = self.db.execute(
-            "SELECT url, max(asks), count(*) FROM derived_pages"
-            " JOIN derived_actions USING (document) GROUP BY url"
-        ).fetchall()
-        query = f"SELECT target, sum(count) FROM {_REFERENCES} GROUP BY target"
-        links = dict(self.db.execute(query)) if marked else {}
-        return {
-            url for url, asks, count in marked if asks or count >= links.get(self._id_of(url), 0)
-        }
+        query = (
+            f"SELECT url FROM derived_urls WHERE id IN (SELECT target FROM {_REFERENCES}"
+            " GROUP BY target HAVING max(action) = 2 OR min(action) = 1)"
+        )
+        return {url for (url,) in self.db.execute(query)}
 
     def doubtful_anchors(self, target: str) -> list[str]:
         """The anchors that links want at a URL, less those plainly found in its own page."""

@@ -74,12 +74,10 @@ def _parse(copies: list[Page], rules: LinkRules, stages: Sequence[Stage]) -> lis
 
 def _links(page: Page, rules: LinkRules) -> Rows:
     anchors = references.find_anchors(page.tree)
-    actions = list(references.find_actions(page.tree, page.url, page.document.encoding))
-    if rules.strip_param:
-        strip = urls.parameter_stripper(rules.strip_param)
-        actions = [(strip(url), asks) for url, asks in actions]
-    links = references_of(page, anchors, rules)
-    return {"references": links, "anchors": list(zip(sorted(anchors))), "actions": actions}
+    return {
+        "references": references_of(page, anchors, rules),
+        "anchors": list(zip(sorted(anchors))),
+    }
 
 
 def _with_route(link: Link, source: str) -> Link:
@@ -90,16 +88,14 @@ def _with_route(link: Link, source: str) -> Link:
     return link._replace(url=urls.page_url(f"{link.url}#{link.fragment}"))
 
 
-def _wanted(
-    links: list[Link], url: str, anchors: set[str]
-) -> Iterator[tuple[str, str, str, str, int, int, int]]:
-    for href, target, fragment, text, tag, navigates, nofollow in links:
+def _wanted(links: list[Link], url: str, anchors: set[str]) -> Iterator[tuple[str | int, ...]]:
+    for href, target, fragment, text, tag, navigates, nofollow, action in links:
         if target is None:
-            yield href[:MAX_SHOWN_HREF], "", text, tag, int(navigates), int(nofollow), 0
+            yield href[:MAX_SHOWN_HREF], "", text, tag, action, int(navigates), int(nofollow), 0
         elif not target.startswith(_SELF_CONTAINED):
             anchor = references.anchor_of(fragment) if fragment and navigates else ""
             if target != url or (anchor and anchors.isdisjoint(references.spellings(anchor))):
-                yield target, anchor, text, tag, int(navigates), int(nofollow), 1
+                yield target, anchor, text, tag, action, int(navigates), int(nofollow), 1
 
 
 def _prose(page: Page) -> list[str]:

@@ -19,7 +19,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)  # the tables name each by its place
 # Raise a stage's number with any change to its tables, or to what parsing.py puts in them.
 # Installing the PDF reader makes documents readable that were not.
 VERSIONS: dict[Stage, str] = {
-    "links": f"8{'+pdf' if reads_pdf() else ''}",
+    "links": f"9{'+pdf' if reads_pdf() else ''}",
     "text": f"3.{RULES_VERSION}",
     "facts": f"1.{RULES_VERSION}",
 }
@@ -52,6 +52,7 @@ _LINK_TABLES = (
         anchor    TEXT NOT NULL,
         text      TEXT NOT NULL,
         tag       TEXT NOT NULL,
+        action    INTEGER NOT NULL,  -- as in Link
         navigates INTEGER NOT NULL,
         nofollow  INTEGER NOT NULL,
         valid     INTEGER NOT NULL,
@@ -63,13 +64,6 @@ _LINK_TABLES = (
         name     TEXT NOT NULL,
         PRIMARY KEY (document, name)
     ) WITHOUT ROWID""",
-    # A row for each link that would send another method than GET, or ask "Are you sure?".
-    """TABLE {}.derived_actions (
-        document INTEGER NOT NULL,
-        url      TEXT NOT NULL,
-        asks     INTEGER NOT NULL
-    )""",
-    "INDEX {}.derived_actions_by_document ON derived_actions (document)",
     # The documents of the run that was read last, by the id of their URL.
     """TABLE {}.derived_pages (
         id          INTEGER PRIMARY KEY,

@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from pagecrawl.content.boilerplate import MIN_PAGES, Sample, learn
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.model.urls import origin_of
@@ -26,13 +27,16 @@ def site_cleaner(
     reader: CrawlReader, cleaner: Cleaner, processes: int | None = None, progress: bool = False
 ) -> Cleaner:
     """The Cleaner, with the templates of the run's sites. The same pages always give the same."""
-    if not cleaner.finds_content:
+    if not cleaner.options.finds_content:
         return cleaner
     urls = sampled_urls(reader, reader.run.id)
     pages = (Page(reader.with_body(visit)) for url in urls if (visit := reader.visit(url)))
     # The sample of one site is read before a Pool could start.
     processes = processes if len(urls) > 2 * MOST_PAGES_A_SITE else 0
-    read, label = partial(_sample, Cleaner(drop=cleaner.drop)), "Sampling" if progress else None
+    read, label = (
+        partial(_sample, Cleaner(TextOptions(drop=cleaner.options.drop))),
+        "Sampling" if progress else None,
+    )
     samples = map_on_pool(read, pages, processes=processes, progress=label, total=len(urls))
     return with_templates(cleaner, samples)
 

@@ -232,8 +232,9 @@ class Link(NamedTuple):
     fragment: str
     text: str
     tag: str
-    navigates: bool  # leads to another page, unlike an image, a script or a style sheet
-    nofollow: bool
+    navigates: bool = False  # leads to another page, unlike an image, a script or a style sheet
+    nofollow: bool = False
+    action: int = 0  # a click sends another method than GET (1), or asks "Are you sure?" (2)
 
 
 class Visit(NamedTuple):

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pagecrawl.content.boilerplate import Sample, sample_of
 from pagecrawl.content.lines import digest_of, unpack_lines
@@ -12,6 +12,7 @@ from pagecrawl.derived.documents import packed_lines
 from pagecrawl.derived.templates import sampled_urls, with_templates
 from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.urls import origin_of
+from pagecrawl.pools.passes import size_of
 from pagecrawl.search.entries import remove_entries
 from pagecrawl.search.places import Text
 from pagecrawl.search.tables import BYTES_A_WORD, Shown, Words, packed
@@ -35,17 +36,6 @@ class Unindexed(NamedTuple):
     lines: bytes  # packed
 
 
-class Analysis(NamedTuple):
-    page: int
-    document: int
-    digest: bytes  # the same for equal pages
-    language: str
-    length: int  # in words
-    sections: int
-    words: bytes  # packed
-    shown: bytes  # packed
-
-
 def update_pages(workspace: Workspace) -> None:
     db = workspace.db
     [(pages,)] = db.execute("SELECT count(*) FROM derived_pages")
@@ -65,11 +55,11 @@ def update_pages(workspace: Workspace) -> None:
         analyse = partial(_analyse, with_templates(Cleaner(), _samples(workspace)))
         loaded = (_load(db, page) for (page,) in missing)
         analyses = workspace.map("Finding words", analyse, loaded, len(missing))
-        workspace.write(partial(_add, db, pages), analyses, lambda each: BYTES_A_WORD * each.length)
+        workspace.write(partial(_add, db, pages), analyses, size_of)
 
 
-def _analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
-    """This part runs on the Pool."""
+def _analyse(cleaner: Cleaner, page: Unindexed) -> tuple[Any, ...]:
+    """Its rows of search_documents and search_texts, in one. This part runs on the Pool."""
     texts: list[str] = []
     tokens: list[str] = []
     # By its first word's place, so that a section without words gives way.
@@ -94,7 +84,7 @@ def _analyse(cleaner: Cleaner, page: Unindexed) -> Analysis:
     digest = digest_of(shown.text.strip())
     digest = digest + page.title.encode() if digest else page.fingerprint.encode()
     columns = digest, language, len(tokens), len(sections)
-    return Analysis(page.page, page.document, *columns, packed(words), packed(shown))
+    return page.page, page.document, *columns, packed(words), packed(shown)
 
 
 @lru_cache(maxsize=2**16)
@@ -131,7 +121,7 @@ def _remove(db: sqlite3.Connection, pages: list[tuple[int, int]]) -> None:
         db.executemany(f"DELETE FROM {table} WHERE id = ?", [(page,) for page, _ in pages])
 
 
-def _add(db: sqlite3.Connection, read_among: int, analyses: list[Analysis]) -> None:
+def _add(db: sqlite3.Connection, read_among: int, analyses: list[tuple[Any, ...]]) -> None:
     for page, document, *facts, words, shown in analyses:
         row = page, document, read_among, *facts
         db.execute("INSERT INTO search_documents VALUES (?,?,?,?,?,?,?)", row)

@@ -6,11 +6,10 @@ With these rows, a search can compare them all. They are stored in parts, one fo
 
 import sqlite3
 import struct
-import sys
-from array import array
 from collections import Counter
 from collections.abc import Iterable
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ _MASK = bytes([0, *[0xFF] * 255])
 class Segment(NamedTuple):
     id: int
     language: str
-    pages: "array[int]"
+    pages: tuple[int, ...]
     priors: bytes
 
 
@@ -43,7 +42,7 @@ class Postings:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._segments = read_segments(db)
-        self.pages = sum((each.pages for each in self._segments), array("I"))
+        self.pages = list(chain.from_iterable(each.pages for each in self._segments))
         self.priors = b"".join(each.priors for each in self._segments)
         self.languages: Counter[str] = Counter()  # how many pages are in each
         for segment in self._segments:
@@ -75,13 +74,10 @@ class Postings:
 
 
 def read_segments(db: sqlite3.Connection) -> list[Segment]:
-    segments = []
-    for number, language, stored, priors in db.execute("SELECT * FROM search_segments"):
-        pages = array("I", stored)
-        if sys.byteorder == "big":
-            pages.byteswap()
-        segments.append(Segment(number, language, pages, priors))
-    return segments
+    return [
+        Segment(number, language, struct.unpack(f"<{len(priors)}I", pages), priors)
+        for number, language, pages, priors in db.execute("SELECT * FROM search_segments")
+    ]
 
 
 def masked(row: bytes, mask: bytes) -> bytes:

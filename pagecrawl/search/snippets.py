@@ -11,6 +11,8 @@ WORDS = 32
 WORDS_BEFORE = 8
 MAX_LENGTH = 400
 
+Highlights = tuple[tuple[int, int], ...]  # start and end offsets, in order and apart
+
 
 class Match(NamedTuple):
     """Words of a page's text, by their numbers from 0, that match a term or a keyword."""
@@ -21,15 +23,12 @@ class Match(NamedTuple):
     what: int  # the same for matches of the same thing
 
 
-class Snippet(NamedTuple):
-    text: str
-    highlights: tuple[tuple[int, int], ...]  # start and end offsets, in order and apart
-
-
-def make_snippet(text: str, matches: Sequence[Match], section: range, offset: int) -> Snippet:
+def make_snippet(
+    text: str, matches: Sequence[Match], section: range, offset: int
+) -> tuple[str, Highlights]:
     """`matches` are in order. `section` has the numbers of the words that start at `offset`."""
     if not section:
-        return Snippet(text[:MAX_LENGTH], ())
+        return text[:MAX_LENGTH], ()
     match = _best_place([each for each in matches if each.first in section]) or section.start
     first = max(section.start, match - WORDS_BEFORE)
     words = min(WORDS, section.stop - first)
@@ -49,7 +48,7 @@ def make_snippet(text: str, matches: Sequence[Match], section: range, offset: in
         if 0 <= each.first - first < words
         and start <= (low := tokens[each.first - first].start()) < end
     ]
-    return Snippet(passage + (" …" if end < len(text) else ""), _merged(ranges))
+    return passage + (" …" if end < len(text) else ""), _merged(ranges)
 
 
 def _best_place(matches: list[Match]) -> int | None:
@@ -63,7 +62,7 @@ def _best_place(matches: list[Match]) -> int | None:
     return places[max(range(len(places)), key=weight)] if places else None
 
 
-def _merged(ranges: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+def _merged(ranges: list[tuple[int, int]]) -> Highlights:
     merged: list[tuple[int, int]] = []
     for start, end in sorted(ranges):
         if merged and start <= merged[-1][1]:

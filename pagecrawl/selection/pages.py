@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from operator import attrgetter
 from typing import TypeVar
 
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.content.tree import without_cycle_collection
@@ -100,13 +101,8 @@ class ExportedPages:
     @cached_property
     def cleaner(self) -> Cleaner:
         options = self.options
-        cleaner = Cleaner(
-            options.keep,
-            options.drop,
-            options.full_text,
-            comments=options.comments,
-            link_urls=not options.no_link_urls,
-        )
+        text = options.keep, options.drop, options.full_text, options.comments
+        cleaner = Cleaner(TextOptions(*text, link_urls=not options.no_link_urls))
         return site_cleaner(self.reader, cleaner, self.selection.processes, progress=True)
 
     @cached_property

@@ -1,6 +1,6 @@
 import pytest
 
-from pagecrawl.content.attributes import MAX_ATTRIBUTES, may_have_a_huge_tag
+from pagecrawl.content.repairs import MAX_ATTRIBUTES, may_have_a_huge_tag
 from pagecrawl.content.tree import parse_html
 
 VALUES = ["", "=1", '=">"', "='>'", "='x\">'", '= "x\'>"', "=" + " " * 40 + "'>'"]

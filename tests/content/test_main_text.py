@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.page import Page
 from pagecrawl.content.text import Cleaner
 from pagecrawl.model.bodies import pack
@@ -95,22 +96,22 @@ def test_plain_text_is_its_own_text():
     ("options", "text"),
     [
         ({"full_text": True}, "menu\na b\nc"),
-        ({"full_text": True, "drop": ["main"]}, "menu"),
-        ({"drop": ["i", ".c"]}, "a"),
-        ({"keep": [".c", "nav"]}, "menu\nc"),
-        ({"keep": ["main", "p"]}, "a b\nc"),
-        ({"keep": ["p"], "drop": ["main"]}, ""),
-        ({"keep": ["table"]}, ""),
+        ({"full_text": True, "drop": ("main",)}, "menu"),
+        ({"drop": ("i", ".c")}, "a"),
+        ({"keep": (".c", "nav")}, "menu\nc"),
+        ({"keep": ("main", "p")}, "a b\nc"),
+        ({"keep": ("p",), "drop": ("main",)}, ""),
+        ({"keep": ("table",)}, ""),
     ],
 )
 def test_keep_drop_and_full_text(options, text):
     page = page_of("<nav>menu</nav><main><p>a <i>b</i><p class=c>c</main><script>x</script>")
-    assert Cleaner(**options).read(page).text == text
+    assert Cleaner(TextOptions(**options)).read(page).text == text
 
 
 def test_a_bad_selector_is_named():
     with pytest.raises(UsageError, match=r"'p\['"):
-        Cleaner(drop=["p["])
+        Cleaner(TextOptions(drop=("p[",)))
 
 
 @LOOKS
@@ -123,7 +124,11 @@ def test_what_surrounds_an_article_goes(top):
         "<div class=site-footer><p>Copyright The Gazette</div>"
     )
     assert page.text.split("\n") == ["Flood", *STORY]
-    assert Cleaner(comments=True).read(page).text.split("\n") == ["Flood", *STORY, *REMARKS]
+    assert Cleaner(TextOptions(comments=True)).read(page).text.split("\n") == [
+        "Flood",
+        *STORY,
+        *REMARKS,
+    ]
 
 
 @LOOKS
@@ -185,7 +190,10 @@ ODDITIES = [
 @given(st.lists(st.sampled_from(ODDITIES), min_size=5, max_size=30).map("".join))
 def test_any_markup_can_be_read(source):
     page = page_of(source)
-    for cleaner in (Cleaner(comments=True), Cleaner(keep=["a", "td", "li"], drop=["label"])):
+    for cleaner in (
+        Cleaner(TextOptions(comments=True)),
+        Cleaner(TextOptions(keep=("a", "td", "li"), drop=("label",))),
+    ):
         text, markdown = cleaner.read(page).text, cleaner.markdown(page)
         assert text.count("ferry") <= markdown.count("ferry")
 

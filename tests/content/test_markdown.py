@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.text import Cleaner
 from tests.content.pages import ORIGIN, cells_of, page_of, rendered, squeezed
 from tests.properties import seeded
@@ -212,7 +213,7 @@ def markup(tags):
 @given(markup(INLINE) | markup(INLINE + BLOCK))
 def test_any_page_renders_to_its_own_text_and_no_other_markup(source):
     page = page_of(source)
-    tree = rendered(Cleaner(full_text=True).markdown(page))
+    tree = rendered(Cleaner(TextOptions(full_text=True)).markdown(page))
     assert squeezed(tree.text_content()).replace("•", "") == squeezed(page.tree.text_content())
     tags = {each.tag for each in page.tree.iter()}
     allowed = tags.union({"p"}, *(CAN_MAKE.get(tag, ()) for tag in tags))

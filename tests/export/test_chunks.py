@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagecrawl.content.lines import TextOptions
 from pagecrawl.content.text import Cleaner
 from pagecrawl.export.chunks import chunk_rows, split
 from tests.content.pages import MARKDOWN, cells_of, page_of, rendered
@@ -71,7 +72,7 @@ def test_a_section_with_no_anchor_has_that_of_the_one_around_it():
 
 def test_links_as_their_text():
     page = page_of("<p>See <a href=/x>the <b>map</b></a> <img src=a.png alt=here>.")
-    [row] = chunk_rows(100, (), Cleaner(link_urls=False), page)
+    [row] = chunk_rows(100, (), Cleaner(TextOptions(link_urls=False)), page)
     assert row["text"] == "See the **map** here."
 
 

@@ -169,7 +169,7 @@ def test_references_of_every_kind():
     assert [link.href for link in found if not link.navigates] == (
         ["/s", "/j", "/a.png", "/b,c", "/d", "/e", "/v", "/w"]
     )
-    assert [link for link in found if link.navigates] == [
+    assert [link[:7] for link in found if link.navigates] == [
         ("/p#x y", SITE + "/p", "x%20y", "One two", "a", True, True),
         ("/p", SITE + "/p", "", "Logo", "a", True, False),
         ("http://", None, "", "bad", "a", True, False),

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import AnyStr, Literal, NamedTuple
 
-from pagecrawl.content.images import SRCSET_CANDIDATE
 from pagecrawl.html.linkrules import refresh_target
 
 Role = Literal[
@@ -15,6 +14,8 @@ Role = Literal[
     "mention",  # in a script's text; an asset if it is on the document's own host
 ]
 
+# A candidate's URL may hold commas, but does not end in one; its descriptors run to the next.
+SRCSET_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(,+|(?:[^,(]+|\([^)]*\)?|)++)", re.A)
 _JSON_SOURCE = re.compile(r'"src"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
 _ENCLOSED = re.compile(r"[\t\n\f\r ]*(.*[^\t\n\f\r ])?", re.S)
 

@@ -14,12 +14,7 @@ from pagecrawl.content.facts.datelines import has_dateline, local_date, shown_da
 from pagecrawl.content.facts.headlines import find_headline
 from pagecrawl.content.facts.items import product_items
 from pagecrawl.content.facts.prices import Price, has_money, shown_price
-from pagecrawl.content.facts.products import (
-    can_be_bought,
-    own_nodes,
-    shown_product,
-    stated_product,
-)
+from pagecrawl.content.facts.products import can_be_bought, own_nodes, shown_product, stated_product
 from pagecrawl.content.facts.view import View, is_within, width
 from pagecrawl.content.metadata import Markup
 

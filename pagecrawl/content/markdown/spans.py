@@ -11,9 +11,9 @@ from typing import Literal
 from lxml import etree
 from lxml.html import HtmlElement
 
+from pagecrawl.content.assets.places import SRCSET_CANDIDATE
 from pagecrawl.content.blocks import Block, Part, without_break_hints
 from pagecrawl.content.editing import FORMULA, LINE_BREAK, SIGN
-from pagecrawl.content.images import image_source
 from pagecrawl.content.markdown.escaping import destination, escape, formula
 from pagecrawl.content.tree import resolver
 from pagecrawl.content.visible.inline import STRUCK_TAGS
@@ -31,6 +31,9 @@ _STYLE_OF_TAG: dict[object, int] = {
 _STYLING_TAGS = frozenset({*_STYLE_OF_TAG, "a", "sup", "sub"})
 _AROUND_BLOCKS = frozenset({"a", *STRUCK_TAGS})
 _LINKED_SCHEMES = ("http:", "https:", "mailto:", "ftp:", "tel:")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-orig-src")
+_LAZY_SETS = ("data-srcset", "data-lazy-srcset")
+_SIZE = re.compile(r"\d{1,6}(?:\.\d+)?")
 
 Kind = Literal["text", "code", "markup"]
 # What opens and what closes each link, superscript or subscript, outermost first.
@@ -99,7 +102,7 @@ class SpanReader:
         alt = escape(" ".join(element.get("alt", "").split()))
         if not self._link_urls:
             return alt
-        return f"![{alt}]({url})" if (url := self._url(image_source(element))) else ""
+        return f"![{alt}]({url})" if (url := self._url(_image_source(element))) else ""
 
     def _url(self, href: str | None) -> str | None:
         if href is None or not self._link_urls:
@@ -136,3 +139,24 @@ def _between(left: Span, right: Span, gap: str, is_loose: bool) -> Span:
     while wrappers != others[: len(wrappers)]:
         wrappers = wrappers[:-1]
     return "text", gap, 0, wrappers
+
+
+def _image_source(image: HtmlElement) -> str | None:
+    """As written. None for a tracking pixel, and for an image that is only a placeholder."""
+    picture = next(image.iterancestors("picture"), None)
+    sources = [] if picture is None else list(picture.iter("source"))
+    candidates = [
+        *(image.get(name, "") for name in _LAZY_SOURCES),
+        *(_largest(image.get(name, "")) for name in _LAZY_SETS),
+        "" if {image.get("width"), image.get("height")} <= {"0", "1"} else image.get("src", ""),
+        _largest(image.get("srcset", "")),
+        *(_largest(each.get("data-srcset") or each.get("srcset", "")) for each in sources[:3]),
+    ]
+    return next((url for url in map(str.strip, candidates) if url and url[:5] != "data:"), None)
+
+
+def _largest(srcset: str) -> str:
+    def size(candidate: tuple[str, str]) -> float:
+        return float(match[0]) if (match := _SIZE.search(candidate[1])) else 1
+
+    return str(max(SRCSET_CANDIDATE.findall(srcset), key=size, default=("", ""))[0])

@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pagecrawl.content.dates import iso_date
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
+from pagecrawl.content.locales import Place
 from pagecrawl.content.markdown.escaping import escape, escape_line_starts
 from pagecrawl.content.readers import reads_pdf
 from pagecrawl.content.tree import resolver
@@ -27,7 +29,7 @@ _BROKEN_WORD = re.compile("[\x02\ufffe\xad](?:\r?\n)?")  # PDFium's hyphen at th
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _ITEM_START = re.compile(r"(?:[•◦▪–*-]|\d{1,3}[.)]) ")
-_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)(Z|[-+]\d\d)?'?(\d\d)?)?")
+_DATE = re.compile(r"(?:D:)?(\d{8})(\d{6}(?:Z|[-+]\d\d(?:\d\d)?)?)?")
 
 
 class _Reading(NamedTuple):
@@ -60,7 +62,7 @@ class PdfDocument(Document):
     def references(self, anchors: Container[str] = ()) -> list[Link]:
         resolved = resolver(self.url, "utf-8", canonical)
         hrefs = (_tidy(href) for page in self._reading.pages for href in page["links"])
-        return [Link(href, *resolved(href), "", "a", True, False) for href in hrefs]
+        return [Link(href, *resolved(href), "", "a", True) for href in hrefs]
 
     def declared(self) -> Metadata:
         metadata = super().declared()
@@ -135,8 +137,6 @@ def _tidy(text: str) -> str:
 
 
 def _iso_date(text: str) -> str | None:
-    if not (match := _DATE.match(text)):
-        return None
-    year, month, day, hour, minute, second, zone, zone_minutes = match.groups()
-    offset = "" if not zone else "+00:00" if zone == "Z" else f"{zone}:{zone_minutes or '00'}"
-    return f"{year}-{month}-{day}" + (f"T{hour}:{minute}:{second}{offset}" if hour else "")
+    """Of D:20240102030405+01'00', in which all after the day may be missing."""
+    match = _DATE.match(text.replace("'", ""))
+    return match and iso_date("T".join(filter(None, match.groups())), Place())

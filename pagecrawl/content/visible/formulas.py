@@ -4,14 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
-from pagecrawl.content.editing import (
-    FORMULA,
-    all_text,
-    become,
-    discard,
-    new_element,
-    storable,
-)
+from pagecrawl.content.editing import FORMULA, all_text, become, discard, new_element, storable
 
 CLASSES = r"katex(?:-display)?|MathJax\w*|mwe-math-element|math|arithmatex"
 MAX_DEPTH = 40

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
+from pagecrawl.content.assets.places import SRCSET_CANDIDATE
 from pagecrawl.content.blocks import whole_text
-from pagecrawl.content.images import SRCSET_CANDIDATE
 from pagecrawl.content.selectors import checked_xpath, compiled, css_to_xpath
 from pagecrawl.content.tables import Slot, grid_of
 from pagecrawl.model.errors import UsageError
