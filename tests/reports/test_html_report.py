@@ -155,7 +155,7 @@ def test_a_page_that_may_not_be_whole_is_named(messy):
 
 def test_another_format_is_refused(capsys):
     assert main(["report", "site.crawl", "-o", "report.pdf"]) == 2
-    assert capsys.readouterr().err.endswith("a report is HTML; end the name in .html\n")
+    assert capsys.readouterr().err.endswith("end the name in one of .html .htm\n")
 
 
 def test_changes_since_the_run_before(site):
