@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
-from pagecrawl.content.slips import mended
+from pagecrawl.content.jsonrepair import mended
 
 MAX_DEPTH = 60
 

@@ -12,7 +12,7 @@ from pagecrawl.model.errors import UsageError
 from pagecrawl.search.candidates import Matches
 from pagecrawl.search.index import current_index
 from pagecrawl.search.lookup import Lookup
-from pagecrawl.search.places import Places
+from pagecrawl.search.positions import Places
 from pagecrawl.search.query import parse_query
 from pagecrawl.search.ranking import Candidate, Score, Scorer
 from pagecrawl.search.snippets import Match, make_snippet

@@ -10,7 +10,7 @@ from pagecrawl.search import tables
 from pagecrawl.search.entries import add_unranked_entries, update_entries
 from pagecrawl.search.pages import update_pages
 from pagecrawl.search.segments import update_segments
-from pagecrawl.search.slips import update_spellings
+from pagecrawl.search.spelling import update_spellings
 from pagecrawl.store.reader import CrawlReader
 
 

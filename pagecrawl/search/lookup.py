@@ -4,11 +4,11 @@ import math
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from pagecrawl.search.places import Pattern
+from pagecrawl.search.positions import Pattern
 from pagecrawl.search.postings import Found, Postings
 from pagecrawl.search.query import Term
 from pagecrawl.search.ranking import Keyword
-from pagecrawl.search.slips import neighbours
+from pagecrawl.search.spelling import neighbours
 from pagecrawl.words.languages import function_words, is_grammar
 from pagecrawl.words.tokens import camel_parts, fold, is_ideograph, is_unspaced
 

@@ -14,7 +14,7 @@ from pagecrawl.derived.workspace import Workspace
 from pagecrawl.model.urls import origin_of
 from pagecrawl.pools.passes import size_of
 from pagecrawl.search.entries import remove_entries
-from pagecrawl.search.places import Text
+from pagecrawl.search.positions import Text
 from pagecrawl.search.tables import BYTES_A_WORD, Shown, Words, packed
 from pagecrawl.words.languages import language_of
 from pagecrawl.words.tokens import camel_parts, fold, tokens_of, words_of

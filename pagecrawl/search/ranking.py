@@ -9,7 +9,7 @@ from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
-from pagecrawl.search.places import Pattern, Places, Text
+from pagecrawl.search.positions import Pattern, Places, Text
 from pagecrawl.search.tables import Lengths, Words
 from pagecrawl.words.tokens import GAP, words_of
 

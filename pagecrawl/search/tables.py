@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagecrawl.derived.schema import drop_all, stored_version
 from pagecrawl.model.bodies import pack, unpack
-from pagecrawl.search.places import Text
+from pagecrawl.search.positions import Text
 from pagecrawl.store.database import transaction
 from pagecrawl.words.languages import STEMMER_VERSION
 
