@@ -118,10 +118,10 @@ class CrawlFile(CrawlReader):
 
     def links(self, all: bool = False, **options: Any) -> list[Row]:
         """A row for each faulty target; with `all`, for each page that links to one."""
-        with LinkCheck(**options).survey(self) as survey:
-            if survey.doubt:
-                log.warning("Faults may have gone unseen: %s.", survey.doubt)
-            return [problem._asdict() for problem in survey.problems(all)]
+        with LinkCheck(**options).report(self) as report:
+            if report.doubt:
+                log.warning("Faults may have gone unseen: %s.", report.doubt)
+            return [problem._asdict() for problem in report.problems(all)]
 
     def audit(self, skip: object = (), **options: Any) -> list[Row]:
         """A row for each finding, errors first."""

@@ -7,7 +7,7 @@ from itertools import groupby
 from pagecrawl.cli.crawlfile import crawl_file, open_crawl_file
 from pagecrawl.cli.linkchecks import CHECK_OPTIONS, ForegroundCheck
 from pagecrawl.export.rows import write_rows
-from pagecrawl.linkcheck import Problem, Survey
+from pagecrawl.linkcheck import LinkReport, Problem
 from pagecrawl.model.options import Option
 from pagecrawl.model.output import open_output
 from pagecrawl.model.terminal import counted, printable, say
@@ -26,21 +26,21 @@ def run(args: argparse.Namespace) -> int:
     with (
         open_crawl_file(args) as reader,
         open_output(args.output) as file,
-        check.survey(reader) as survey,
+        check.report(reader) as report,
     ):
-        problems = survey.problems(args.all)
+        problems = report.problems(args.all)
         if check.format == "table":
             file.writelines(f"{printable(line)}\n".encode() for line in _table(problems, args.all))
         elif check.format == "junit":
-            write_junit(file, "links", _cases(problems, survey))
+            write_junit(file, "links", _cases(problems, report))
         else:
             write_rows(file, check.format, Problem._fields, map(Problem._asdict, problems))
         file.flush()
-    _sum_up(survey)
-    return check.exit_status(survey.has_errors, survey.doubt)
+    _sum_up(report)
+    return check.exit_status(report.has_errors, report.doubt)
 
 
-def _cases(problems: Iterable[Problem], survey: Survey) -> Iterator[Case]:
+def _cases(problems: Iterable[Problem], report: LinkReport) -> Iterator[Case]:
     for problem in problems:
         message = f"{problem.detail}; {problem.place}"
         yield Case(
@@ -49,11 +49,11 @@ def _cases(problems: Iterable[Problem], survey: Survey) -> Iterator[Case]:
             "passed" if problem.kind == "redirect" else "failure",
             message,
         )
-    for reason, count in survey.unchecked.items():
+    for reason, count in report.unchecked.items():
         yield Case("unchecked", reason, "skipped", counted(count, "target"))
-    if survey.doubt:
-        yield Case("incomplete", "the run", "failure", survey.doubt)
-    yield Case("read", counted(survey.targets, "target"))
+    if report.doubt:
+        yield Case("incomplete", "the run", "failure", report.doubt)
+    yield Case("read", counted(report.targets, "target"))
 
 
 def _table(problems: Iterable[Problem], every_source: bool) -> Iterator[str]:
@@ -69,14 +69,14 @@ def _source_of(problem: Problem, every_source: bool) -> str:
     return problem.place.replace(", the first in", " in", 1) if every_source else problem.place
 
 
-def _sum_up(survey: Survey) -> None:
-    found = ", ".join(f"{count:,} {kind}" for kind, count in survey.counts.items() if count)
-    say(f"{counted(survey.targets, 'target')}: {found or 'no problem found'}.")
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in survey.unchecked.items())
-    say(f"{sum(survey.unchecked.values()):,} unchecked" + (f": {reasons}." if reasons else "."))
-    if survey.checkable:
+def _sum_up(report: LinkReport) -> None:
+    found = ", ".join(f"{count:,} {kind}" for kind, count in report.counts.items() if count)
+    say(f"{counted(report.targets, 'target')}: {found or 'no problem found'}.")
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in report.unchecked.items())
+    say(f"{sum(report.unchecked.values()):,} unchecked" + (f": {reasons}." if reasons else "."))
+    if report.checkable:
         say("--check asks for the images, scripts, downloads and pages that the crawl left out.")
-    if "action" in survey.unchecked:
+    if "action" in report.unchecked:
         say("Links that might change something on the site are checked only with --follow-actions.")
-    if "off-site" in survey.unchecked:
+    if "off-site" in report.unchecked:
         say("--external asks other hosts too.")

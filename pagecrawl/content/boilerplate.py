@@ -36,7 +36,7 @@ class Boilerplate(NamedTuple):
     common: frozenset[int]
     constant: frozenset[int]  # a part of `common`
 
-    def spares(self, lines: Sequence[Line]) -> list[bool]:
+    def keeps(self, lines: Sequence[Line]) -> list[bool]:
         """For each line of a page, whether it is content and no part of the template."""
         repeated = {index for index, line in enumerate(lines) if line.mark in self.common}
         constant = {index for index in repeated if lines[index].mark in self.constant}

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|\.)?"
@@ -45,7 +45,7 @@ class Found(NamedTuple):
     iso: str
 
 
-def iso_date(text: str, place: Place) -> str | None:
+def iso_date(text: str, region: Region) -> str | None:
     """Of a value that is meant to be a date; None unless it can be read in only one way."""
     text = " ".join(text.split())[:100]
     if is_placeholder(text):
@@ -60,20 +60,20 @@ def iso_date(text: str, place: Place) -> str | None:
             return datetime.fromtimestamp(int(text[:10]), UTC).isoformat()
         if re.match(r"[A-Z][a-z]{2},? (?:\d\d? [A-Z][a-z]{2} \d+|[A-Z][a-z]{2} \d+) \d+:", text):
             return parsedate_to_datetime(text).isoformat()
-    return next((found.iso for found in dates_in(text, place)), None)
+    return next((found.iso for found in dates_in(text, region)), None)
 
 
 def is_placeholder(text: str) -> bool:
     return text.startswith(_PLACEHOLDERS)
 
 
-def dates_in(text: str, place: Place) -> Iterator[Found]:
+def dates_in(text: str, region: Region) -> Iterator[Found]:
     """In order. Each has a day, a month and a year, and a time if one follows."""
     if not _MAY_HOLD_DATE.search(text):
         return
     end = 0
     for match in sorted((m for form in _FORMS for m in form.finditer(text)), key=re.Match.start):
-        if match.start() >= end and (day := _day(match.groupdict(), place)):
+        if match.start() >= end and (day := _day(match.groupdict(), region)):
             time = _TIME.match(text, match.end())
             end = (time or match).end()
             yield Found(match.start(), end, day + (_time(time) if time else ""))
@@ -81,25 +81,25 @@ def dates_in(text: str, place: Place) -> Iterator[Found]:
 
 def date_in_path(path: str) -> str | None:
     for year, gap, month, day in _IN_URL.findall(path):
-        number = int(month) if month.isdigit() else Place().month(month)
+        number = int(month) if month.isdigit() else Region().month(month)
         if number and (gap or len(month + day) == 4):
             with suppress(ValueError):
                 return date(int(year), number, int(day)).isoformat()
     return None
 
 
-def _day(parts: dict[str, str], place: Place) -> str | None:
+def _day(parts: dict[str, str], region: Region) -> str | None:
     year, day = int(parts["year"]), int(parts["day"])
     if "name" in parts:
-        month = place.month(parts["name"]) or 0
+        month = region.month(parts["name"]) or 0
     elif "month" in parts:
         month = int(parts["month"])
     else:
         month = int(parts["either"])
-        if year < 100 and parts["gap"] == "." and place.language in ("", "en"):
+        if year < 100 and parts["gap"] == "." and region.language in ("", "en"):
             return None  # more likely the number of a version
         is_plain = day > 12 or day == month or parts["gap"] == "."
-        if (day_first := month <= 12 and (is_plain or place.writes_day_first())) is None:
+        if (day_first := month <= 12 and (is_plain or region.writes_day_first())) is None:
             return None
         if not day_first:
             day, month = month, day

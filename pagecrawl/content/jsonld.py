@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
-from pagecrawl.content.jsonrepair import mended
+from pagecrawl.content.jsonrepair import repaired
 
 MAX_DEPTH = 60
 
@@ -19,7 +19,7 @@ _CLOSING = re.compile(r"(?:[\s;/*]|-->|\]\]>|)++")
 
 class JsonLd(NamedTuple):
     values: list[Any]  # one for each block; a block that is an array gives its items
-    errors: list[str]  # one for each block that is not valid JSON, also if it could be mended
+    errors: list[str]  # one for each block that is not valid JSON, also if it could be repaired
 
 
 def read_json_ld(tree: HtmlElement) -> JsonLd:
@@ -31,14 +31,14 @@ def read_json_ld(tree: HtmlElement) -> JsonLd:
                 value = parse_json(source)
             except ValueError as error:
                 found.errors.append(str(error))
-                value = _read_in_spite_of_slips(source)
+                value = _repaired_objects(source)
             found.values.extend(_items(value))
     return found
 
 
-def _read_in_spite_of_slips(source: str) -> list[Any]:
+def _repaired_objects(source: str) -> list[Any]:
     with suppress(ValueError):
-        return [each for each in _items(parse_json(mended(source))) if isinstance(each, dict)]
+        return [each for each in _items(parse_json(repaired(source))) if isinstance(each, dict)]
     return []
 
 

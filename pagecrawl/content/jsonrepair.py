@@ -22,7 +22,7 @@ _ESCAPE = re.compile(r'\\(?:(["\\/bfnrt]|u[0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))
 _CLOSERS = {"{": "}", "[": "]"}
 
 
-def mended(source: str) -> str:
+def repaired(source: str) -> str:
     """An array of the values in the source. What is beyond repair stays invalid."""
     if '"' not in source and "&" in source:  # a template has escaped it as HTML
         source = html.unescape(source)

@@ -16,12 +16,12 @@ _GENERIC_DOMAINS = frozenset({"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "m
 _MAIN_LANGUAGES = "de fr es pt it nl pl ru uk tr id sv cs"
 
 
-class Place(NamedTuple):
+class Region(NamedTuple):
     language: str = ""
     country: str = ""
 
     @classmethod
-    def of(cls, lang: str | None, url: str) -> "Place":
+    def of(cls, lang: str | None, url: str) -> "Region":
         """The domain's country goes first, since themes say en-US anywhere."""
         language, *rest = (lang or "").split("-")
         domain = (urlsplit(url).hostname or "").rpartition(".")[2]

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from pagecrawl.content.dates import is_placeholder, iso_date
 from pagecrawl.content.document import Metadata
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 from pagecrawl.content.subjects import Node, flat, nodes_in, outermost, subjects_of
 from pagecrawl.content.tree import base_url, by_tag
 from pagecrawl.model.urls import is_web, resolve
@@ -54,14 +54,14 @@ _HEADLINE_ITEMS = etree.XPath("descendant::*/@itemprop[contains(., 'headline')]/
 _SAME_SUBJECT = (None, "mainEntity", "mainEntityOfPage", "blogPost")
 
 
-class Markup:
+class StructuredData:
     def __init__(
         self, tree: HtmlElement, json_ld: list[Any], url: str, encoding: str, lang: str | None
     ) -> None:
         self.tree = tree
         self.json_ld = json_ld
         self.url = url
-        self.place = Place.of(lang, url)
+        self.region = Region.of(lang, url)
         self._encoding = encoding
         self._tags = by_tag(tree, "base", "link", "meta", "h1")
         self._metas = _meta_tags(self._tags["meta"])
@@ -155,7 +155,7 @@ class Markup:
     def _date(self, field: str) -> str | None:
         """One that can be read in two ways, or has no day, stays as it was written."""
         texts = [text for text in self.values(field) if not is_placeholder(text)]
-        dates = (iso_date(text, self.place) for text in texts)
+        dates = (iso_date(text, self.region) for text in texts)
         written = (text for text in texts if re.search(r"\d{4}|\d/\d", text))
         return next(filter(None, dates), None) or next(written, None)
 

@@ -41,12 +41,12 @@ class Cleaner:
     def kept_lines(self, url: str, lines: Sequence[Line]) -> list[Line]:
         """The content of the page at `url`, less its site's template."""
         template = self._template(url)
-        stays = template.spares(lines) if template else [line.is_content for line in lines]
+        stays = template.keeps(lines) if template else [line.is_content for line in lines]
         return list(compress(lines, stays))
 
     def markdown(self, page: Page) -> str:
         template = self._template(page.url)
-        return page.document.markdown(self.options, template.spares if template else None)
+        return page.document.markdown(self.options, template.keeps if template else None)
 
     def sample(self, page: Page) -> Sample:
         """What `boilerplate.learn` needs to know of a page."""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pagecrawl.content.page import Page
-from pagecrawl.derived.edits import Difference, SiteChange, difference, judge
+from pagecrawl.derived.edits import Difference, SiteChange, classify, difference
 from pagecrawl.derived.presence import Presence
 from pagecrawl.derived.readables import LinkRules, readables_of
 from pagecrawl.derived.update import parsed_documents
@@ -59,7 +59,7 @@ def compare(
     by_origin: defaultdict[str, dict[str, Difference]] = defaultdict(dict)
     for url, found in _differences(workspace, old, set(changed), drop):
         by_origin[origin_of(url)][url] = found
-    verdicts = {origin: judge(each, common[origin]) for origin, each in by_origin.items()}
+    verdicts = {origin: classify(each, common[origin]) for origin, each in by_origin.items()}
     changes = Changes(
         added=Presence(workspace, new, old).lacking(),
         changed=changed,

@@ -82,7 +82,9 @@ def difference(old: Version, new: Version, is_noise: IsNoise) -> Difference:
     return Difference(frozenset(items), numbered, is_own)
 
 
-def judge(differences: Mapping[str, Difference], pages: int) -> tuple[list[str], SiteChange | None]:
+def classify(
+    differences: Mapping[str, Difference], pages: int
+) -> tuple[list[str], SiteChange | None]:
     """The edited URLs of one site, of which both runs have `pages`, and the site's own change."""
     counts = Counter(item for each in differences.values() for item in each.items)
     shares = {"link": 0.0, "menu": MENU_SHARE, "text": PROSE_SHARE}

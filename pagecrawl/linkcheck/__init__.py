@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from pagecrawl.derived.links import LinkIndex, open_links
 from pagecrawl.derived.schema import Stage
 from pagecrawl.linkcheck.answers import Checks
-from pagecrawl.linkcheck.problems import KINDS, Problem, Survey
+from pagecrawl.linkcheck.problems import KINDS, LinkReport, Problem
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.values import listed
@@ -17,7 +17,7 @@ from pagecrawl.store.reader import CrawlReader
 if TYPE_CHECKING:
     from pagecrawl.run.run import Run
 
-__all__ = ["KINDS", "LinkCheck", "Problem", "Survey"]
+__all__ = ["KINDS", "LinkCheck", "LinkReport", "Problem"]
 
 MAX_ROUNDS = 5  # a style sheet may import another
 STATUSES = listed("CODES", "[1-9][0-9][0-9]", "an HTTP status such as 403")
@@ -45,7 +45,7 @@ class LinkCheck:
         self.progress = False
 
     @contextmanager
-    def survey(self, reader: CrawlReader, stage: Stage = "links") -> Iterator[Survey]:
+    def report(self, reader: CrawlReader, stage: Stage = "links") -> Iterator[LinkReport]:
         folder = reader.run.settings["folder"]
         is_gone = folder and not os.path.isdir(folder)
         if is_gone and self._is_asked:
@@ -55,10 +55,10 @@ class LinkCheck:
             # Looking in a folder makes no request, so nobody has to ask for it.
             if self._is_asked or (folder and not is_gone):
                 self._check(reader, index, checks)
-            survey = Survey(reader, index, checks, self._exclude, self._accept)
-            if is_gone and survey.checkable:
-                survey.doubt = f"the folder {folder} is gone, so its files went unchecked"
-            yield survey
+            report = LinkReport(reader, index, checks, self._exclude, self._accept)
+            if is_gone and report.checkable:
+                report.doubt = f"the folder {folder} is gone, so its files went unchecked"
+            yield report
 
     def run_to_end(self, run: "Run") -> bool:
         """False if it was stopped before."""

@@ -44,7 +44,7 @@ class _Fault(NamedTuple):
     detail: str
 
 
-class Survey:
+class LinkReport:
     """Holds one small record for each faulty target. Their sources stay in the index."""
 
     def __init__(
@@ -68,7 +68,7 @@ class Survey:
             if self._is_excluded(target):
                 self._unchecked["excluded"] += 1
             else:
-                self._judge(target, self.chains.follow(target))
+                self._examine(target, self.chains.follow(target))
         for href in filterfalse(self._is_excluded, index.invalid_hrefs()):
             self._faults["invalid"].append(_Fault(href, None, None, "not a valid URL"))
         index.gather_referrers(each.target for faults in self._faults.values() for each in faults)
@@ -106,7 +106,7 @@ class Survey:
     def _is_excluded(self, target: str) -> bool:
         return any(pattern.search(target) for pattern in self._exclude)
 
-    def _judge(self, target: str, chain: Chain) -> None:
+    def _examine(self, target: str, chain: Chain) -> None:
         first, end = chain.visits[0], chain.end
         is_redirect = len(chain.visits) > 1
         if chain.verdict == "broken":
@@ -121,9 +121,9 @@ class Survey:
             if self.chains.is_unanswered(end):
                 self._unanswered.add(end.url)
         elif chain.verdict == "fine":
-            self._judge_anchors(target, chain)
+            self._examine_anchors(target, chain)
 
-    def _judge_anchors(self, target: str, chain: Chain) -> None:
+    def _examine_anchors(self, target: str, chain: Chain) -> None:
         end, wanted = chain.end, self.index.doubtful_anchors(target)
         wanted = [anchor for anchor in wanted if not self._is_excluded(f"{target}#{anchor}")]
         if not wanted:

@@ -12,7 +12,7 @@ from pagecrawl.model.errors import UsageError
 from pagecrawl.search.candidates import Matches
 from pagecrawl.search.index import current_index
 from pagecrawl.search.lookup import Lookup
-from pagecrawl.search.positions import Places
+from pagecrawl.search.positions import Positions
 from pagecrawl.search.query import parse_query
 from pagecrawl.search.ranking import Candidate, Score, Scorer
 from pagecrawl.search.snippets import Match, make_snippet
@@ -122,7 +122,7 @@ def _read(db: sqlite3.Connection, page: int) -> Candidate:
 
 def _matches(lookup: Lookup, candidate: Candidate) -> list[Match]:
     """In the page's text. A term of several words matches as one, or failing that by its parts."""
-    places = Places(candidate.words.text, lookup.forms)
+    places = Positions(candidate.words.text, lookup.forms)
     matches: set[Match] = set()
     for term, keywords in lookup.terms.items():
         patterns = {each.pattern: each.weight for each in keywords}

@@ -34,7 +34,7 @@ class Text(NamedTuple):
         return list(map(by_code.__getitem__, map(ord, self.codes)))
 
 
-class Places:
+class Positions:
     """Where the `wanted` words stand in a text."""
 
     def __init__(self, text: Text, wanted: Container[str]) -> None:

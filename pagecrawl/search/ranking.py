@@ -9,7 +9,7 @@ from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
-from pagecrawl.search.positions import Pattern, Places, Text
+from pagecrawl.search.positions import Pattern, Positions, Text
 from pagecrawl.search.tables import Lengths, Words
 from pagecrawl.words.tokens import GAP, words_of
 
@@ -83,7 +83,7 @@ class Scorer:
     def score(self, candidate: Candidate) -> Score:
         words, title = candidate.words, words_of(candidate.words.title)
         texts = words.text, Text.of(title), Text.of(candidate.link_words.split())
-        fields = [Places(text, self._forms) for text in texts]
+        fields = [Positions(text, self._forms) for text in texts]
         in_text, in_title, in_links = in_fields = list(map(self._occurrences, fields))
         titles, links = ([sum(each.values()) for each in field] for field in (in_title, in_links))
         counts = [_by_section(each, words) for each in in_text]
@@ -109,7 +109,7 @@ class Scorer:
         }
         return Score({name: self._weights[name] * part for name, part in parts.items()}, sections)
 
-    def _occurrences(self, places: Places) -> list[Occurrences]:
+    def _occurrences(self, places: Positions) -> list[Occurrences]:
         found = []
         for pattern, exact, *_ in self._keywords:
             occurrences = dict.fromkeys(
@@ -154,7 +154,7 @@ class Scorer:
             most += min(left.weight, right.weight)
         return score / (most or 1)
 
-    def _together(self, places: Places, field: list[Occurrences]) -> float:
+    def _together(self, places: Positions, field: list[Occurrences]) -> float:
         """For a short query: 1 if it stands as typed, and less the further apart its words are."""
         if not 1 < len(self._typed) <= SHORT_QUERY:
             return 0.0

@@ -7,8 +7,8 @@ from pagecrawl.model.bodies import pack, unpack
 from pagecrawl.store.database import transaction
 from pagecrawl.words.tokens import is_unspaced
 
-SHORTEST = 4  # a shorter word is one slip away from too many others
-SHORTEST_FOR_TWO_SLIPS = 8
+SHORTEST = 4  # a shorter word is one edit away from too many others
+SHORTEST_FOR_TWO_EDITS = 8
 LONGEST = 40
 
 
@@ -24,19 +24,19 @@ def update_spellings(db: sqlite3.Connection) -> None:
 
 
 def neighbours(db: sqlite3.Connection, word: str) -> list[str]:
-    """Those that the fewest slips lead to: a letter added, dropped or changed, or two swapped."""
+    """Those that the fewest edits lead to: a letter added, dropped or changed, or two swapped."""
     if len(word) < SHORTEST or not _is_spelled(word):
         return []
     from rapidfuzz import process  # most queries have no need of it
     from rapidfuzz.distance import OSA
 
-    for slips in (1, 2) if len(word) >= SHORTEST_FOR_TWO_SLIPS else (1,):
+    for edits in (1, 2) if len(word) >= SHORTEST_FOR_TWO_EDITS else (1,):
         rows = db.execute(
-            "SELECT words FROM search_spellings WHERE abs(length - ?) <= ?", (len(word), slips)
+            "SELECT words FROM search_spellings WHERE abs(length - ?) <= ?", (len(word), edits)
         )
         known = " ".join(unpack(words).decode() for (words,) in rows).split()
         if near := process.extract(
-            word, known, scorer=OSA.distance, score_cutoff=slips, limit=None
+            word, known, scorer=OSA.distance, score_cutoff=edits, limit=None
         ):
             return [each for each, _, _ in near]
     return []

@@ -15,8 +15,8 @@ def crawl(seed, *options):
 
 
 def report():
-    with CrawlReader("site.crawl") as reader, LinkCheck(processes=0).survey(reader) as survey:
-        return SimpleNamespace(**vars(survey), problems=list(survey.problems()))
+    with CrawlReader("site.crawl") as reader, LinkCheck(processes=0).report(reader) as report:
+        return SimpleNamespace(**vars(report), problems=list(report.problems()))
 
 
 def found(site):

@@ -16,7 +16,7 @@ from pagecrawl.content.facts.items import product_items
 from pagecrawl.content.facts.prices import Price, has_money, shown_price
 from pagecrawl.content.facts.products import can_be_bought, own_nodes, shown_product, stated_product
 from pagecrawl.content.facts.view import View, is_within, width
-from pagecrawl.content.metadata import Markup
+from pagecrawl.content.metadata import StructuredData
 
 MIN_TEASERS = 3
 MIN_ARTICLE_LENGTH = 100
@@ -28,13 +28,13 @@ _LISTING_TYPE = re.compile(r"CollectionPage|SearchResultsPage")
 _THREAD_TYPE = re.compile(r"DiscussionForumPosting|QAPage")
 
 
-def read_facts(markup: Markup, title: str) -> Metadata:
+def read_facts(markup: StructuredData, title: str) -> Metadata:
     return _Facts(markup, title).metadata()
 
 
 class _Facts:
-    def __init__(self, markup: Markup, title: str) -> None:
-        self._markup, self._place = markup, markup.place
+    def __init__(self, markup: StructuredData, title: str) -> None:
+        self._markup, self._region = markup, markup.region
         self._declared = declared = markup.metadata()
         self._title = title
         self._headline = find_headline(
@@ -66,8 +66,8 @@ class _Facts:
         return facts
 
     def _add_dates(self, facts: Metadata) -> None:
-        shown = shown_dates(self._view, self._place)
-        if stated := iso_date(facts["published"] or "", self._place):
+        shown = shown_dates(self._view, self._region)
+        if stated := iso_date(facts["published"] or "", self._region):
             # A site that moves to a new system often declares the day of the move.
             seen = shown.get("published", stated)
             is_earlier = FIRST_YEAR <= seen[:10] < stated[:10]
@@ -115,12 +115,12 @@ class _Facts:
             return True
         view = self._view
         own = sum(width(view.below[number].text) for number in view.paragraphs)
-        if view.opens_with_other_pages() and not has_dateline(view, self._place):
+        if view.opens_with_other_pages() and not has_dateline(view, self._region):
             return True
         is_dated = self._declared["published"] and self._markup.meta("og:type") == "article"
         if own > sum(width(row.text) for row in view.below) * (0.2 if is_dated else 0.6):
             return False
-        if has_dateline(view, self._place):
+        if has_dateline(view, self._region):
             return False
         teasers = [
             row.text
@@ -139,8 +139,8 @@ class _Facts:
         is_tagged = re.fullmatch(r"(?:og:)?product(?:\.item)?", markup.meta("og:type") or "")
         if self._says_article and not (is_tagged or any("offers" in node for node in nodes)):
             return None
-        price = shown_price(view, self._place)
-        stated = stated_product(markup, nodes, self._place, price)
+        price = shown_price(view, self._region)
+        stated = stated_product(markup, nodes, self._region, price)
         if not (nodes or is_tagged or price or stated["price"]):
             return None
         shown = shown_product(view, name, price)

@@ -9,7 +9,7 @@ from pagecrawl.content.blocks import HEADINGS
 from pagecrawl.content.dates import dates_in
 from pagecrawl.content.facts.bylines import INNER_BY, LEADING_BY, bylines_of, is_another_pages
 from pagecrawl.content.facts.view import Row, View, names_of
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 
 MAX_NAME_WORDS = 6
 
@@ -109,7 +109,7 @@ def _after(start: int, texts: list[str]) -> str:
 
 def _names(text: str) -> str | None:
     """The names with which a text starts."""
-    text = text[: next((each.start for each in dates_in(text, Place("en", "US"))), None)]
+    text = text[: next((each.start for each in dates_in(text, Region("en", "US"))), None)]
     names: list[str] = []
     for name in _AND.split(_NAME_END.split(text)[0].strip(" ,.-–—")):
         words = name.split()

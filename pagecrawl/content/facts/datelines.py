@@ -17,7 +17,7 @@ from pagecrawl.content.facts.bylines import (
     is_another_pages,
 )
 from pagecrawl.content.facts.view import Row, View, names_of
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 
 MAX_LABEL_LENGTH = 50
 MAX_STAMP_LENGTH = 45
@@ -56,12 +56,12 @@ class _Date(NamedTuple):
     is_stamp: bool  # written for programs, as in <time datetime>
 
 
-def shown_dates(view: View, place: Place) -> dict[str, str]:
+def shown_dates(view: View, region: Region) -> dict[str, str]:
     """The "published" and "modified" that the page shows; or else its one "stray" date."""
     found: dict[str, str] = {}
     strays: dict[str, str] = {}  # by their day: far from the headline, and with no label
     for byline in bylines_of(view):
-        for iso, element, label, words_beside, is_stamp in _dates_of(byline.row, place):
+        for iso, element, label, words_beside, is_stamp in _dates_of(byline.row, region):
             label = label if re.search(r"[\w©]", label) else byline.label
             if _labels_another_date(label) or is_another_pages(view, byline, element):
                 continue
@@ -81,7 +81,7 @@ def shown_dates(view: View, place: Place) -> dict[str, str]:
                 strays.setdefault(iso[:10], iso)
     for number in view.paragraphs[:1]:  # "Berlin, 20 June 2019 - The ferry"
         opening = view.below[number].text[: 2 * MAX_LABEL_LENGTH]
-        for start, end, iso in islice(dates_in(opening, place), 1):
+        for start, end, iso in islice(dates_in(opening, region), 1):
             if _PLACE.fullmatch(opening[:start]) and re.match(
                 r"\)? ?(?:[–—:]|--? |/\w)", opening[end:]
             ):
@@ -91,10 +91,10 @@ def shown_dates(view: View, place: Place) -> dict[str, str]:
     return found
 
 
-def has_dateline(view: View, place: Place) -> bool:
+def has_dateline(view: View, region: Region) -> bool:
     """Whether a date comes right after the headline, and not as the first of a list."""
     rows = [row for row in view.below[: ROWS_BESIDE + 1] if len(row.text) <= MAX_BYLINE_LENGTH]
-    dates = [(n, each) for n, row in enumerate(rows) for each in _dates_of(row, place)]
+    dates = [(n, each) for n, row in enumerate(rows) for each in _dates_of(row, region)]
     if view.headline is None or len({number for number, _ in dates}) != 1:
         return False
     number, first = dates[0]
@@ -117,22 +117,22 @@ def local_date(stated: str, shown: str | None) -> str:
     return stated
 
 
-def _dates_of(row: Row, place: Place) -> Iterator[_Date]:
+def _dates_of(row: Row, region: Region) -> Iterator[_Date]:
     label, last = "", None
     for text, element in row.runs:
         holder = next(element.iterancestors("time"), element)
         stamp = holder.get("datetime") or holder.get("title", "")
         if holder is last:
             continue
-        if len(stamp) < MAX_STAMP_LENGTH and _is_stamp(stamp) and (iso := iso_date(stamp, place)):
+        if len(stamp) < MAX_STAMP_LENGTH and _is_stamp(stamp) and (iso := iso_date(stamp, region)):
             shown = holder.text_content()[:MAX_BYLINE_LENGTH]
-            iso, lead = local_date(iso, iso_date(shown, place)), re.split(r"\d", shown)[0]
+            iso, lead = local_date(iso, iso_date(shown, region)), re.split(r"\d", shown)[0]
             yield _Date(iso, holder, label + lead, 0, is_stamp=True)
             label, last = "", holder
         else:
             label += text
     text, start = " ".join(" ".join([run.text for run in row.runs]).split()), 0
-    for found in dates_in(text, place):
+    for found in dates_in(text, region):
         before, after = text[start : found.start], text[found.end :]
         beside = f"{_SEPARATOR.split(before)[-1]} {_SEPARATOR.split(after)[0]}"
         element = Row(text, row.runs).element_at(found.start)

@@ -11,7 +11,7 @@ from babel.numbers import list_currencies
 from lxml.html import HtmlElement
 
 from pagecrawl.content.facts.view import Row, View, is_within, names_of
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 
 ROWS_ABOVE, ROWS_BELOW = 8, 80
 MAX_ROW_LENGTH = 120
@@ -128,14 +128,14 @@ def amount_of(value: object, currency: str | None = None) -> float | None:
     return float(value) if is_number and 0 < value < 1e15 else None  # type: ignore[arg-type,operator]
 
 
-def currency_of(written: str, place: Place) -> str | None:
+def currency_of(written: str, region: Region) -> str | None:
     """From a code, a sign, or an amount with either."""
     if money := _MONEY.search(written[:100]):
         written = money["code"] or money["before"] or money["after"]
     if written.upper() in _iso_codes():
         return written.upper()
     first, *others = _SIGNS.get(written.lower().replace(" ", "").rstrip("."), "-").split()
-    if others and (local := place.currency()) in others:
+    if others and (local := region.currency()) in others:
         return local
     return None if first == "-" else first
 
@@ -150,7 +150,7 @@ def is_struck(element: HtmlElement) -> bool:
     )
 
 
-def shown_price(view: View, place: Place) -> Price | None:
+def shown_price(view: View, region: Region) -> Price | None:
     above = [(2 * n + 4, row) for n, row in enumerate(view.above[:ROWS_ABOVE])]
     found: list[tuple[float, str, Price]] = []
     for distance, row in (*enumerate(_joined(view.below[:ROWS_BELOW])), *above):
@@ -165,7 +165,7 @@ def shown_price(view: View, place: Place) -> Price | None:
             is_current = _CURRENT_NAME.search(names) or _LABEL_OF_CURRENT.search(label)
             score = 2 * is_marked + bool(is_current) - math.log2(distance + 4)
             score -= 3 * bool(_OTHER_NAME.search(names)) + min(words, MAX_WORDS) / 4
-            currency = currency_of(money[0], place)
+            currency = currency_of(money[0], region)
             cents = f",{money['cents']}" if money["cents"] else ""
             if amount := amount_of((money["first"] or money["second"]) + cents, currency):
                 price = Price(amount, currency, is_marked, distance, not words, has_rivals=False)

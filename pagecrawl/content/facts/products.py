@@ -9,8 +9,8 @@ from pagecrawl.content.document import Product
 from pagecrawl.content.facts.headlines import words_of
 from pagecrawl.content.facts.prices import ROWS_BELOW, Price, amount_of, currency_of
 from pagecrawl.content.facts.view import View, is_within, names_of
-from pagecrawl.content.locales import Place
-from pagecrawl.content.metadata import Markup
+from pagecrawl.content.locales import Region
+from pagecrawl.content.metadata import StructuredData
 from pagecrawl.content.subjects import Node, flat, nodes_in, subjects_of, types_of
 from pagecrawl.model.urls import resolve
 
@@ -64,7 +64,9 @@ class Offer(NamedTuple):
     url: str | None
 
 
-def own_nodes(markup: Markup, values: list[Any], canonical: str | None, titles: str) -> list[Node]:
+def own_nodes(
+    markup: StructuredData, values: list[Any], canonical: str | None, titles: str
+) -> list[Node]:
     """Those that describe the page's product. None do if it is one among several."""
     subjects = subjects_of(values, markup.url, canonical, titles)
     nodes = [
@@ -92,12 +94,12 @@ def own_nodes(markup: Markup, values: list[Any], canonical: str | None, titles: 
 
 
 def stated_product(
-    markup: Markup, nodes: Sequence[Node], place: Place, shown: Price | None
+    markup: StructuredData, nodes: Sequence[Node], region: Region, shown: Price | None
 ) -> Product:
     """Of several offers: this URL's, else the one that is shown, else the cheapest in stock."""
-    offers = [offer for node in nodes for offer in _offers(markup, node, place)]
+    offers = [offer for node in nodes for offer in _offers(markup, node, region)]
     priced = [offer for offer in offers if offer.price] or offers
-    tagged = _tagged_offer(markup, place)
+    tagged = _tagged_offer(markup, region)
     offer = min(
         priced,
         key=lambda each: (
@@ -170,7 +172,7 @@ def can_be_bought(view: View) -> bool:
     return 0 < len(own) <= MAX_BUTTONS
 
 
-def _offers(markup: Markup, product: Node, place: Place) -> Iterator[Offer]:
+def _offers(markup: StructuredData, product: Node, region: Region) -> Iterator[Offer]:
     for variant in (product, *markup.nodes(product.get("hasVariant"))):
         outer = list(markup.nodes(variant.get("offers") or variant.get("Offers"))) or [variant]
         for group in outer:
@@ -183,7 +185,9 @@ def _offers(markup: Markup, product: Node, place: Place) -> Iterator[Offer]:
                 keys = "price", "lowPrice", "minPrice"
                 written = [each.get(key) for each in (offer, *terms) for key in keys]
                 signs = [each.get("priceCurrency") for each in (offer, *terms, group)] + written
-                currencies = (currency_of(markup.text(each) or "", place) for each in signs if each)
+                currencies = (
+                    currency_of(markup.text(each) or "", region) for each in signs if each
+                )
                 currency = next(filter(None, currencies), None)
                 url = markup.text(offer.get("url") or variant.get("url"))
                 yield Offer(
@@ -195,9 +199,9 @@ def _offers(markup: Markup, product: Node, place: Place) -> Iterator[Offer]:
                 )
 
 
-def _tagged_offer(markup: Markup, place: Place) -> Offer:
+def _tagged_offer(markup: StructuredData, region: Region) -> Offer:
     prices = "product:sale_price", "product:price", "og:price"
-    currency = currency_of(markup.meta(*(f"{each}:currency" for each in prices)) or "", place)
+    currency = currency_of(markup.meta(*(f"{each}:currency" for each in prices)) or "", region)
     return Offer(
         amount_of(markup.meta(*(f"{each}:amount" for each in prices)), currency),
         currency,

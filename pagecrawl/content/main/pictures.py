@@ -16,13 +16,13 @@ _CAPTION = GROUP_NUMBERS["caption"]
 
 def with_pictures(layout: Layout, chosen: Sequence[bool], every: bool) -> list[Block]:
     """The chosen blocks, with their pictures and the captions of those, in order."""
-    judge = _Judge(layout, chosen)
+    wanted = _PictureFilter(layout, chosen)
     shown = list(chosen)
     pictures: dict[int, list[Block]] = {}
     for index, picture in layout.pictures:
-        if every or judge.belongs(picture, index):
+        if every or wanted.belongs(picture, index):
             pictures.setdefault(index, []).append(picture)
-            if figure := judge.figure_of(picture):
+            if figure := wanted.figure_of(picture):
                 shown[figure.start : figure.end] = [True] * (figure.end - figure.start)
     blocks: list[Block] = []
     for index, block in enumerate(layout.blocks):
@@ -32,7 +32,7 @@ def with_pictures(layout: Layout, chosen: Sequence[bool], every: bool) -> list[B
     return blocks + pictures.get(len(shown), [])
 
 
-class _Judge:
+class _PictureFilter:
     def __init__(self, layout: Layout, chosen: Sequence[bool]) -> None:
         lengths = [len(block.text) for block in layout.blocks]
         self._all = sums_before(lengths)

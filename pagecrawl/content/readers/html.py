@@ -17,7 +17,7 @@ from pagecrawl.content.main.genre import Genre, genre_of
 from pagecrawl.content.main.pictures import with_pictures
 from pagecrawl.content.markdown import to_markdown
 from pagecrawl.content.marking import lines_of
-from pagecrawl.content.metadata import Markup
+from pagecrawl.content.metadata import StructuredData
 from pagecrawl.content.references import find_references
 from pagecrawl.content.tree import base_url, first_text, parse_html, without_cycle_collection
 from pagecrawl.content.visible import kept_elements, make_visible
@@ -79,8 +79,8 @@ class HtmlDocument(Document):
 
         return read_facts(self._markup(), self.title)
 
-    def _markup(self) -> Markup:
-        return Markup(self.tree, self._json_ld.values, self.url, self.encoding, self.lang)
+    def _markup(self) -> StructuredData:
+        return StructuredData(self.tree, self._json_ld.values, self.url, self.encoding, self.lang)
 
     def json_ld_errors(self) -> list[str]:
         return self._json_ld.errors

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from pagecrawl.content.dates import iso_date
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 from pagecrawl.content.readers.html import HtmlDocument
 from pagecrawl.html.charset import decode
 from pagecrawl.model.records import Link
@@ -41,8 +41,10 @@ class MarkdownDocument(Document):
         fields, metadata = self._parts[0], super().declared()
         metadata["description"] = fields.get("description")
         metadata["author"] = fields.get("author")
-        metadata["published"] = iso_date(fields.get("date", ""), Place()) or fields.get("date")
-        metadata["modified"] = iso_date(fields.get("lastmod", ""), Place()) or fields.get("lastmod")
+        metadata["published"] = iso_date(fields.get("date", ""), Region()) or fields.get("date")
+        metadata["modified"] = iso_date(fields.get("lastmod", ""), Region()) or fields.get(
+            "lastmod"
+        )
         metadata["kind"] = "article" if metadata["published"] else "other"
         return metadata
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pagecrawl.content.dates import iso_date
 from pagecrawl.content.document import Document, LineFilter, Metadata
 from pagecrawl.content.lines import Line, TextOptions
-from pagecrawl.content.locales import Place
+from pagecrawl.content.locales import Region
 from pagecrawl.content.markdown.escaping import escape, escape_line_starts
 from pagecrawl.content.readers import reads_pdf
 from pagecrawl.content.tree import resolver
@@ -139,4 +139,4 @@ def _tidy(text: str) -> str:
 def _iso_date(text: str) -> str | None:
     """Of D:20240102030405+01'00', in which all after the day may be missing."""
     match = _DATE.match(text.replace("'", ""))
-    return match and iso_date("T".join(filter(None, match.groups())), Place())
+    return match and iso_date("T".join(filter(None, match.groups())), Region())

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from pagecrawl.derived import inventory
 from pagecrawl.derived.inventory import PageFacts
-from pagecrawl.linkcheck import LinkCheck, Problem, Survey
+from pagecrawl.linkcheck import LinkCheck, LinkReport, Problem
 from pagecrawl.linkcheck.chains import Chain
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.records import Response
@@ -16,12 +16,12 @@ from pagecrawl.store.reader import CrawlReader
 
 @contextmanager
 def open_site(reader: CrawlReader, check: LinkCheck) -> Iterator["AuditedSite"]:
-    with check.survey(reader, "text") as links:
+    with check.report(reader, "text") as links:
         yield AuditedSite(reader, links)
 
 
 class AuditedSite:
-    def __init__(self, reader: CrawlReader, links: Survey) -> None:
+    def __init__(self, reader: CrawlReader, links: LinkReport) -> None:
         self.seeds = reader.run.seeds
         self.summary = reader.summary()
         self.is_whole = reader.history.ending(reader.run).complete  # traps apart

@@ -9,7 +9,7 @@ from pagecrawl.derived.edits import describe
 from pagecrawl.derived.inventory import highest_ranked, title_elements, unread_documents
 from pagecrawl.derived.links import open_links
 from pagecrawl.derived.sections import OTHERS, Sections, site_sections
-from pagecrawl.linkcheck import KINDS, Problem, Survey
+from pagecrawl.linkcheck import KINDS, LinkReport, Problem
 from pagecrawl.linkcheck.answers import Checks
 from pagecrawl.model.reasons import in_words
 from pagecrawl.model.terminal import printable
@@ -46,15 +46,15 @@ def link_sections(reader: CrawlReader, home: Home, progress: bool) -> dict[str, 
     """By the kind of problem."""
     rows: dict[str, list[Row]] = {kind: [] for kind in KINDS}
     with open_links(reader, progress=progress) as index:
-        survey = Survey(reader, index, Checks(reader))
-        problems = survey.problems(every_source=True)
+        report = LinkReport(reader, index, Checks(reader))
+        problems = report.problems(every_source=True)
         for (kind, _), sources in groupby(problems, lambda each: (each.kind, each.target)):
             if len(rows[kind]) < MOST_ROWS:
                 rows[kind].append(_problem_row(list(sources), home))
     sections = {}
-    for kind, count in survey.counts.items():
+    for kind, count in report.counts.items():
         body = table(("Target, and where it is linked", "Links"), rows[kind], count)
-        if kind == "broken" and (unchecked := sum(survey.unchecked.values())):
+        if kind == "broken" and (unchecked := sum(report.unchecked.values())):
             remark = f"Targets not checked, such as images and other sites: {unchecked:,}."
             body = join(body, note(remark))
         if count or kind in _ALWAYS_SHOWN:
