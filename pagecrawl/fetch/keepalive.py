@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Collection
 from time import monotonic
-from typing import Any
+from typing import Any, ClassVar
 
 from pagecrawl.fetch.connections import Connection
 from pagecrawl.fetch.routes import Route
@@ -17,15 +17,19 @@ MAX_IDLE_SECONDS = 60.0  # routers forget a quiet connection, and tell neither e
 
 
 class IdleConnections:
-    """It keeps `most_to_one` to any one address, since each may hold one of a server's workers."""
+    """It keeps `most_to_one` to any one address, since each may hold one of a server's workers.
+
+    The bound on all of them is the process's, however many crawls it serves.
+    """
+
+    _oldest_first: ClassVar[dict[Connection, tuple["IdleConnections", float]]] = {}
+    _lock = threading.RLock()  # the garbage collector may end a crawl, on a thread that has it
 
     def __init__(self, most_to_one: int) -> None:
         self._most_to_one = most_to_one
         self._limit = _idle_limit()
         self._by_route: dict[Route, list[Connection]] = {}
         self._by_address: dict[tuple[str, int], list[Connection]] = {}
-        self._oldest_first: dict[Connection, float] = {}  # with the time since which it waits
-        self._lock = threading.Lock()
 
     def take(self, route: Route) -> Connection | None:
         while True:
@@ -40,15 +44,16 @@ class IdleConnections:
 
     def keep(self, connection: Connection) -> None:
         with self._lock:
+            self._oldest_first[connection] = self, monotonic()
             self._by_route.setdefault(connection.route, []).append(connection)
-            self._oldest_first[connection] = monotonic()
             self._by_address.setdefault(connection.address, []).append(connection)
             self._close_down(self._by_address[connection.address], self._most_to_one)
             self._close_down(self._oldest_first, self._limit)
 
     def close(self) -> None:
         with self._lock:
-            self._close_down(self._oldest_first, 0)
+            for connections in list(self._by_route.values()):
+                self._close_down(connections, 0)
 
     def _close_down(self, connections: Collection[Connection], count: int) -> None:
         while len(connections) > count:
@@ -57,9 +62,10 @@ class IdleConnections:
             oldest.close()
 
     def _remove(self, connection: Connection) -> float:
-        _unlist(self._by_route, connection.route, connection)
-        _unlist(self._by_address, connection.address, connection)
-        return self._oldest_first.pop(connection)
+        keeper, idle_since = self._oldest_first.pop(connection)
+        _unlist(keeper._by_route, connection.route, connection)
+        _unlist(keeper._by_address, connection.address, connection)
+        return idle_since
 
 
 def _unlist(lists: dict[Any, list[Connection]], key: object, connection: Connection) -> None:

@@ -151,6 +151,15 @@ def test_the_longest_idle_connection_makes_room(raw, make_loader, monkeypatch):
     assert counts == [1, 2, 2, 3, 3, 4]
 
 
+def test_the_crawls_of_a_process_share_its_bound_but_no_connection(raw, make_loader, monkeypatch):
+    monkeypatch.setattr(keepalive, "MAX_IDLE", 2)
+    loaders, counts = {name: make_loader() for name in "abc"}, []
+    for name in "abacab":
+        loaders[name].load(Request(raw.origin + "/"))
+        counts.append(raw.connections)
+    assert counts == [1, 2, 2, 3, 3, 4]
+
+
 def test_threads_share_a_loader_and_each_gets_its_own_page(raw, loader):
     bodies = [b"page %d" % number for number in range(300)]
     requests = [Request(raw.script(f"/{n}", answer(body))) for n, body in enumerate(bodies)]
