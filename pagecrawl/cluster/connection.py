@@ -6,6 +6,7 @@ drops a subscriber that falls a few large bodies behind.
 """
 
 import uuid
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
@@ -88,13 +89,12 @@ class ClusterConnection:
 
 def send_replies(client: Any, by_job: Mapping[str, bytes]) -> None:
     """A node's side of `take_replies`."""
-    keys = set()
+    by_key = defaultdict(list)
+    for job, reply in by_job.items():
+        by_key[_replies_key(job.partition(".")[0])].append(reply)
     with client.pipeline(transaction=False) as commands:
-        for job, reply in by_job.items():
-            keys.add(key := _replies_key(job.partition(".")[0]))
-            commands.rpush(key, reply)
-        for key in keys:
-            commands.expire(key, LEFTOVER_SECONDS).publish(key, b"")
+        for key, replies in by_key.items():
+            commands.rpush(key, *replies).expire(key, LEFTOVER_SECONDS).publish(key, b"")
         commands.execute()
 
 

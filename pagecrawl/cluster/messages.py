@@ -1,18 +1,19 @@
 """Jobs and their replies as msgpack."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, get_args
+from functools import partial
+from typing import Any, NamedTuple
 
 import msgpack  # type: ignore[import-untyped]
 
 from pagecrawl.model.errors import PagecrawlError, UsageError
+from pagecrawl.model.kinds import KINDS
 from pagecrawl.model.records import (
     Browsing,
     Cookie,
     Failure,
     Grant,
-    Kind,
     Outline,
     Rendering,
     RenderOrder,
@@ -22,8 +23,6 @@ from pagecrawl.model.records import (
     Trimmed,
 )
 from pagecrawl.model.values import are_texts
-
-_KINDS = get_args(Kind)
 
 
 class Job(NamedTuple):
@@ -62,64 +61,38 @@ def pack_requests(requests: Sequence[Request]) -> bytes:
 
 
 def unpack_requests(packed: bytes) -> list[Request]:
-    rows = unpack(packed)
-    if isinstance(rows, tuple) and all(map(_is_request, rows)):
-        with suppress(TypeError, ValueError):
-            requests = [Request(*row) for row in rows]
-            return [
-                each._replace(
-                    stored=each.stored and _response(each.stored),
-                    render=each.render and _order(each.render),
-                )
-                for each in requests
-            ]
+    with suppress(TypeError, ValueError):
+        requests = [_record(Request, row) for row in unpack(packed)]
+        if all(map(_is_plain, requests)):
+            return requests
     raise UsageError("the message holds no valid requests")
 
 
-def _is_request(row: object) -> bool:
-    match row:
-        case (
-            str(),
-            kind,
-            tuple(headers),
-            bool(),
-            None,
-            tuple() | None,
-            None,
-            tuple() | None,
-            str(),
-            bool(),
-            bool(),
-        ) if kind in _KINDS:
-            return all(are_texts(header) and len(header) == 2 for header in headers)
-    return False
+def _is_plain(request: Request) -> bool:
+    """A node sends no body, and no method but those that a kind stands for."""
+    has_headers = all(are_texts(header) and len(header) == 2 for header in request.headers)
+    is_known = isinstance(request.url, str) and request.kind in KINDS
+    return is_known and has_headers and request.form is None and request.method is None
 
 
-def _response(row: Sequence[Any]) -> Response:
+def _record(kind: Any, row: Sequence[Any]) -> Any:
     """msgpack gives plain tuples."""
-    response = Response(*row)
-    trimmed = response.trimmed and Trimmed(*response.trimmed)
-    trimmed = trimmed and trimmed._replace(
-        outline=trimmed.outline and Outline(*trimmed.outline),
+    fields = zip(kind._fields, row, strict=True)
+    return kind(
+        *[each and _NESTED[name](each) if name in _NESTED else each for name, each in fields]
     )
-    browsing = response.browsing and Browsing(*response.browsing)
-    browsing = browsing and browsing._replace(
-        cookies=_cookies(browsing.cookies),
-        slow_down=browsing.slow_down and _response(browsing.slow_down),
-    )
-    rendering = response.rendering and Rendering(*response.rendering)
-    return response._replace(rendering=rendering, trimmed=trimmed, browsing=browsing)
 
 
-def _order(row: Sequence[Any]) -> RenderOrder:
-    order = RenderOrder(*row)
-    grant = Grant(*order.grant)
-    grant = grant._replace(cookies=_cookies(grant.cookies))
-    return order._replace(page=_response(order.page), grant=grant)
-
-
-def _cookies(rows: Sequence[Sequence[Any]]) -> tuple[Cookie, ...]:
-    return tuple(Cookie(*row) for row in rows)
+_NESTED: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("stored", "page", "slow_down"), partial(_record, Response)),
+    "render": partial(_record, RenderOrder),
+    "grant": partial(_record, Grant),
+    "rendering": partial(_record, Rendering),
+    "browsing": partial(_record, Browsing),
+    "trimmed": partial(_record, Trimmed),
+    "outline": partial(_record, Outline),
+    "cookies": lambda rows: tuple(Cookie(*row) for row in rows),
+}
 
 
 def pack_reply(job: str, outcome: list[Result] | str | None) -> bytes:
@@ -134,6 +107,6 @@ def unpack_reply(packed: bytes) -> tuple[str, list[Result] | None]:
             raise PagecrawlError(f"a worker refuses this crawl: {rows}")
         if rows is None:
             return str(job), None
-        return str(job), [Failure(*r) if isinstance(r[0], str) else _response(r) for r in rows]
-    except (TypeError, ValueError, LookupError):
+        return str(job), [_record(Failure if len(row) == 2 else Response, row) for row in rows]
+    except (TypeError, ValueError):
         raise PagecrawlError("a worker's reply cannot be read") from None

@@ -121,4 +121,4 @@ class Node:
             if self._ended.wait(roster.REPORT_SECONDS):
                 break
         with suppress(*FAULTS):
-            roster.withdraw_report(client, self._name)
+            client.hdel(roster.KEY, self._name)

@@ -33,10 +33,6 @@ def write_report(client: Any, node: str, report: Report) -> None:
         commands.hset(KEY, node, json.dumps(report)).expire(KEY, SILENT_SECONDS).execute()
 
 
-def withdraw_report(client: Any, node: str) -> None:
-    client.hdel(KEY, node)
-
-
 def read_reports(client: Any, now: float) -> dict[str, Report]:
     """Those of the living nodes, by name. The others are removed."""
     living = {}

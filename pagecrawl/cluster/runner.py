@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Iterable
+from functools import lru_cache
 from time import monotonic
 
 from pagecrawl.cluster.messages import Job, pack_reply, unpack_requests
@@ -84,32 +85,28 @@ class Loaders:
     """Those of a worker process: one for each crawl. `ca_bundle` and `browser` are the node's."""
 
     def __init__(self, ca_bundle: str | None, browser: str | None) -> None:
-        self._ca_bundle = ca_bundle
-        self._browser = browser
-        self._loaders: dict[bytes, Loader] = {}  # by settings, least recently used first
+        self._own = ca_bundle, browser
+        self._has_browser = browser is not None
+        # One that drops out is not closed, since a thread may still be using it.
+        self._loader = lru_cache(MAX_LOADERS)(self._new_loader)
         self._lock = threading.Lock()
 
     def run(self, settings: bytes, job: Job) -> bytes:
         try:
             requests = unpack_requests(job.requests)
-            if self._browser is None and any(request.render for request in requests):
+            if not self._has_browser and any(request.render for request in requests):
                 raise UsageError("this worker has no browser")
-            return pack_reply(job.id, self._loader(settings).load_page(requests, job.start_by))
+            with self._lock:
+                loader = self._loader(settings)
+            return pack_reply(job.id, loader.load_page(requests, job.start_by))
         except Exception as error:  # whatever a message holds, the node serves the other crawls
             cause = str(error) if isinstance(error, PagecrawlError) else type(error).__name__
             log.warning("refused a job: %s", cause)
             return pack_reply(job.id, cause)
 
-    def _loader(self, settings: bytes) -> Loader:
-        with self._lock:
-            loader = self._loaders.pop(settings, None)
-            if loader is None:
-                config = unpack_settings(settings, self._ca_bundle, self._browser)
-                loader = Loader(config, workers=config.processes)
-            self._loaders[settings] = loader
-            if len(self._loaders) > MAX_LOADERS:
-                self._loaders.pop(next(iter(self._loaders))).close()
-            return loader
+    def _new_loader(self, settings: bytes) -> Loader:
+        config = unpack_settings(settings, *self._own)
+        return Loader(config, workers=config.processes)
 
 
 _loaders: Loaders  # of this worker process

@@ -16,6 +16,7 @@ from pagecrawl.cli import main
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Request
+from pagecrawl.pools.inflight import START_SECONDS
 from pagecrawl.run.run import Run
 from tests.cluster.crawling import crawl, fill, pages_of
 from tests.cluster.machines import Cluster, free_port, wait_until
@@ -144,6 +145,13 @@ def test_a_job_expires_on_time_on_a_node_that_another_crawl_fills(cluster, site)
         may_answer.set()
         wait_until(slow.ready)
     assert (late.get(), site.requested()) == ([], ["/slow"])
+
+
+def test_a_caller_that_takes_longer_for_a_page_than_a_job_may_wait_gets_them_all(two_nodes, site):
+    urls = fill(site, 8)
+    pauses = dict.fromkeys(range(1, 5), lambda: time.sleep(START_SECONDS + 0.05))
+    assert pages_of(crawl(site, pauses, broker=two_nodes.url)) == urls
+    assert len(site.requested()) == len(set(site.requested()))
 
 
 def test_a_429_stops_every_node(two_nodes, make_site):

@@ -6,13 +6,32 @@ from pagecrawl.cache.keys import Keys
 from pagecrawl.cli import main
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
-from pagecrawl.model.records import Request
+from pagecrawl.model.records import (
+    Browsing,
+    Cookie,
+    Failure,
+    Grant,
+    Outline,
+    Rendering,
+    RenderOrder,
+    Request,
+    Response,
+    Trimmed,
+)
 from tests.cluster.machines import free_port
 
 pytest.importorskip("celery")
 
 from pagecrawl.cluster import runner
-from pagecrawl.cluster.messages import Job, pack, unpack, unpack_requests
+from pagecrawl.cluster.messages import (
+    Job,
+    pack,
+    pack_reply,
+    pack_requests,
+    unpack,
+    unpack_reply,
+    unpack_requests,
+)
 from pagecrawl.cluster.settings import pack_settings, unpack_settings
 
 MONGO = "mongodb://user:s3cret@db.test/pages"
@@ -49,14 +68,32 @@ def test_a_node_refuses_these_settings(change):
     [
         7,
         [["/", "page"]],
-        [["/", "other", [], False]],
-        [["/", "page", [["name"]], False]],
-        [["/", "page", [], False, b"a=form"]],
+        [Request(7)],
+        [Request("/", "other")],
+        [Request("/", headers=[["name"]])],
+        [Request("/", form=b"a=form")],
+        [Request("/", method="DELETE")],
+        [Request("/", stored=[200])],
     ],
 )
 def test_a_node_refuses_these_requests(rows):
     with pytest.raises(UsageError):
         unpack_requests(pack(rows))
+
+
+def test_records_arrive_as_the_records_that_they_were():
+    cookies = (Cookie("a", "b", "site.test", True, "/", False, 1.0),)
+    page = Response(
+        200,
+        (("Name", "\udce9"),),
+        rendering=Rendering(b"packed", b"digest", 6, True),
+        trimmed=Trimmed(b"<a>", outline=Outline((1,), ())),
+        browsing=Browsing(cookies=cookies, slow_down=Response(429)),
+    )
+    requests = [Request("/", stored=page, render=RenderOrder(page, Grant(cookies))), Request("/")]
+    results = [page, Failure("dns", "no address")]
+    assert repr(unpack_requests(pack_requests(requests))) == repr(requests)
+    assert repr(unpack_reply(pack_reply("job", results))) == repr(("job", results))
 
 
 def test_the_settings_of_a_loader_arrive():
@@ -95,20 +132,19 @@ def test_a_node_makes_the_coordinators_cache_keys_without_its_credentials(tmp_pa
 
 
 def test_a_process_keeps_only_the_loaders_that_it_used_last(monkeypatch):
-    opened, closed = [], []
+    opened = []
 
     class Loader:
         def __init__(self, config, workers):
             opened.append(config.user_agent)
-            self.close = lambda: closed.append(config.user_agent)
             self.load_page = lambda requests, start_by: []
 
     monkeypatch.setattr(runner, "Loader", Loader)
     monkeypatch.setattr(runner, "MAX_LOADERS", 2)
     process = runner.Loaders(None, None)
-    for name in "abac":
+    for name in "abacab":
         process.run(pack_settings(Config(user_agent=name)), Job("crawl.1", pack([]), 1e12, 1.0))
-    assert (opened, closed) == (["a", "b", "c"], ["b"])
+    assert opened == ["a", "b", "c", "b"]
 
 
 @pytest.mark.parametrize(
