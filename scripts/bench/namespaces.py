@@ -20,7 +20,7 @@ def closed_network(machines: int) -> Iterator[list[list[str]]]:
     reaches the hub's over its link, so servers listen where they always do.
     """
     if os.geteuid() != 0:
-        raise PagecrawlError("this workload makes network namespaces, and so must run as root")
+        raise PagecrawlError("only root may make network namespaces")
     if not shutil.which("ip"):
         raise PagecrawlError("ip is missing (on Debian: apt-get install iproute2)")
     hub, *others = (f"pagecrawl-{os.getpid()}-{number}" for number in range(machines + 1))

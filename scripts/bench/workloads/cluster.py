@@ -1,6 +1,7 @@
 """How throughput grows with the nodes of a cluster, and what a page costs its coordinator."""
 
 import shutil
+import socket
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -17,7 +18,6 @@ from bench.workloads.generated import HOST_THREADS, hosts_site
 from pagecrawl.demo import DemoSite, Server, serve
 from pagecrawl.model.errors import PagecrawlError
 
-_BROKER = "--broker=redis://127.0.0.1:6379"  # the port is free, since the network is our own
 _PROCESSES = 4  # of each node, on the slow site
 _LEAST_GAINS = {2: 1.8, 4: 3.2}
 _START_SECONDS = 60
@@ -42,8 +42,8 @@ def nodes(bench: Bench) -> None:
     cases["fast site, 1 node"] = DemoSite(pages=bench.size(20_000)), 1
     results = {}
     for name, (site, count) in cases.items():
-        with _cluster(bench, count, sizes), serve(site) as server:
-            options = {name: (_BROKER, f"--per-host={count * _PROCESSES}")}
+        with _cluster(bench, count, sizes) as broker, serve(site) as server:
+            options = {name: (broker, f"--per-host={count * _PROCESSES}")}
             results |= _in_turns(bench, site, server, options)
     _report(bench, results)
     one, *more, _ = results.values()
@@ -55,8 +55,8 @@ def hosts(bench: Bench) -> None:
     """10,000 pages on 100 hosts at 100 ms, on 10 processes of 20 threads: here, and on 2 nodes."""
     print_note(_METHOD)
     site, threads = hosts_site(bench), f"--threads={HOST_THREADS}"
-    with _cluster(bench, 2, ("--processes=5", threads)), serve(site) as server:
-        results = _in_turns(bench, site, server, {"one machine": [threads], "cluster": [_BROKER]})
+    with _cluster(bench, 2, ("--processes=5", threads)) as broker, serve(site) as server:
+        results = _in_turns(bench, site, server, {"one machine": [threads], "cluster": [broker]})
     _report(bench, results)
     local, cluster = results.values()
     bench.record(
@@ -98,17 +98,26 @@ def _report(bench: Bench, results: dict[str, Measures]) -> None:
 
 
 @contextmanager
-def _cluster(bench: Bench, count: int, options: Sequence[str]) -> Iterator[None]:
-    """Redis and `count` nodes. What is started within it shares their network."""
+def _cluster(bench: Bench, count: int, options: Sequence[str]) -> Iterator[str]:
+    """Redis and `count` nodes. Gives the --broker option for what is started within it."""
     if not shutil.which("redis-server"):
         raise PagecrawlError("redis-server is missing (on Debian: apt-get install redis-server)")
-    redis = ["redis-server", "--bind", "127.0.0.1", "--protected-mode", "no", "--save", ""]
-    with closed_network(count) as machines, ExitStack() as stack:
-        stack.enter_context(_running(bench, redis, "Ready to accept connections"))
+    redis = ["redis-server", "--bind", "127.0.0.1", "--save", ""]
+    with ExitStack() as stack:
+        try:
+            machines = stack.enter_context(closed_network(count))
+            redis += ["--protected-mode", "no"]  # the nodes do not come from 127.0.0.1
+        except (PagecrawlError, OSError) as error:
+            print_note(f"No namespaces here, so the nodes share this machine's loopback: {error}.")
+            machines = [[]] * count
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = str(free.getsockname()[1])
+        broker = f"--broker=redis://127.0.0.1:{port}"
+        stack.enter_context(_running(bench, [*redis, "--port", port], "Ready to accept"))
         for on_machine in machines:
-            node = [*on_machine, *PAGECRAWL, "worker", _BROKER, *options]
+            node = [*on_machine, *PAGECRAWL, "worker", broker, *options]
             stack.enter_context(_running(bench, node, "ready: "))
-        yield
+        yield broker
 
 
 @contextmanager
@@ -119,3 +128,6 @@ def _running(bench: Bench, command: Sequence[str], ready: str) -> Iterator[None]
                 raise PagecrawlError(f"{' '.join(command)} did not start: {said[-200:].strip()}")
             time.sleep(0.05)
         yield
+        complaint = (folder / "stderr").read_text().partition(ready)[2].partition("\n")[2].strip()
+        if complaint or not group.is_running():
+            raise PagecrawlError(f"{' '.join(command)} had trouble: {complaint[-400:]}")
