@@ -93,7 +93,8 @@ def test_the_common_jobs_run_as_written(site):
     site.serve("/logo.png", b"png", content_type="image/png")
     site.page("/", site.page("/a", "/", title="An example", body=text), title="Home", body="Home")
     blocks = parsed(ROOT / "docs" / "jobs.rst").findall(nodes.literal_block)
-    commands = [line.removeprefix("$ ") for block in blocks for line in block.astext().splitlines()]
+    lines = [line for block in blocks for line in block.astext().splitlines()]
+    commands = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
     assert len(commands) > 15
     for command in commands:
         command = command.replace("example.org.crawl", "127.0.0.1.crawl")

@@ -1,4 +1,4 @@
-"""Which differences between two versions of a page are edits. docs/changes.rst has the rules."""
+"""Which differences between two versions of a page are edits. docs/updating.rst has the rules."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The derived tables, in stages, and their views. docs/crawl-file.rst describes the views.
+"""The derived tables, in stages, and their views. docs/library.rst describes the views.
 
 The stage "links" needs only a document's tree. "text" adds what the main-text model finds, and
 the ranks; the search index is built on that. "facts" fills the rest of the view `metadata`.

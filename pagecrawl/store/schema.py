@@ -1,4 +1,4 @@
-"""The tables of a crawl file, and how rows become records. docs/crawl-file.rst describes them."""
+"""The tables of a crawl file, and how rows become records. docs/library.rst describes them."""
 
 import json
 import sqlite3

@@ -104,7 +104,7 @@ def test_a_crawl_and_its_export_run_from_one_file(site):
 
 
 def test_the_manuals_example_serves_its_commands():
-    manual = (Path(__file__).parents[2] / "docs/jobfiles.rst").read_text()
+    manual = (Path(__file__).parents[2] / "docs/jobs.rst").read_text()
     Path("job.toml").write_text(dedent(re.search(r"(?s):: toml\n(.*?)\n(?=\S)", manual)[1]))
     commands = re.findall(r"``pagecrawl (.*?job.toml)``", manual)
     assert [parse_command_line(each.split())[1].db for each in commands] == ["docs.crawl"] * 2
