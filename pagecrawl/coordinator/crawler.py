@@ -69,7 +69,7 @@ class Coordinator:
         """Fill every free slot of the pool from `toload`."""
         if self.pool.may_widen and self.rules.hosts.have_many_servers:
             self.in_flight.widen()
-        while self.in_flight.has_room(one_at_a_time=self.toload.has_suspects):
+        while self.in_flight.has_room(self.toload.has_suspects, self.rules.congestion.most_jobs):
             wanted = self.limits.pages_wanted(self.in_flight)
             job = self.toload.take(wanted, self.pool.slots, self.pool.tabs, self.holds.check)
             if job is None:

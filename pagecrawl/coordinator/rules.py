@@ -11,6 +11,7 @@ from pagecrawl.coordinator.entry.scope import Scope
 from pagecrawl.coordinator.focus import ranks_for
 from pagecrawl.coordinator.frontier.hosts import Hosts
 from pagecrawl.coordinator.holds import Hold, Holds
+from pagecrawl.coordinator.holds.congestion import Congestion
 from pagecrawl.coordinator.holds.news import News
 from pagecrawl.coordinator.holds.noise import Noise
 from pagecrawl.coordinator.holds.outages import LastRound
@@ -67,6 +68,7 @@ class Rules:
         self.redirects = Redirects(session.headers_for, strip, config.renders)
         self.outcomes = Outcomes(config, scope, self.redirects, strip, hooks.more_links)
         self.robots = RobotsGate(config, self.hosts, clock)
+        self.congestion = Congestion(config.processes)
         self.barred_actions = BarredActions()
         self.rendering: RenderPolicy | None = None
         if config.renders:
@@ -90,6 +92,8 @@ class Rules:
         if hooks.pages_besides and config.max_depth is None:  # they are beyond any depth
             yield UnlinkedPages(str(config.base_url), hooks.pages_besides, recorder)
         yield from (self.requests, self.barred_actions, self.robots)
+        if config.adapts_threads:
+            yield self.congestion
         if not config.offline:
             yield Walls(
                 config.renders,

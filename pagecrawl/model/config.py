@@ -234,6 +234,10 @@ class Config(Options):
         return self.render != "never"
 
     @property
+    def adapts_threads(self) -> bool:
+        return bool(self.processes) and not (self.threads or self.broker)
+
+    @property
     def has_credentials(self) -> bool:
         """Apart from a password in a seed. Any header may be a key."""
         return bool(self.auth or self.header or self.cookies or self.login)

@@ -58,8 +58,8 @@ class InFlight(Generic[JobT, ArrivalT]):
     def urls(self) -> list[str]:
         return [request.url for each in list(self.jobs) for request in each.requests]
 
-    def has_room(self, one_at_a_time: bool) -> bool:
-        most = 1 if one_at_a_time else self._pool.capacity + self._stalled
+    def has_room(self, one_at_a_time: bool, most_jobs: int) -> bool:
+        most = 1 if one_at_a_time else min(most_jobs, self._pool.capacity) + self._stalled
         return len(self._jobs) + len(self._arrived) < most and not self._awaits_widening
 
     def widen(self) -> None:

@@ -1,11 +1,22 @@
 import math
+from functools import partial
 from itertools import pairwise
 from random import Random
 
 import pytest
 
 from pagecrawl.model.records import Failure
-from tests.coordinator.simulation import KILLS_WORKER, A, B, Simulation, hub, in_turn, page, status
+from tests.coordinator.simulation import (
+    KILLS_WORKER,
+    REFUSED,
+    A,
+    B,
+    Simulation,
+    hub,
+    in_turn,
+    page,
+    status,
+)
 
 MODES = [{"processes": 0}, {"processes": 10}, {"processes": 3, "threads": 4, "per_host": 12}]
 
@@ -146,6 +157,44 @@ def test_stalled_requests_leave_their_slots_to_healthy_hosts():
         return max(ends)
 
     assert healthy_end(range(0, 300, 15)) < 1.2 * healthy_end(())
+
+
+def behind_one_gateway(web, limit, refusal):
+    ends = []
+
+    def through(answer, now):
+        ends[:] = [end for end in ends if end > now]
+        if len(ends) >= limit:
+            return refusal
+        ends.append(now + answer.seconds)
+        return answer
+
+    robots = {url + "robots.txt": status(404, 0.1) for url in web if url.endswith("/")}
+    return {url: partial(through, answer) for url, answer in (web | robots).items()}
+
+
+@pytest.mark.parametrize("refusal", [status(503), status(429), Failure("proxy", "too many")])
+@pytest.mark.parametrize(("sites", "limit"), [(14, 10), (30, 20), (100, 10), (400, 20), (400, 100)])
+def test_a_gateway_that_refuses_the_added_threads_costs_no_page(sites, limit, refusal):
+    web, seeds = list_of_sites(sites, 4)
+    crawl = Simulation(behind_one_gateway(web, limit, refusal), seeds)
+    assert crawl.pages() == set(web)
+
+
+def test_the_threads_come_back_after_the_line_was_down():
+    web, seeds = list_of_sites(100, 80)
+    for url, answer in web.items():
+        web[url] = lambda now, answer=answer: REFUSED if 0.5 < now < 0.7 else answer
+    crawl = Simulation(web, seeds)
+    late = [each.start for each in crawl.log if each.start > crawl.now - 0.5]
+    assert crawl.pages() == set(web)
+    assert sum(2 < each.start < 3 for each in crawl.log) <= 110 < len(late) / 4
+
+
+def test_dead_sites_cost_the_others_no_threads():
+    web, seeds = list_of_sites(200, 10)
+    crawl = Simulation(web | {seed + "robots.txt": REFUSED for seed in seeds[::2]}, seeds)
+    assert max(each.end for each in crawl.log if each.kind == "page") < 1
 
 
 def test_a_line_on_which_all_is_slow_gets_no_more_requests():

@@ -57,6 +57,10 @@ class Pace:
         self._latency: float | None = None
         self._answered_at = self._struck_at = self._paused_until = self._eased_at = -math.inf
 
+    @property
+    def has_answered(self) -> bool:
+        return self._latency is not None
+
     def not_before(self) -> float:
         if self.given_up:
             return -math.inf
@@ -241,7 +245,7 @@ class Hosts(dict[str, Host]):
         config = self._config
         is_seed = name.removeprefix("www.") in self._seed_sites
         most = config.per_host or (max(1, config.processes) if is_seed else OTHER_HOST_CONCURRENCY)
-        if config.processes and not (config.threads or config.broker):
+        if config.adapts_threads:
             most = min(most, config.processes)  # the threads that the Pool takes on are for others
         host = self[name] = Host(name, self._server_for(name), most, self._manners)
         self.have_many_servers |= host.server is not next(iter(self.values())).server
