@@ -1,4 +1,4 @@
-"""The lines that repeat across a site, learnt from a sample of its pages. See docs/text.rst."""
+"""The lines that repeat across a site, learnt from a sample of its pages."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Which blocks of a page are its content. docs/text.rst describes the steps."""
+"""Which blocks of a page are its content. Manuals, plain pages and styled ones have a rule each."""
 
 from collections.abc import Sequence
 from itertools import compress
