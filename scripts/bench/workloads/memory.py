@@ -26,7 +26,7 @@ _LINKS = 50
 _HOSTS = 1000
 _AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _METHOD = f"""The real coordinator, loader and crawl file run in one process, on a simulated network
-of {_HOSTS:,} hosts. Each page names {_LINKS} new URLs of about 70 characters, so nearly all are
+of {_HOSTS:,} hosts. Each page names {_LINKS} new URLs of about 75 characters, so nearly all are
 still pending at the end, which is when they cost most."""
 
 
@@ -38,7 +38,7 @@ class _Web:
         if request.kind == "robots":
             return Response(404)
         numbers = range(self.left, 0, -1)[:_LINKS]
-        self.left -= len(numbers)
+        self.left -= len(numbers) if request.kind == "page" else 0  # a probe's are not followed
         words = sha256(request.url.encode()).hexdigest().translate(_AS_LETTERS)
         links = "".join(
             f'<a href="/articles/a-title-of-some-few-words-{number}.html">more</a>'
