@@ -72,9 +72,9 @@ class CrawlFile(CrawlReader):
         finally:
             self._loops -= 1
 
-    def summary(self, run: int | None = None) -> Summary:
+    def summary(self) -> Summary:
         self._follow_the_crawl()
-        return super().summary(run)
+        return super().summary()
 
     def search(
         self, query: str, sort: str = "relevance", limit: int = 10, all_words: bool = False

@@ -51,7 +51,7 @@ def _print_summary(reader: CrawlReader) -> None:
 
 
 def _list_runs(reader: CrawlReader, as_json: bool) -> None:
-    summaries = [(run, reader.summary(run.id)) for run in reader.runs()]
+    summaries = [(run, reader.summary_of(run)) for run in reader.runs()]
     if as_json:
         rows = [
             {"run": run.id, "started_at": run.started_at, "seeds": run.seeds, **summary}

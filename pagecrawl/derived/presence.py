@@ -82,7 +82,7 @@ class Presence:
         base, other = self._base, self._other
         if other.id > base.id and other.settings["refresh"] and not other.settings["folder"]:
             return False  # it asks for what is not linked, so only the site's word counts
-        summary = self._reader.summary(other.id)
+        summary = self._reader.summary_of(other)
         # Under the same depth limit, a page that has come within it is added, but one that has
         # moved beyond it is not gone.
         same_view = other.id < base.id and base.settings["max_depth"] == other.settings["max_depth"]

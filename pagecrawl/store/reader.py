@@ -89,10 +89,13 @@ class CrawlReader:
             raise CrawlFileError(f"{self.path} holds no crawl")
         return runs
 
-    def summary(self, run: int | None = None) -> Summary:
-        stored = self._stored_run(run or self.run.id)
-        noted = self.noted_warnings(stored.id)
-        return self.tally(stored.id).summary(self.state_of(stored), stored.seconds, noted)
+    def summary(self) -> Summary:
+        return self.summary_of(self.run)
+
+    def summary_of(self, run: StoredRun) -> Summary:
+        """Always as the snapshot has it, where the library's `summary` may first take a new one."""
+        noted = self.noted_warnings(run.id)
+        return self.tally(run.id).summary(self.state_of(run), run.seconds, noted)
 
     def state_of(self, run: StoredRun) -> str:
         """As stored, except that a run whose crawl was killed is interrupted."""

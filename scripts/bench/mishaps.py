@@ -159,7 +159,7 @@ class Mishaps:
 
     def _look_for_whole_run(self) -> None:
         with open_crawl(self._folder / CRAWL_FILE) as file:
-            whole = [run.id for run in file.runs() if file.summary(run.id)["complete"]]
+            whole = [run.id for run in file.runs() if file.summary_of(run)["complete"]]
             self.harm.times_without_whole_run += (
                 not whole or self._missing(file.pages(whole[-1])) > 0
             )

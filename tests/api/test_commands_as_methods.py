@@ -108,3 +108,15 @@ def test_a_page_has_the_text_of_the_export_wherever_it_is_read(crawled):
     with open_crawl(DB) as crawl:
         pages = list(crawl.pages())
     assert texts(pages) == exported
+
+
+@pytest.mark.parametrize("method", ["audit", "links", "changes"])
+def test_a_method_sees_the_run_as_it_was_opened_though_the_crawl_goes_on(site, method):
+    summary_of(site.page("/", site.page("/a", site.page("/b", "/gone"))))
+    site.page("/", "/a", body="news")
+    summary_of(site.url(), "--max-pages", 1)
+    with open_crawl("test.crawl") as file:
+        expected = getattr(file, method)()
+    with open_crawl("test.crawl") as file:
+        summary_of(site.url(), "--resume")
+        assert getattr(file, method)() == expected

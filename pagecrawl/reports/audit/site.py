@@ -23,7 +23,7 @@ def open_site(reader: CrawlReader, check: LinkCheck) -> Iterator["AuditedSite"]:
 class AuditedSite:
     def __init__(self, reader: CrawlReader, links: LinkReport) -> None:
         self.seeds = reader.run.seeds
-        self.summary = reader.summary()
+        self.summary = reader.summary_of(reader.run)
         self.is_whole = reader.history.ending(reader.run).complete  # traps apart
         self.links = links
         self._reader = reader
