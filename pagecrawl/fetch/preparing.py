@@ -20,7 +20,6 @@ from pagecrawl.model.records import (
     Trimmed,
 )
 from pagecrawl.model.urls import canonical
-from pagecrawl.parse.actions import with_orders_marked
 
 MOST_LINKS_OF_A_SHELL = 40  # more links have more text than a shell, which spares the look
 _UNSEEN = (b"title", b"noscript", b"svg")
@@ -69,6 +68,8 @@ def _trimmed_page(source: bytes, response: Response, request: Request, config: C
 
 def _trim(source: bytes, is_html: bool, request: Request, config: Config) -> Trimmed:
     if is_html and request.heeds_labels:
+        from pagecrawl.parse.actions import with_orders_marked  # 7 ms, which few crawls need
+
         source = with_orders_marked(source, request.url)
     return trim(source, is_html, config.text_links)
 
