@@ -4,18 +4,25 @@ import argparse
 import os
 import re
 
-from pagecrawl.cli import rounds
-from pagecrawl.cli.options import SEEDS, crawl_options, seeds_from
+from pagecrawl.cli.options import JSON, QUIET, SEEDS, VERBOSE, crawl_options, seeds_from
+from pagecrawl.cli.running import print_summary, run_to_end
 from pagecrawl.model.config import Config
 from pagecrawl.model.options import Option, Use
 from pagecrawl.model.urls import canonical, hostname_of, seed_url
-from pagecrawl.model.values import SWITCH
+from pagecrawl.model.values import DEADLINE, SWITCH, text
 from pagecrawl.run.seeds import is_local, resolve_seeds
 
+RUNNING_OPTIONS = {
+    "json": JSON,
+    "verbose": VERBOSE,
+    "quiet": QUIET,
+    "every": Option(DEADLINE, "refresh this often and print the changes, until stopped: 1h"),
+    "on_change": Option(text("COMMAND"), "run this after a change, with changes --json as input"),
+}
 ARGUMENTS = {
     **SEEDS,
     **crawl_options(~Use(0)),
-    **rounds.ARGUMENTS,
+    **RUNNING_OPTIONS,
     "no_store": Option(
         SWITCH,
         "write no crawl file",
@@ -28,7 +35,17 @@ ARGUMENTS = {
 def run(args: argparse.Namespace) -> int:
     seeds = seeds_from(args)
     db = None if args.no_store else args.db or default_db(seeds[0])
-    return rounds.run(*resolve_seeds(seeds, Config.among(args.given | {"db": db})), args)
+    return crawl(*resolve_seeds(seeds, Config.among(args.given | {"db": db})), args)
+
+
+def crawl(seeds: list[str], config: Config, args: argparse.Namespace) -> int:
+    if args.every or args.on_change:
+        from pagecrawl.cli import rounds  # with all that compares two runs
+
+        return rounds.run(seeds, config, args)
+    ending = run_to_end(seeds, config, args.verbose, args.quiet)
+    print_summary(ending, config.db, args.json)
+    return ending.exit_status
 
 
 def default_db(seed: str) -> str:

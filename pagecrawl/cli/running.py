@@ -1,5 +1,6 @@
 """Running a crawl in the foreground: a tqdm bar, notices, Ctrl-C, and the exit status."""
 
+import json
 import signal
 import sys
 import time
@@ -8,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagecrawl.cli.summaries import describe
+from pagecrawl.cli.summaries import describe, format_summary
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import reason_of
 from pagecrawl.model.records import Visit, problem_of
@@ -31,6 +32,12 @@ REDRAW_SECONDS = 0.1
 STALL_SECONDS = 10.0
 VERBOSE_STALL_SECONDS = 2.0
 MAX_URLS_SHOWN = 5
+
+
+_ADVICE = {
+    "interrupted": " Run the same command to resume.",
+    "limit": " Use --resume, with a higher limit or none, to go on.",
+}
 
 
 class Ending(NamedTuple):
@@ -62,6 +69,12 @@ def run_to_end(
     if not status and config.strict and not summary["complete"]:
         status = IncompleteCrawl.exit_status
     return Ending(summary, status, run.longest_delay())
+
+
+def print_summary(ending: Ending, db: str | None, as_json: bool) -> None:
+    print(json.dumps(ending.summary) if as_json else format_summary(ending.summary), flush=True)
+    if db and not as_json:
+        say(f"Saved in {db}.{_ADVICE.get(ending.summary['state'], '')}")
 
 
 def run_in_foreground(run: Run, verbose: bool, quiet: bool, label: str) -> int:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from pagecrawl.cli import rounds
+from pagecrawl.cli.crawl import RUNNING_OPTIONS, crawl
 from pagecrawl.cli.options import crawl_options, positional
 from pagecrawl.model.config import OPTIONS
 from pagecrawl.model.options import Use
@@ -11,11 +11,11 @@ from pagecrawl.run.updating import crawl_to_repeat
 
 ARGUMENTS = {
     **crawl_options(~Use.SEEDS, but=("base_url", "refresh")),
-    **rounds.ARGUMENTS,
+    **RUNNING_OPTIONS,
     "db": positional(text("DB"), "a crawl file"),
 }
 
 
 def run(args: argparse.Namespace) -> int:
     given = {name: value for name, value in args.given.items() if name in OPTIONS}
-    return rounds.run(*crawl_to_repeat(args.db, given), args)
+    return crawl(*crawl_to_repeat(args.db, given), args)

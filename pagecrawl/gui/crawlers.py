@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from hashlib import sha256
 from typing import Any, NamedTuple, Protocol
 
@@ -61,9 +62,12 @@ class CrawlerAdapter:
         self.first_plan = Plan()
         self.db: str | None = None  # the crawl file that the user has named
         self.resumed = False
+
+    @cached_property
+    def _temporary_db(self) -> str:
         folder = tempfile.mkdtemp(prefix="pagecrawl-")
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self._temporary_db = os.path.join(folder, "window.crawl")
+        return os.path.join(folder, "window.crawl")
 
     @property
     def file(self) -> str:

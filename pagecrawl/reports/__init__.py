@@ -1,1 +1,1 @@
-"""Passes over a crawl file: exports, extraction, links, changes and the HTML report."""
+"""What a person is told of a crawl file: the audit, the changes and the HTML report."""
