@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
+from pagecrawl.export.parquet import write_parquet
 from pagecrawl.model.terminal import printable
 
 Row = Mapping[str, object]
@@ -38,8 +39,6 @@ def write_rows(
     `typed` says that the columns are an export's own fields, whose types Parquet can declare.
     """
     if format == "parquet":
-        from pagecrawl.export.parquet import write_parquet
-
         write_parquet(file, columns, rows, typed)
     else:
         {"csv": _write_csv, "jsonl": _write_jsonl, "json": _write_json}[format](file, columns, rows)
