@@ -46,9 +46,8 @@ def find_references(
         if (href := linkrules.page_link(tag, element)) is not None:
             if href[1:] in anchors and _LINK_TO_ID.fullmatch(href):
                 continue
-            flags = (
-                () if linkrules.TELLING_ATTRIBUTES.isdisjoint(element.keys()) else _flags(element)
-            )
+            is_plain = linkrules.TELLING_ATTRIBUTES.isdisjoint(element.keys())
+            flags = () if is_plain else _flags(element)
             links.append(Link(href, *resolved(href), _text_of(element, tag), tag, True, *flags))
         else:
             for href, name in _resources_of(tag, element):
@@ -96,9 +95,8 @@ def _text_of(element: HtmlElement, tag: str) -> str:
     """A link's words, or else what stands in for them."""
     words: list[str] = []
     if tag == "a":
-        is_inline = not len(element) or _NOT_INLINE.isdisjoint(
-            [each.tag for each in element.iter()]
-        )
+        inner = [each.tag for each in element.iterdescendants()] if len(element) else ()
+        is_inline = _NOT_INLINE.isdisjoint(inner)
         words = (all_text(element) if is_inline else whole_text(element)).split()
         words = words or " ".join(image.get("alt", "") for image in element.iter("img")).split()
     if not words:

@@ -25,7 +25,6 @@ _TOP_HEADINGS = etree.XPath(
     "(//h1 | //@aria-level[. = '1']/parent::*[@role = 'heading'])[not(ancestor::template)]"
 )
 
-
 # Rows by table, as schema.py has them less the document's id. A reference names its target by
 # its URL. Flags are no bools, which SQLite's driver takes four times as long to store.
 Rows = dict[str, list[tuple[Any, ...]]]

@@ -55,15 +55,16 @@ def tokens(html: bytes, only: bytes = b"", skip: bytes = b"(?!)") -> Iterator[To
     position, next_token = 0, _up_to_a_token(only, skip).match
     while position < len(html) and (found := next_token(html, position)):
         position = found.end()
-        if found["token"] is None:
+        source, wanted, name, ending = found.group("token", "wanted", "name", "ending")
+        if source is None:
             continue
-        name, ending, text = (found["name"] or b"").lower(), found["ending"] or b"", b""
+        name, ending, text = (name or b"").lower(), ending or b"", b""
         # lxml lets "<script/>" close itself, as XHTML has it.
         if name in RAW_NAMES and not ending.endswith(b"/>"):
             text = html[position : end_of_raw_text(html, position, name)]
             position += len(text)
-        if found["wanted"] is not None:
-            yield Token(found.start("token"), found["token"], name, ending, text)
+        if wanted is not None:
+            yield Token(found.start("token"), source, name, ending, text)
 
 
 def rewrite(html: bytes, replace: Callable[[Token], bytes], only: bytes = b"") -> bytes:

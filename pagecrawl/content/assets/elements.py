@@ -80,7 +80,7 @@ TEXT_FINDERS: dict[bytes, Finder] = {b"style": css_places, b"script": inline_scr
 _FALLBACKS = (b"noframes", b"noembed")
 _NAMES = "|".join(sorted({"crossorigin"}.union(*_FINDERS.values()))).encode()
 _URL_ATTRIBUTE = rb"%b(?i:%b)%b" % (markup.BEFORE_ATTRIBUTE, _NAMES, markup.EQUALS)
-_MAY_HOLD_URL = rb"(?i:meta|script|style|noframes|noembed)%b|%b(?:(?!%b)%b|)++%b" % (
+_MAY_HOLD_URL = rb"a |(?i:meta|script|style|noframes|noembed)%b|%b(?:(?!%b)%b|)++%b" % (
     *(markup.NAME_END, markup.TAG_NAME),
     *(_URL_ATTRIBUTE, markup.ANY_ATTRIBUTE, _URL_ATTRIBUTE),
 )
