@@ -9,7 +9,7 @@ from typing import Any
 
 from pagecrawl.cache import is_named, open_cache
 from pagecrawl.cache.base import Cache
-from pagecrawl.cache.keys import Keys
+from pagecrawl.cache.keys import Keys, crawl_fingerprint
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Request
@@ -30,7 +30,7 @@ class GuardedCache:
         self._first_fault = threading.Lock()  # taken once, and never released
         self._cache: MutableMapping[str, Any] | None = None
         try:
-            self._keys = Keys(config)
+            self._keys = Keys(crawl_fingerprint(config))
             self._cache = open_cache(config.cache, config.cache_expires)
         except (PagecrawlError, OSError) as error:
             self._warn(error)

@@ -28,8 +28,8 @@ class DelegatedConfig(Config):
 
 
 class Keys:
-    def __init__(self, config: Config) -> None:
-        self._fingerprints = {"": crawl_fingerprint(config)}  # by Authorization header
+    def __init__(self, fingerprint: str) -> None:
+        self._fingerprints = {"": fingerprint}  # by Authorization header
         self._lock = threading.Lock()
 
     def of(self, request: Request, variant: str = "") -> str:
@@ -91,12 +91,18 @@ class Variant(NamedTuple):
     def name(self) -> str:
         return digest(repr(self))
 
+    def suits(self, wanted: "Variant", offline: bool) -> bool:
+        """Offline, a part that it lacks counts as a match. Else it counts as the default."""
+        if offline:
+            return all(part in (None, other) for part, other in zip(self, wanted, strict=True))
+        return wanted == (self.negotiated or {}, self.context or "")
 
-def variant_of(request: Request, response: Response, config: Config) -> Variant:
+
+def variant_of(request: Request, response: Response, user_agent: str) -> Variant:
     names = response.varies_by()
     values = {name: request.header(name) for name in NEGOTIATING_HEADERS if name in names}
-    if values.get("user-agent") == "" and config.user_agent != DEFAULT_AGENTNAME:
-        values["user-agent"] = config.user_agent
+    if values.get("user-agent") == "" and user_agent != DEFAULT_AGENTNAME:
+        values["user-agent"] = user_agent
     negotiated = {name: value for name, value in values.items() if value}
     if request.kind != "resource":  # its other headers are the crawl's, and so are in the key
         return Variant(negotiated, "")
@@ -104,14 +110,6 @@ def variant_of(request: Request, response: Response, config: Config) -> Variant:
     sent = [f"{name}: {value}" for name in others if (value := request.header(name))]
     context = "\n".join([request.partition, *sent])
     return Variant(negotiated, context and digest(context))
-
-
-def suits(stored: Variant, request: Request, response: Response, config: Config) -> bool:
-    """Offline, what an entry does not record counts as a match. Else it counts as the default."""
-    wanted = variant_of(request, response, config)
-    if config.offline:
-        return all(part in (None, other) for part, other in zip(stored, wanted, strict=True))
-    return wanted == (stored.negotiated or {}, stored.context or "")
 
 
 def digest(text: str) -> str:

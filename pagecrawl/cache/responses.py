@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from pagecrawl.cache.guard import GuardedCache
-from pagecrawl.cache.keys import Variant, digest, suits, variant_of
+from pagecrawl.cache.keys import Variant, digest, variant_of
 from pagecrawl.html.charset import detect_encoding
 from pagecrawl.model import bodies
 from pagecrawl.model.config import Config
@@ -49,7 +49,7 @@ class ResponseCache:
         if self._config.refresh or not _is_plain_get(request):
             return _MISS
         stored = _from_value(self._cache.get(request))
-        if request.kind == "resource" and (place := self._place_beside(stored, request)):
+        if request.kind == "resource" and (place := self._other_variant(stored, request)):
             stored = _from_value(self._cache.get(request, place))
         if stored is None or not self._answers(stored, request):
             return _MISS
@@ -73,11 +73,11 @@ class ResponseCache:
         # Each login has other values, and the key already says whose they are.
         by_value = "cookie" in response.varies_by() and not config.has_credentials
         cookies = _cookie_names(request), digest(request.header("cookie")) if by_value else None
-        variant = variant_of(request, response, config)
+        variant = variant_of(request, response, config.user_agent)
         stored = _Stored(response.without_cookie_values(), bool(config.encoding), *cookies, variant)
         # What a script gets at a URL must not displace the page, or another page's answer.
         first = _from_value(self._cache.get(request)) if request.kind == "resource" else None
-        self._cache.put(request, _to_value(stored), self._place_beside(first, request))
+        self._cache.put(request, _to_value(stored), self._other_variant(first, request))
 
     def close(self) -> None:
         self._cache.close()
@@ -87,7 +87,7 @@ class ResponseCache:
         lacks_body = response.packed is None and response.status != 204
         if lacks_body and self._wants_body(request, response):
             return False
-        if not suits(stored.variant, request, response, self._config):
+        if self._other_variant(stored, request):
             return False
         if self._config.offline:
             return True
@@ -95,11 +95,12 @@ class ResponseCache:
             return False
         return "*" not in response.varies_by() and self._suits_cookies(stored, request)
 
-    def _place_beside(self, first: _Stored | None, request: Request) -> str:
-        """The name of the request's variant, if the URL's own entry is of another."""
-        if first is None or suits(first.variant, request, first.response, self._config):
+    def _other_variant(self, first: _Stored | None, request: Request) -> str:
+        """The name of the request's variant, if this entry is of another."""
+        if first is None:
             return ""
-        return variant_of(request, first.response, self._config).name()
+        wanted = variant_of(request, first.response, self._config.user_agent)
+        return "" if first.variant.suits(wanted, self._config.offline) else wanted.name()
 
     def _suits_cookies(self, stored: _Stored, request: Request) -> bool:
         """A hit sets no cookie, so a page is not asked for anew merely because one is missing."""

@@ -3,8 +3,8 @@
 import socket
 import ssl
 import threading
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Container
+from functools import cache, partial
 from http.client import responses
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from pagecrawl.fetch.failures import Deadline, FetchError, cause_of
 from pagecrawl.fetch.incoming import IncomingResponse
 from pagecrawl.fetch.routes import Proxy, Route
 from pagecrawl.fetch.tls import TlsSocket, advice_on, make_context
-from pagecrawl.model.config import Config
 
 
 class Message(NamedTuple):
@@ -92,12 +91,14 @@ class TlsConnection(Connection, HTTPSConnection):
 
 
 class Connector:
-    def __init__(self, config: Config) -> None:
-        self._trust = config.ca_bundle, config.insecure
-        self._allow_private = config.allow_private
-        self._private_hosts = frozenset(config.private_hosts)
+    """With `private_hosts` None, any host may be at a private address."""
+
+    def __init__(
+        self, ca_bundle: str | None, insecure: bool, private_hosts: Container[str] | None
+    ) -> None:
+        self._private_hosts = private_hosts
         self._dns = DnsCache()
-        self._contexts: dict[bool, ssl.SSLContext] = {}  # by whether they offer DHE
+        self._context = cache(partial(make_context, ca_bundle, insecure))
         self._context_lock = threading.Lock()
 
     def connect(self, route: Route, deadline: Deadline, offer_dhe: bool = True) -> Connection:
@@ -139,9 +140,7 @@ class Connector:
 
     def _tls(self, offer_dhe: bool) -> ssl.SSLContext:
         with self._context_lock:
-            if offer_dhe not in self._contexts:
-                self._contexts[offer_dhe] = make_context(*self._trust, offer_dhe)
-            return self._contexts[offer_dhe]
+            return self._context(offer_dhe)
 
     def _open_socket(self, route: Route, deadline: Deadline) -> socket.socket:
         origin, proxy = route
@@ -149,7 +148,7 @@ class Connector:
             addresses = evident_addresses(origin.host)
         else:
             addresses = self._dns.resolve(origin.host, deadline)
-        if not (self._allow_private or origin.authority in self._private_hosts):
+        if self._private_hosts is not None and origin.authority not in self._private_hosts:
             addresses = only_public(origin.host, addresses)
         if proxy is None:
             return _first_to_accept(addresses, partial(_dial, origin.port), deadline)
@@ -180,15 +179,7 @@ def _first_to_accept(
 
 
 def _dial(port: int, address: str, seconds: float) -> socket.socket:
-    """socket.create_connection would look the address up once more."""
-    sock = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET)
-    try:
-        sock.settimeout(seconds)
-        sock.connect((address, port))
-    except BaseException:
-        sock.close()
-        raise
-    return sock
+    return socket.create_connection((address, port), seconds)
 
 
 def _dial_socks(proxy: Proxy, host: str, port: int, address: str, seconds: float) -> socket.socket:

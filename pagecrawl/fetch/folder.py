@@ -28,11 +28,10 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 class Folder:
     """Which file a URL names, and which URLs name a file."""
 
-    def __init__(self, config: Config) -> None:
-        assert config.folder and config.base_url
-        self._root = Path(config.folder).resolve()
-        self._base_url = config.base_url
-        self._prefix = path_of(config.base_url)
+    def __init__(self, folder: str, base_url: str) -> None:
+        self._root = Path(folder).resolve()
+        self._base_url = base_url
+        self._prefix = path_of(base_url)
 
     def covers(self, url: str) -> bool:
         is_own = site_of(url) == site_of(self._base_url)
@@ -75,31 +74,27 @@ class Folder:
         return [each for each in spellings if self.file_at(path_of(each)) == file]
 
 
-class FolderTransport:
+class FolderTransport(Transport):
     """URLs that are not below the folder's address go to the network."""
 
     def __init__(self, config: Config) -> None:
-        assert config.base_url
-        self._config = config
-        self._folder = Folder(config)
+        assert config.folder and config.base_url
+        super().__init__(config)
+        self._folder = Folder(config.folder, config.base_url)
         self._site = site_of(config.base_url)
-        self._network = Transport(config)
 
     def fetch(self, request: Request) -> Result:
         if site_of(request.url) != self._site:
-            return self._network.fetch(request)
+            return super().fetch(request)
         if not self._folder.covers(request.url):
             is_elsewhere = KINDS[request.kind].loads_as and request.kind != "sitemap"
-            return self._network.fetch(request) if is_elsewhere else _status(404)
+            return super().fetch(request) if is_elsewhere else _status(404)
         try:
             return self._serve(request)
         except FetchError as error:
             return error.failure
         except OSError as error:
             return Failure("protocol", f"the file cannot be read: {error.strerror}")
-
-    def close(self) -> None:
-        self._network.close()
 
     def _serve(self, request: Request) -> Response:
         path = path_of(request.url)

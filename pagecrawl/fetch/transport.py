@@ -31,7 +31,8 @@ class Transport:
     def __init__(self, config: Config, workers: int = 1) -> None:
         self._config = config
         self._router = Router(config.proxy)
-        self._connector = Connector(config)
+        private_hosts = None if config.allow_private else frozenset(config.private_hosts)
+        self._connector = Connector(config.ca_bundle, config.insecure, private_hosts)
         # Each worker has its share. Where even one each is too many, the coordinator sees to it.
         most_idle = max(MAX_IDLE_TO_A_SERVER, config.per_host or 0)
         self._idle = IdleConnections(max(1, most_idle // max(1, workers)))

@@ -64,10 +64,11 @@ class Run:
         if config.login and not config.offline:
             _log_in(config, session)
             hooks = hooks._replace(log_in=partial(_log_in_again, config, session))
-        if config.folder and targets is None:
+        if config.folder and config.base_url and targets is None:
             from pagecrawl.fetch.folder import Folder
 
-            hooks = hooks._replace(pages_besides=Folder(config).pages_besides)
+            folder = Folder(config.folder, config.base_url)
+            hooks = hooks._replace(pages_besides=folder.pages_besides)
         with ExitStack() as stack:
             pool, load = _open_pool(config, stack)
             # Only now, while the workers' modules are imported on another core: 7% of `postgresql`.

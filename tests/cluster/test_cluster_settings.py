@@ -2,7 +2,7 @@
 
 import pytest
 
-from pagecrawl.cache.keys import Keys
+from pagecrawl.cache.keys import Keys, crawl_fingerprint
 from pagecrawl.cli import main
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
@@ -125,8 +125,8 @@ def test_a_node_makes_the_coordinators_cache_keys_without_its_credentials(tmp_pa
         config = Config.from_options(cache=MONGO, **credentials)
         packed = pack_settings(config)
         assert b"hunter2" not in packed and b"cookies.txt" not in packed
-        key = Keys(unpack_settings(packed, None)).of(request)
-        assert key == Keys(config).of(request)
+        key = Keys(crawl_fingerprint(unpack_settings(packed, None))).of(request)
+        assert key == Keys(crawl_fingerprint(config)).of(request)
         keys.add(key)
     assert len(keys) == 4
 

@@ -91,7 +91,7 @@ class Renderer:
     def _show(self, tab: Tab, url: str, order: RenderOrder, start: float) -> Response:
         config = self._config
         resources = Resources(url, order, self._load, self._shared, config)
-        traffic = Traffic(tab.devtools, url, order, resources, config)
+        traffic = Traffic(tab.devtools, url, order, resources, not config.no_cookies, config.assets)
 
         def deadline() -> float:
             return start + config.timeout + min(resources.seconds_delayed, order.delay_allowance)

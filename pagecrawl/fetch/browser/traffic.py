@@ -11,7 +11,6 @@ from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
 from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS, PageIsDone
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
-from pagecrawl.model.config import Config
 from pagecrawl.model.records import RenderOrder, Request, Response, Result
 from pagecrawl.model.urls import is_web, origin_of, site_of
 
@@ -60,7 +59,13 @@ class _Open:
 
 class Traffic:
     def __init__(
-        self, devtools: DevTools, url: str, order: RenderOrder, resources: Resources, config: Config
+        self,
+        devtools: DevTools,
+        url: str,
+        order: RenderOrder,
+        resources: Resources,
+        keeps_cookies: bool,
+        loads_assets: bool,
     ) -> None:
         self.active_at = 0.0  # when a request that the page may be waiting for last ended
         self._devtools = devtools
@@ -69,8 +74,8 @@ class Traffic:
         self._credentials = dict(order.grant.credentials)
         self._clear_sites = order.grant.clear_sites
         self._resources = resources
-        self._keeps_cookies = not config.no_cookies
-        self._types = _CODE_TYPES | DATA_TYPES | (_ASSET_TYPES if config.assets else frozenset())
+        self._keeps_cookies = keeps_cookies
+        self._types = _CODE_TYPES | DATA_TYPES | (_ASSET_TYPES if loads_assets else frozenset())
         self._loads = 0  # of the page itself
         self._taken = 0
         self._paths: set[str] = set()
