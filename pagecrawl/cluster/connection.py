@@ -12,7 +12,7 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from pagecrawl.cluster import roster
+from pagecrawl.cluster import heartbeats
 from pagecrawl.cluster.app import TASK, make_app, queue_of
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 from pagecrawl.cluster.messages import Job
@@ -62,8 +62,8 @@ class ClusterConnection:
         with self._client.pipeline() as commands:
             return list(commands.lrange(self._replies, 0, -1).delete(self._replies).execute()[0])
 
-    def reports(self) -> dict[str, roster.Report]:
-        return roster.read_reports(self._client, self.clock.now())
+    def reports(self) -> dict[str, heartbeats.Report]:
+        return heartbeats.read_reports(self._client, self.clock.now())
 
     def tidy(self, living: Iterable[str]) -> None:
         """See that no job stays queued for good."""

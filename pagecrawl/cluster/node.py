@@ -12,7 +12,7 @@ from typing import Any
 
 from kombu.transport.virtual.base import QoS
 
-from pagecrawl.cluster import roster
+from pagecrawl.cluster import heartbeats
 from pagecrawl.cluster.app import TASK, make_app, queue_of
 from pagecrawl.cluster.broker import FAULTS, Broker, BrokerClock
 from pagecrawl.cluster.connection import send_replies
@@ -33,7 +33,7 @@ class Node:
     def __init__(self, broker: Broker, runner: JobRunner, has_browser: bool) -> None:
         self._broker = broker
         self._runner = runner
-        mark = roster.BROWSER_MARK if has_browser else ""
+        mark = heartbeats.BROWSER_MARK if has_browser else ""
         self._name = f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}{mark}"
         self._client = broker.client(UPLOAD_SECONDS)
         self._held: set[str] = set()
@@ -111,14 +111,14 @@ class Node:
         while True:
             try:
                 now, held = clock.now(), list(self._held)
-                report = roster.Report(VERSION, 0 if self._signals else slots, held, now)
-                roster.write_report(client, self._name, report)
+                report = heartbeats.Report(VERSION, 0 if self._signals else slots, held, now)
+                heartbeats.write_report(client, self._name, report)
                 news = f"ready: up to {slots} requests at once, for jobs from {self._broker.name}"
             except FAULTS as fault:
                 news = f"{self._broker.explain(fault)}; trying again"
             if news != said:
                 log.info("%s", said := news)
-            if self._ended.wait(roster.REPORT_SECONDS):
+            if self._ended.wait(heartbeats.REPORT_SECONDS):
                 break
         with suppress(*FAULTS):
-            client.hdel(roster.KEY, self._name)
+            client.hdel(heartbeats.KEY, self._name)

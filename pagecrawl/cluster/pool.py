@@ -18,8 +18,8 @@ from typing import Any
 
 from pagecrawl.cluster.broker import FAULTS, Broker
 from pagecrawl.cluster.connection import ClusterConnection
+from pagecrawl.cluster.heartbeats import SILENT_SECONDS, Roster
 from pagecrawl.cluster.messages import Job, pack_requests, unpack_reply
-from pagecrawl.cluster.roster import SILENT_SECONDS, Roster
 from pagecrawl.cluster.settings import pack_settings
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError

@@ -3,9 +3,9 @@
 import threading
 
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed, DevTools, Message
+from pagecrawl.fetch.browser.interceptor import refuse
 from pagecrawl.fetch.browser.process import BrowserProcess
 from pagecrawl.fetch.browser.tab import Tab
-from pagecrawl.fetch.browser.traffic import refuse
 from pagecrawl.model.errors import PagecrawlError
 
 START_SECONDS = 20.0

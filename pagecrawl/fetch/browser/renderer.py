@@ -12,12 +12,12 @@ from pagecrawl.fetch.browser import cookies
 from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
 from pagecrawl.fetch.browser.finding import find_browser
+from pagecrawl.fetch.browser.interceptor import Patience, Traffic
+from pagecrawl.fetch.browser.memorycache import SharedFiles
 from pagecrawl.fetch.browser.process import browser_options
 from pagecrawl.fetch.browser.resources import Load, Resources
 from pagecrawl.fetch.browser.settling import Settling
-from pagecrawl.fetch.browser.shared import SharedFiles
 from pagecrawl.fetch.browser.tab import MAX_DIALOGS, Tab
-from pagecrawl.fetch.browser.traffic import Patience, Traffic
 from pagecrawl.html.charset import to_utf8
 from pagecrawl.html.prose import runs_of_text
 from pagecrawl.model.bodies import pack, unpack

@@ -6,8 +6,8 @@ from itertools import count
 from random import Random
 
 from pagecrawl.fetch.browser.exchange import READING_METHODS, may_change_something
-from pagecrawl.fetch.browser.pace import Pace
-from pagecrawl.fetch.browser.shared import SharedFiles
+from pagecrawl.fetch.browser.memorycache import SharedFiles
+from pagecrawl.fetch.browser.ratelimit import Pace
 from pagecrawl.model.backoff import back_off, is_retryable, retries_for, retry_after
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import TRANSIENT_STATUSES, reason_of

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from time import monotonic
 
 from pagecrawl.fetch.browser.devtools import CommandFailed
-from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS
+from pagecrawl.fetch.browser.interceptor import MAX_RELOADS, Patience, Traffic
+from pagecrawl.fetch.browser.ratelimit import LONG_POLL_SECONDS
 from pagecrawl.fetch.browser.tab import Tab
-from pagecrawl.fetch.browser.traffic import MAX_RELOADS, Patience, Traffic
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pagecrawl.fetch.browser.cookies import from_browser, to_browser
 from pagecrawl.fetch.browser.devtools import CommandFailed, DevTools, Message
-from pagecrawl.fetch.browser.traffic import Traffic
+from pagecrawl.fetch.browser.interceptor import Traffic
 from pagecrawl.model.records import Cookie
 
 COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up

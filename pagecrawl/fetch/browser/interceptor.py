@@ -9,7 +9,7 @@ from time import monotonic
 
 from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
-from pagecrawl.fetch.browser.pace import LONG_POLL_SECONDS, PageIsDone
+from pagecrawl.fetch.browser.ratelimit import LONG_POLL_SECONDS, PageIsDone
 from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
 from pagecrawl.model.records import RenderOrder, Request, Response, Result
 from pagecrawl.model.urls import is_web, origin_of, site_of
