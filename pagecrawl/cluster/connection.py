@@ -62,10 +62,10 @@ class ClusterConnection:
         with self._client.pipeline() as commands:
             return list(commands.lrange(self._replies, 0, -1).delete(self._replies).execute()[0])
 
-    def reports(self) -> dict[str, heartbeats.Report]:
-        return heartbeats.read_reports(self._client, self.clock.now())
+    def read_heartbeats(self) -> dict[str, heartbeats.Heartbeat]:
+        return heartbeats.read(self._client, self.clock.now())
 
-    def tidy(self, living: Iterable[str]) -> None:
+    def expire_queues(self, living: Iterable[str]) -> None:
         """See that no job stays queued for good."""
         with self._client.pipeline(transaction=False) as commands:
             for node in self._queues.keys() - living:

@@ -12,14 +12,14 @@ from pagecrawl.model.version import VERSION
 
 KEY = "pagecrawl:nodes"
 BROWSER_MARK = "+browser"  # ends the name of a node that has one
-REPORT_SECONDS = 0.5
-SILENT_SECONDS = 3  # after this long without a report, a node counts as gone
+INTERVAL_SECONDS = 0.5
+SILENT_SECONDS = 3  # after this long without a heartbeat, a node counts as gone
 TABS_A_NODE = 4
 
 log = logging.getLogger(__name__)
 
 
-class Report(NamedTuple):
+class Heartbeat(NamedTuple):
     """Every version must be able to read this, to say that the versions differ."""
 
     version: str
@@ -28,30 +28,30 @@ class Report(NamedTuple):
     time: float  # on the broker's clock, just before `jobs` was listed
 
 
-def write_report(client: Any, node: str, report: Report) -> None:
+def send(client: Any, node: str, beat: Heartbeat) -> None:
     with client.pipeline(transaction=False) as commands:
-        commands.hset(KEY, node, json.dumps(report)).expire(KEY, SILENT_SECONDS).execute()
+        commands.hset(KEY, node, json.dumps(beat)).expire(KEY, SILENT_SECONDS).execute()
 
 
-def read_reports(client: Any, now: float) -> dict[str, Report]:
+def read(client: Any, now: float) -> dict[str, Heartbeat]:
     """Those of the living nodes, by name. The others are removed."""
     living = {}
     entries = client.hgetall(KEY)
     for node, entry in entries.items():
         with suppress(TypeError, ValueError):
-            report = Report(*json.loads(entry))
-            if now - report.time < SILENT_SECONDS:
-                living[node] = report
+            beat = Heartbeat(*json.loads(entry))
+            if now - beat.time < SILENT_SECONDS:
+                living[node] = beat
     if gone := entries.keys() - living.keys():
         client.hdel(KEY, *gone)
-    return {node.decode(errors="replace"): report for node, report in living.items()}
+    return {node.decode(errors="replace"): beat for node, beat in living.items()}
 
 
 class Roster:
-    """What a coordinator concludes from the reports."""
+    """What a coordinator concludes from the heartbeats."""
 
     def __init__(self, broker_name: str, needs_browser: bool) -> None:
-        self.reports: dict[str, Report] = {}  # of the nodes that run our version
+        self.nodes: dict[str, Heartbeat] = {}  # those that run our version
         self.tabs: dict[str, int] = {}  # of those that have a browser
         self.slots = 0
         self.held: set[str] = set()
@@ -59,20 +59,20 @@ class Roster:
         self._needs_browser = needs_browser
         self._other_versions: set[str] = set()
 
-    def update(self, reports: dict[str, Report]) -> None:
-        ours = {node: report for node, report in reports.items() if report.version == VERSION}
-        slots = sum(report.slots for report in ours.values())
-        others = {report.version for report in reports.values()} - {VERSION}
+    def update(self, beats: dict[str, Heartbeat]) -> None:
+        ours = {node: beat for node, beat in beats.items() if beat.version == VERSION}
+        slots = sum(beat.slots for beat in ours.values())
+        others = {beat.version for beat in beats.values()} - {VERSION}
         if slots and self.slots and slots != self.slots:
             log.info("the cluster's requests at once went from %d to %d", self.slots, slots)
         for version in sorted(others - self._other_versions) if slots else ():
             log.warning("workers that run pagecrawl %s, not %s, are left out", version, VERSION)
-        self.reports, self.slots, self._other_versions = ours, slots, others
-        self.held = {job for report in ours.values() for job in report.jobs}
+        self.nodes, self.slots, self._other_versions = ours, slots, others
+        self.held = {job for beat in ours.values() for job in beat.jobs}
         self.tabs = {
-            node: min(report.slots, TABS_A_NODE)
-            for node, report in ours.items()
-            if report.slots and node.endswith(BROWSER_MARK)
+            node: min(beat.slots, TABS_A_NODE)
+            for node, beat in ours.items()
+            if beat.slots and node.endswith(BROWSER_MARK)
         }
 
     def shortage(self) -> str | None:

@@ -37,7 +37,7 @@ class Node:
         self._name = f"{uuid.uuid4().hex[:12]}@{socket.gethostname()}{mark}"
         self._client = broker.client(UPLOAD_SECONDS)
         self._held: set[str] = set()
-        self._reporter = threading.Thread(target=self._report, daemon=True)
+        self._heart = threading.Thread(target=self._send_heartbeats, daemon=True)
         self._ended = threading.Event()
         self._signals: list[int] = []
 
@@ -56,8 +56,8 @@ class Node:
                 self._relay_replies()
         finally:
             self._ended.set()
-            if self._reporter.is_alive():
-                self._reporter.join()
+            if self._heart.is_alive():
+                self._heart.join()
         return self._signals[0]
 
     def _worker(self) -> Any:
@@ -76,7 +76,7 @@ class Node:
         clock = BrokerClock(self._broker.client())
 
         def load_pages(settings: object, rows: object) -> None:
-            # A message that this raises on is dropped, and the reports tell its coordinator.
+            # A message that this raises on is dropped, and a heartbeat tells its coordinator.
             settings, jobs = read_jobs(settings, rows)
             jobs = [job._replace(start_by=clock.to_local(job.start_by)) for job in jobs]
             self._held.update([job.id for job in jobs])
@@ -86,7 +86,7 @@ class Node:
         return app.WorkController(
             hostname=self._name,
             pool="solo",
-            ready_callback=lambda consumer: self._reporter.start(),
+            ready_callback=lambda consumer: self._heart.start(),
             without_gossip=True,
             without_heartbeat=True,
             without_mingle=True,
@@ -104,21 +104,21 @@ class Node:
         self._signals.append(number)
         self._runner.is_stopping = True
 
-    def _report(self) -> None:
+    def _send_heartbeats(self) -> None:
         client = self._broker.client()
         clock = BrokerClock(client)
         slots, said = self._runner.pool.slots, None
         while True:
             try:
                 now, held = clock.now(), list(self._held)
-                report = heartbeats.Report(VERSION, 0 if self._signals else slots, held, now)
-                heartbeats.write_report(client, self._name, report)
+                beat = heartbeats.Heartbeat(VERSION, 0 if self._signals else slots, held, now)
+                heartbeats.send(client, self._name, beat)
                 news = f"ready: up to {slots} requests at once, for jobs from {self._broker.name}"
             except FAULTS as fault:
                 news = f"{self._broker.explain(fault)}; trying again"
             if news != said:
                 log.info("%s", said := news)
-            if self._ended.wait(heartbeats.REPORT_SECONDS):
+            if self._ended.wait(heartbeats.INTERVAL_SECONDS):
                 break
         with suppress(*FAULTS):
             client.hdel(heartbeats.KEY, self._name)

@@ -164,17 +164,17 @@ class ClusterPool(JobPool):
     def close(self) -> None:
         if not self._fault:
             with self._surviving_faults():
-                self._connection.tidy(self._roster.reports)
+                self._connection.expire_queues(self._roster.nodes)
         self._connection.close()
 
     def _await_a_worker(self) -> None:
         end = monotonic() + FIRST_WORKER_SECONDS
-        self._roster.update(self._connection.reports())
+        self._roster.update(self._connection.read_heartbeats())
         while shortage := self._roster.shortage():
             if monotonic() > end:
                 raise PagecrawlError(shortage)
             time.sleep(REVIEW_SECONDS)
-            self._roster.update(self._connection.reports())
+            self._roster.update(self._connection.read_heartbeats())
 
     def _catch_up(self) -> None:
         if monotonic() >= self._catch_up_at:
@@ -201,7 +201,7 @@ class ClusterPool(JobPool):
     def _freest_node(self, renders: bool) -> tuple[str, int] | None:
         """With how many jobs it may get in one message. Equally free nodes are equally likely."""
         jobs = Counter([ticket.node for ticket in self._sent.values()])
-        slots = {node: report.slots for node, report in self._roster.reports.items()}
+        slots = {node: beat.slots for node, beat in self._roster.nodes.items()}
         free = {node: slots[node] - jobs[node] for node in slots if slots[node] > jobs[node]}
         if renders:
             jobs = Counter(ticket.node for ticket in self._sent.values() if ticket.renders)
@@ -255,7 +255,7 @@ class ClusterPool(JobPool):
     def _end(self, ticket: Ticket, results: list[Result]) -> None:
         del self._sent[ticket.id]
         ticket.results, self._has_news = results, True
-        if ticket.node in self._roster.reports:
+        if ticket.node in self._roster.nodes:
             self._grace.learn(ticket.sent_at, started=bool(results))
 
     def _review(self) -> None:
@@ -263,17 +263,17 @@ class ClusterPool(JobPool):
         if self._fault:
             self._connection.connect()
             self._fault = None
-            self._judge_from = monotonic() + SILENT_SECONDS  # by then every node has reported again
+            self._judge_from = monotonic() + SILENT_SECONDS  # by then each node is heard again
         now = self._connection.clock.now()
-        self._roster.update(self._connection.reports())
-        self._receive()  # only now: a job leaves its node's reports once its reply is there
+        self._roster.update(self._connection.read_heartbeats())
+        self._receive()  # only now: a job leaves its node's heartbeats once its reply is there
         if monotonic() < self._judge_from:
             return
         for ticket in [each for each in self._sent.values() if each.id not in self._roster.held]:
-            report = self._roster.reports.get(ticket.node)
-            if (report.time if report else now) > ticket.expires + CLOCK_MARGIN:
+            beat = self._roster.nodes.get(ticket.node)
+            if (beat.time if beat else now) > ticket.expires + CLOCK_MARGIN:
                 self._end(ticket, [])
-        self._connection.tidy(self._roster.reports)
+        self._connection.expire_queues(self._roster.nodes)
 
     def _trouble(self) -> str | None:
         if self._fault or monotonic() < self._judge_from:

@@ -162,7 +162,7 @@ def test_a_node_outlives_messages_that_hold_no_jobs(cluster, site):
     [node] = cluster.add_nodes(1)
     with closing(ClusterConnection(Broker(cluster.url))) as connection:
         connection.connect()
-        [name] = connection.reports()
+        [name] = connection.read_heartbeats()
         for settings, jobs in ((1, 2), (b"", [["s3cret"]]), (b"", [["a.1", b"", "s3cret", 1.0]])):
             connection.send(name, settings, jobs)
     urls = fill(site, 3)

@@ -54,8 +54,8 @@ class Browser:
         params = event["params"]
         if event["method"] == "Fetch.requestPaused":
             tab = self._tabs.get(params.get("frameId"))
-            if traffic := tab and tab.traffic:
-                traffic.take(params)
+            if interceptor := tab and tab.interceptor:
+                interceptor.take(params)
             else:  # of a frame within a page, or of a page that is done
                 refuse(self._devtools, params)
         elif event["method"] == "Page.javascriptDialogOpening":

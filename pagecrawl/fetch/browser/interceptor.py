@@ -10,7 +10,7 @@ from time import monotonic
 from pagecrawl.fetch.browser import exchange
 from pagecrawl.fetch.browser.devtools import DevTools, Message
 from pagecrawl.fetch.browser.ratelimit import LONG_POLL_SECONDS, PageIsDone
-from pagecrawl.fetch.browser.resources import DATA_TYPES, Resources
+from pagecrawl.fetch.browser.resources import DATA_TYPES, ResourceLoader
 from pagecrawl.model.records import RenderOrder, Request, Response, Result
 from pagecrawl.model.urls import is_web, origin_of, site_of
 
@@ -23,7 +23,7 @@ _CODE_TYPES = frozenset({"Script", "Stylesheet", "Preflight"})
 _ASSET_TYPES = frozenset({"Image", "Font", "Media", "TextTrack", "Manifest"})
 _IDENTIFIER = re.compile(r"(?<=/)[A-Za-z_-]*+\d[\w-]*+(?=/|$)")
 
-_Fetch = Callable[[Request, str, Callable[[], None]], Result]  # as Resources.fetch
+_Fetch = Callable[[Request, str, Callable[[], None]], Result]  # as ResourceLoader.fetch
 
 
 class Patience:
@@ -57,13 +57,13 @@ class _Open:
     sent_at: float = inf  # until its turn has come
 
 
-class Traffic:
+class Interceptor:
     def __init__(
         self,
         devtools: DevTools,
         url: str,
         order: RenderOrder,
-        resources: Resources,
+        resources: ResourceLoader,
         keeps_cookies: bool,
         loads_assets: bool,
     ) -> None:

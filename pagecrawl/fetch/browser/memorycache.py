@@ -12,14 +12,14 @@ MAX_BYTES = 32 * 2**20  # compressed
 OVERHEAD_BYTES = 2048  # of an entry, about
 
 
-class _Kept(NamedTuple):
+class _Entry(NamedTuple):
     response: Response
     varied: dict[str, str]  # the request's values of the headers that it varies by
 
 
-class SharedFiles:
+class MemoryCache:
     def __init__(self) -> None:
-        self._kept: dict[Hashable, _Kept] = {}  # least recently used first
+        self._kept: dict[Hashable, _Entry] = {}  # least recently used first
         self._bytes = 0
         self._fetching: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
         self._lock = threading.Lock()
@@ -39,17 +39,17 @@ class SharedFiles:
             if isinstance(result, Response) and _may_be_shared(result):
                 # Its cookies were for the first page. Set again, they might replace newer ones.
                 headers = tuple(pair for pair in result.headers if pair[0].lower() != "set-cookie")
-                kept = _Kept(result._replace(headers=headers), _varied(request, result))
+                kept = _Entry(result._replace(headers=headers), _varied(request, result))
                 with self._lock:
                     self._keep(key, kept)
             return result
 
-    def _take(self, key: Hashable) -> _Kept | None:
+    def _take(self, key: Hashable) -> _Entry | None:
         if kept := self._kept.pop(key, None):
             self._bytes -= _cost(kept.response)
         return kept
 
-    def _keep(self, key: Hashable, kept: _Kept) -> None:
+    def _keep(self, key: Hashable, kept: _Entry) -> None:
         self._kept[key] = kept
         self._bytes += _cost(kept.response)
         while self._bytes > MAX_BYTES:

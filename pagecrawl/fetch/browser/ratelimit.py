@@ -16,19 +16,19 @@ class PageIsDone(Exception):
 
 
 @dataclass
-class _Lane:
+class _HostQueue:
     waiting: list[object] = field(default_factory=list)
     open_since: dict[object, float] = field(default_factory=dict)
     not_before: float = 0.0
 
 
-class Pace:
+class RateLimiter:
     """With `is_strict`, even a long poll counts as one of the `at_once` requests to its host."""
 
     def __init__(self, at_once: int, is_strict: bool) -> None:
         self._at_once = at_once
         self._counts_for = inf if is_strict else LONG_POLL_SECONDS
-        self._lanes: dict[str, _Lane] = defaultdict(_Lane)
+        self._queues: dict[str, _HostQueue] = defaultdict(_HostQueue)
         self._changed = threading.Condition()
         self._is_over = False
 
@@ -37,26 +37,28 @@ class Pace:
         """First come, first served. The next request to the host waits `delay` after this one."""
         ticket = object()
         with self._changed:
-            lane = self._lanes[host]
-            lane.waiting.append(ticket)
-            while not self._is_over and (seconds := self._seconds_to_wait(lane, ticket, delay)) > 0:
+            queue = self._queues[host]
+            queue.waiting.append(ticket)
+            while (
+                not self._is_over and (seconds := self._seconds_to_wait(queue, ticket, delay)) > 0
+            ):
                 self._changed.wait(min(seconds, LONG_POLL_SECONDS))
-            lane.waiting.remove(ticket)
+            queue.waiting.remove(ticket)
             self._changed.notify_all()
             if self._is_over:
                 raise PageIsDone
-            lane.open_since[ticket] = monotonic()
+            queue.open_since[ticket] = monotonic()
         try:
             yield
         finally:
             with self._changed:
-                del lane.open_since[ticket]
+                del queue.open_since[ticket]
                 self.pause(host, delay)
 
     def pause(self, host: str, seconds: float) -> None:
         with self._changed:
-            lane = self._lanes[host]
-            lane.not_before = max(lane.not_before, monotonic() + seconds)
+            queue = self._queues[host]
+            queue.not_before = max(queue.not_before, monotonic() + seconds)
             self._changed.notify_all()
 
     def end(self) -> None:
@@ -64,10 +66,10 @@ class Pace:
             self._is_over = True
             self._changed.notify_all()
 
-    def _seconds_to_wait(self, lane: _Lane, ticket: object, delay: float) -> float:
-        if lane.waiting[0] is not ticket:
+    def _seconds_to_wait(self, queue: _HostQueue, ticket: object, delay: float) -> float:
+        if queue.waiting[0] is not ticket:
             return inf
         at_once, free_at = 1 if delay else self._at_once, 0.0
-        if len(lane.open_since) >= at_once:
-            free_at = sorted(lane.open_since.values())[-at_once] + max(self._counts_for, delay)
-        return max(free_at, lane.not_before) - monotonic()
+        if len(queue.open_since) >= at_once:
+            free_at = sorted(queue.open_since.values())[-at_once] + max(self._counts_for, delay)
+        return max(free_at, queue.not_before) - monotonic()

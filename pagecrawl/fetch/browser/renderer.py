@@ -12,10 +12,10 @@ from pagecrawl.fetch.browser import cookies
 from pagecrawl.fetch.browser.browser import Browser
 from pagecrawl.fetch.browser.devtools import BrowserGone, CommandFailed
 from pagecrawl.fetch.browser.finding import find_browser
-from pagecrawl.fetch.browser.interceptor import Patience, Traffic
-from pagecrawl.fetch.browser.memorycache import SharedFiles
+from pagecrawl.fetch.browser.interceptor import Interceptor, Patience
+from pagecrawl.fetch.browser.memorycache import MemoryCache
 from pagecrawl.fetch.browser.process import browser_options
-from pagecrawl.fetch.browser.resources import Load, Resources
+from pagecrawl.fetch.browser.resources import Load, ResourceLoader
 from pagecrawl.fetch.browser.settling import Settling
 from pagecrawl.fetch.browser.tab import MAX_DIALOGS, Tab
 from pagecrawl.html.charset import to_utf8
@@ -42,7 +42,7 @@ class Renderer:
         self._options = browser_options(config.user_agent, config.assets)
         self._load = load
         self._folder = folder
-        self._shared = SharedFiles()
+        self._memory_cache = MemoryCache()
         self._patience = Patience(config.timeout)
         self._browser: Browser | None = None
         self._users = 0
@@ -90,16 +90,18 @@ class Renderer:
 
     def _show(self, tab: Tab, url: str, order: RenderOrder, start: float) -> Response:
         config = self._config
-        resources = Resources(url, order, self._load, self._shared, config)
-        traffic = Traffic(tab.devtools, url, order, resources, not config.no_cookies, config.assets)
+        resources = ResourceLoader(url, order, self._load, self._memory_cache, config)
+        interceptor = Interceptor(
+            tab.devtools, url, order, resources, not config.no_cookies, config.assets
+        )
 
         def deadline() -> float:
             return start + config.timeout + min(resources.seconds_delayed, order.delay_allowance)
 
-        settling = Settling(tab, traffic, self._patience, config, deadline)
+        settling = Settling(tab, interceptor, self._patience, config, deadline)
         try:
             cookies_before = tab.set_cookies(order.grant.cookies)
-            tab.open(url, traffic)
+            tab.open(url, interceptor)
             unsettled = settling.run()
             if is_nagging := tab.dialogs > MAX_DIALOGS:
                 unsettled = "a script kept opening dialogs, and was ended"
@@ -111,7 +113,7 @@ class Renderer:
                 control = tab.ask("unpressedControl", SNAPSHOT_SECONDS, config.click)
             new_cookies = cookies.changes(cookies_before, tab.cookies())
         finally:
-            tab.traffic = None
+            tab.interceptor = None
             resources.end()
         if not is_stopped:
             tab.leave()

@@ -6,8 +6,8 @@ from itertools import count
 from random import Random
 
 from pagecrawl.fetch.browser.exchange import READING_METHODS, may_change_something
-from pagecrawl.fetch.browser.memorycache import SharedFiles
-from pagecrawl.fetch.browser.ratelimit import Pace
+from pagecrawl.fetch.browser.memorycache import MemoryCache
+from pagecrawl.fetch.browser.ratelimit import RateLimiter
 from pagecrawl.model.backoff import back_off, is_retryable, retries_for, retry_after
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import TRANSIENT_STATUSES, reason_of
@@ -20,11 +20,11 @@ _JITTER = Random()
 Load = Callable[[Request], Result]
 
 
-class Resources:
+class ResourceLoader:
     """For any number of threads."""
 
     def __init__(
-        self, url: str, order: RenderOrder, load: Load, shared: SharedFiles, config: Config
+        self, url: str, order: RenderOrder, load: Load, memory_cache: MemoryCache, config: Config
     ) -> None:
         self.loaded: dict[str, bool] = {}  # what a GET has loaded, and whether it is data
         self.lacks: dict[str, str] = {}  # why each script or piece of data is missing
@@ -33,9 +33,9 @@ class Resources:
         self._origin, self._server = origin_of(url), server_of(url)
         self._order = order
         self._load = load
-        self._shared = shared
+        self._memory_cache = memory_cache
         self._config = config
-        self._pace = Pace(order.at_once, is_strict=config.per_host is not None)
+        self._limiter = RateLimiter(order.at_once, is_strict=config.per_host is not None)
 
     def fetch(self, request: Request, browser_type: str, on_sending: Callable[[], None]) -> Result:
         """Raises PageIsDone if `end` comes before the request's turn."""
@@ -44,7 +44,9 @@ class Resources:
             cause = f"a {request.method} there may change something (--follow-actions allows it)"
             result: Result = Failure("internal", cause)
         elif request.method == "GET" and browser_type not in DATA_TYPES | {"Document"}:
-            result = self._shared.get(request, is_signed, partial(self._fetch, request, on_sending))
+            result = self._memory_cache.get(
+                request, is_signed, partial(self._fetch, request, on_sending)
+            )
         else:
             result = self._fetch(request, on_sending)
         if isinstance(result, Failure) or result.status in TRANSIENT_STATUSES:
@@ -58,7 +60,7 @@ class Resources:
         return result
 
     def end(self) -> None:
-        self._pace.end()
+        self._limiter.end()
 
     def _is_signed(self, request: Request) -> bool:
         """Whether it would act in the user's name."""
@@ -81,7 +83,7 @@ class Resources:
         is_own = server == self._server
         delay = self._order.delay if is_own else self._config.delay
         for tries in count():
-            with self._pace.turn(server, delay):
+            with self._limiter.turn(server, delay):
                 on_sending()
                 self.seconds_delayed += delay
                 result = self._load(request)
@@ -92,7 +94,7 @@ class Resources:
                     self.slow_down = result._replace(packed=None)
                 is_last = tries >= self._retries(request, result, is_own)
                 if asked or not is_last:
-                    self._pace.pause(server, asked or back_off(tries, _JITTER))
+                    self._limiter.pause(server, asked or back_off(tries, _JITTER))
                 if is_last:
                     break
         return result

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import monotonic
 
 from pagecrawl.fetch.browser.devtools import CommandFailed
-from pagecrawl.fetch.browser.interceptor import MAX_RELOADS, Patience, Traffic
+from pagecrawl.fetch.browser.interceptor import MAX_RELOADS, Interceptor, Patience
 from pagecrawl.fetch.browser.ratelimit import LONG_POLL_SECONDS
 from pagecrawl.fetch.browser.tab import Tab
 from pagecrawl.model.config import Config
@@ -20,7 +20,7 @@ class Settling:
     def __init__(
         self,
         tab: Tab,
-        traffic: Traffic,
+        interceptor: Interceptor,
         patience: Patience,
         config: Config,
         deadline: Callable[[], float],
@@ -29,7 +29,7 @@ class Settling:
         self.tried_socket = False
         self.ran_out_of_time = False
         self._tab = tab
-        self._traffic = traffic
+        self._interceptor = interceptor
         self._patience = patience
         self._timeout, self._wait_for, self._click = config.timeout, config.wait_for, config.click
         self._deadline = deadline
@@ -92,11 +92,11 @@ class Settling:
             self._tab.cookies()
             patience = None if self.is_thin else self._patience
             try:
-                self._traffic.wait(state["awaited"], patience, deadline := self._deadline())
+                self._interceptor.wait(state["awaited"], patience, deadline := self._deadline())
             except TimeoutError:
                 if self._deadline() <= deadline:
                     raise
-            if self._traffic.active_at <= asked_at + state["busyMs"] / 1000:
+            if self._interceptor.active_at <= asked_at + state["busyMs"] / 1000:
                 return state["version"]
 
     def _ask(self, function: str, *arguments: object) -> object:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pagecrawl.fetch.browser.cookies import from_browser, to_browser
 from pagecrawl.fetch.browser.devtools import CommandFailed, DevTools, Message
-from pagecrawl.fetch.browser.interceptor import Traffic
+from pagecrawl.fetch.browser.interceptor import Interceptor
 from pagecrawl.model.records import Cookie
 
 COMMAND_SECONDS = 10.0  # for what the browser does by itself, and no page can hold up
@@ -21,7 +21,7 @@ _SCRIPTS = ("activity", "leads", "rows", "exploring", "controls", "snapshot", "i
 class Tab:
     def __init__(self, devtools: DevTools) -> None:
         self.devtools = devtools
-        self.traffic: Traffic | None = None  # of the page that it shows
+        self.interceptor: Interceptor | None = None  # of the page that it shows
         self.pages = 0
         self.dialogs = 0  # of the page that it shows
         self.is_sound = True  # ready for another page
@@ -45,14 +45,14 @@ class Tab:
         self._call("Page.enable")
         self._call("Page.addScriptToEvaluateOnNewDocument", source=_page_script())
 
-    def open(self, url: str, traffic: Traffic) -> None:
+    def open(self, url: str, interceptor: Interceptor) -> None:
         """Returns once the page has begun to load. The tab is not sound again until `leave`."""
         self.is_sound = False
         if self.pages and "#" in url:  # a change of the fragment alone would load nothing
             self._call("Page.navigate", url="about:blank")
         self.pages += 1
         self.dialogs = 0
-        self.traffic = traffic
+        self.interceptor = interceptor
         if error := self._call("Page.navigate", url=url).get("errorText"):
             raise CommandFailed(f"the browser would not show it ({error})")
 
