@@ -6,7 +6,7 @@ from contextlib import closing
 from pagecrawl.cli.options import BROKER_VARIABLE
 from pagecrawl.cluster import require_extra
 from pagecrawl.fetch.browser.finding import find_browser
-from pagecrawl.fetch.loader import check_settings
+from pagecrawl.fetch.job import check_settings
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
 from pagecrawl.model.options import Option

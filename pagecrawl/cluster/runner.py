@@ -9,7 +9,8 @@ from time import monotonic
 
 from pagecrawl.cluster.messages import Job, pack_reply, unpack_requests
 from pagecrawl.cluster.settings import unpack_settings
-from pagecrawl.fetch.loader import WORKER_MODULES, Loader
+from pagecrawl.fetch.job import WORKER_MODULES
+from pagecrawl.fetch.loader import Loader
 from pagecrawl.model.errors import PagecrawlError, UsageError
 from pagecrawl.pools import AsyncResult
 from pagecrawl.pools.processes import ProcessPool

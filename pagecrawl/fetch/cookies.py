@@ -7,12 +7,12 @@ wide crawl cannot afford. This jar looks only at the host and its parents.
 import re
 import time
 from collections.abc import Collection, Iterator
-from email.utils import mktime_tz, parsedate_tz
 from math import inf
 from pathlib import Path
 
 from pagecrawl.fetch.addresses import literal_address
 from pagecrawl.fetch.failures import cause_of
+from pagecrawl.model.backoff import timestamp
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Cookie
 from pagecrawl.model.urls import hostname_of, is_public_suffix, path_of, resolve
@@ -132,11 +132,8 @@ def _split(pair: str) -> tuple[str, str]:
 def _expiry(attributes: dict[str, str]) -> float:
     if re.fullmatch(r"-?[0-9]+", attributes.get("max-age", "")):
         return time.time() + float(attributes["max-age"])
-    try:
-        date = parsedate_tz(attributes.get("expires", ""))
-        return mktime_tz(date) if date else inf
-    except (ValueError, OverflowError):
-        return inf
+    expires = timestamp(attributes.get("expires", ""))
+    return inf if expires is None else expires
 
 
 def _host_and_parents(host: str) -> Iterator[str]:

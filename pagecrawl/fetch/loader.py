@@ -1,25 +1,22 @@
-"""`load_page`, the job that the Pool runs, and the Loader behind it."""
+"""What a worker does with a request: the cache, the network or a browser, and then trimming."""
 
 import logging
 from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import Protocol
 
-from pagecrawl.fetch.browser.finding import find_browser
 from pagecrawl.fetch.failures import cause_of
 from pagecrawl.fetch.preparing import prepare
 from pagecrawl.fetch.reading import with_packed_body
-from pagecrawl.fetch.routes import Router
+from pagecrawl.fetch.transport import Transport
 from pagecrawl.model.config import Config
 from pagecrawl.model.reasons import SLOW_DOWN_STATUSES
 from pagecrawl.model.records import Failure, Request, Response, Result
-from pagecrawl.pools import Preload
 from pagecrawl.pools.threads import leave_slot
 
 MAX_JOB_BYTES = 2**20
 # If answers take this long, a worker starts its next job before it trims this one's pages.
 SLOW_ANSWER_SECONDS = 0.02
-WORKER_MODULES = Preload(("pagecrawl.fetch.transport", "pagecrawl.fetch.loader", "encodings.idna"))
 _OF_THE_STORED_BODY = ("content-length", "content-type", "content-encoding", "transfer-encoding")
 
 log = logging.getLogger(__name__)
@@ -119,14 +116,11 @@ class Loader:
 
 
 def _transport_for(config: Config, workers: int) -> Fetches:
-    """A coordinator has no use for urllib3 and ssl, whose import would add 7% to `postgresql`."""
-    if config.folder:
-        from pagecrawl.fetch.folder import FolderTransport
+    if not config.folder:
+        return Transport(config, workers)
+    from pagecrawl.fetch.folder import FolderTransport
 
-        return FolderTransport(config)
-    from pagecrawl.fetch.transport import Transport
-
-    return Transport(config, workers)
+    return FolderTransport(config)
 
 
 def _unchanged(stored: Response, not_modified: Response) -> Response:
@@ -160,28 +154,3 @@ def _is_trouble(result: Result) -> bool:
     if isinstance(result, Failure):
         return result.kind != "not-cached"
     return result.status in SLOW_DOWN_STATUSES
-
-
-_loader: Loader  # of this worker process
-
-
-def start_worker(config: Config, profile_folder: str | None = None) -> None:
-    """The Pool's initializer."""
-    global _loader
-    _loader = Loader(config, profile_folder=profile_folder, workers=config.processes)
-
-
-def load_page(requests: Sequence[Request], start_by: float) -> list[Result]:
-    """The Pool's job."""
-    return _loader.load_page(requests, start_by)
-
-
-def check_settings(config: Config) -> None:
-    """Raise UsageError now for a proxy, CA bundle or browser that would fail in every worker."""
-    Router(config.proxy)
-    if config.renders and not config.broker:
-        find_browser(config.browser)
-    if config.ca_bundle:
-        from pagecrawl.fetch.tls import make_context  # see _transport_for
-
-        make_context(config.ca_bundle)

@@ -40,12 +40,13 @@ def retry_after(result: Result) -> float | None:
         seconds = float(value)
     else:
         # By the server's own clock where it tells the time, since ours may differ.
-        now = _timestamp(result.header("date") or "") or result.fetched_at
-        seconds = (_timestamp(value) or now) - now
+        now = timestamp(result.header("date") or "") or result.fetched_at
+        seconds = (timestamp(value) or now) - now
     return min(seconds, MAX_RETRY_AFTER) if seconds > 0 else None
 
 
-def _timestamp(date: str) -> float | None:
+def timestamp(date: str) -> float | None:
+    """Of a date in a header."""
     from email.utils import mktime_tz, parsedate_tz
 
     try:

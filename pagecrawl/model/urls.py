@@ -22,8 +22,8 @@ _USERINFO = re.compile(r"^([^:/?]+://)[^/?]*@")
 # Only names that never choose content: "sid", "s" and "sessionid" do on some sites.
 _SESSION_NAMES = "jsessionid|phpsessid|aspsessionid[a-z]*|cftoken|oscsid|zenid|sessid"
 _SESSION_HINT = re.compile("sess|cftoken|oscsid|zenid")
-_SESSION_IN_PATH = re.compile(f";(?:{_SESSION_NAMES})=[^/;]*", re.I)
-_SESSION_IN_QUERY = re.compile(f"[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))=[^&;]*", re.I)
+_SESSION_IN_PATH = f"(?i);(?:{_SESSION_NAMES})=[^/;]*"
+_SESSION_IN_QUERY = f"(?i)[&;](?:{_SESSION_NAMES}|cfid(?==\\d+&cftoken=))=[^&;]*"
 
 # "localhost:8000" and "user:password@host" name no scheme, though they look as if they did.
 _SCHEME = re.compile(
@@ -221,7 +221,7 @@ def _with_encoded_query(href: str, encoding: str) -> str:
 def _without_session_id(url: str) -> str:
     origin = origin_of(url)
     path, question_mark, query = url[len(origin) :].partition("?")
-    kept, removed = _SESSION_IN_QUERY.subn("", "&" + query)
+    kept, removed = re.subn(_SESSION_IN_QUERY, "", "&" + query)
     if removed and not kept[1:]:
         question_mark = ""
-    return origin + _SESSION_IN_PATH.sub("", path) + question_mark + kept[1:]
+    return origin + re.sub(_SESSION_IN_PATH, "", path) + question_mark + kept[1:]

@@ -1,14 +1,7 @@
 """Where jobs run. Each pool offers `apply_async`, whose result has `ready()` and `get()`."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
-
-
-class Preload(NamedTuple):
-    """The modules that a fork server imports, so that its workers need not each do so."""
-
-    at_once: tuple[str, ...]
-    soon: tuple[str, ...] = ()  # the first worker can start without these
+from typing import Any, Protocol
 
 
 class AsyncResult(Protocol):

@@ -11,7 +11,6 @@ from importlib import import_module
 from multiprocessing.connection import Pipe, wait
 from multiprocessing.context import ForkProcess
 
-from pagecrawl.pools import Preload
 from pagecrawl.pools.starting import children_allowed, leave_signals_to_parent
 
 STOP_SECONDS = 1.0
@@ -27,7 +26,7 @@ class ForkedServer(ForkProcess):
         self,
         work: Callable[[], None],
         count: int,
-        preload: Preload,
+        preload: Sequence[str],
         report_fault: Callable[[Exception], None],
     ) -> None:
         super().__init__()
@@ -43,11 +42,13 @@ class ForkedServer(ForkProcess):
         assert parent is not None
         workers: list[ForkProcess] = []
         try:
+            for module in self._preload:
+                import_module(module)
             with children_allowed():
-                workers.append(self._start_worker(self._preload.at_once))
+                workers.append(self._start_worker())
                 self._told_to_stop.poll(HEAD_START_SECONDS)
                 while len(workers) < self._count and not self._told_to_stop.poll():
-                    workers.append(self._start_worker(self._preload.soon))
+                    workers.append(self._start_worker())
             wait([self._told_to_stop, parent.sentinel, *(each.sentinel for each in workers)])
         except Exception as error:
             self._report_fault(error)
@@ -56,9 +57,7 @@ class ForkedServer(ForkProcess):
         for worker in workers:
             worker.join()
 
-    def _start_worker(self, modules: Sequence[str]) -> ForkProcess:
-        for module in modules:
-            import_module(module)
+    def _start_worker(self) -> ForkProcess:
         worker = ForkProcess(target=self._work, daemon=True)
         worker.start()
         return worker

@@ -9,14 +9,13 @@ import multiprocessing.pool
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
 from pagecrawl.model.errors import shortage_behind
-from pagecrawl.pools import Preload
 from pagecrawl.pools.starting import leave_cpu_to_parent, leave_signals_to_parent
 from pagecrawl.pools.threads import SharedJobs, SharedResults
 
@@ -56,7 +55,7 @@ class DisposablePool(multiprocessing.pool.Pool):
         most_threads: int,
         initializer: Callable[..., None],
         initargs: tuple[Any, ...],
-        preload: Preload,
+        preload: Sequence[str],
         context: Any,
     ) -> None:
         self._size = processes

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from pagecrawl.model.errors import PagecrawlError
 from pagecrawl.model.records import Rendering, Response
-from pagecrawl.pools import Preload
 from pagecrawl.pools.processes import ProcessPool, cores
 
 Item = TypeVar("Item")
@@ -103,7 +102,7 @@ def _map_chunks(
 
     # The readers that the first items took are imported once, and not by each worker.
     readers = [name for name in list(sys.modules) if name.startswith("pagecrawl.content.")]
-    preload = Preload((__name__, *readers))
+    preload = (__name__, *readers)
     with closing(ProcessPool(processes, _start_worker, (function,), preload=preload)) as pool:
         while True:
             while has_room() and (chunk := next(chunks, None)):

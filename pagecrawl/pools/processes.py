@@ -4,14 +4,13 @@ import os
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.pool import AsyncResult
 from multiprocessing.util import Finalize
 from typing import Any
 
 from pagecrawl.model.errors import PagecrawlError, shortage_behind
-from pagecrawl.pools import Preload
 from pagecrawl.pools.internals import DisposablePool
 from pagecrawl.pools.starting import starting_workers
 
@@ -51,6 +50,7 @@ class _JobEndings:
 class ProcessPool:
     """Its workers end when it is closed or dropped, or when the interpreter exits.
 
+    A fork server imports the modules of `preload`, so that its workers need not each do so.
     If `threads` is None, each worker has one until the pool is widened.
     The end of a job also ends the `wait` of the pool that is given as `waits_with`.
     """
@@ -66,13 +66,13 @@ class ProcessPool:
         *,
         threads: int | None = 1,
         start_method: str | None = None,
-        preload: Preload | None = None,
+        preload: Sequence[str] = (),
         waits_with: "ProcessPool | None" = None,
     ) -> None:
         self.may_widen = threads is None
         self.slots = processes * (threads or 1)
         self.capacity = 2 * self.slots  # one job behind each, so none idles while the parent parses
-        self._preload = preload or Preload((initializer.__module__,))
+        self._preload = preload or (initializer.__module__,)
         self._processes = processes
         self._arguments = threads or 1, threads or MOST_THREADS, initializer, initargs
         self._endings: _JobEndings = waits_with._endings if waits_with else _JobEndings()

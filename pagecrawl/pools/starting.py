@@ -15,8 +15,6 @@ from multiprocessing.process import AuthenticationString  # type: ignore[attr-de
 from types import ModuleType
 from typing import Any
 
-from pagecrawl.pools import Preload
-
 NICENESS = 10
 
 # A terminal sends these to every process of the group. Only the parent acts on them.
@@ -34,7 +32,7 @@ _starting = threading.Lock()
 
 
 @contextmanager
-def starting_workers(start_method: str | None, preload: Preload) -> Iterator[Any]:
+def starting_workers(start_method: str | None, preload: Sequence[str]) -> Iterator[Any]:
     """Gives a multiprocessing context.
 
     "fork" is by far the quickest, but deadlocks the children of a parent that has threads or an
@@ -104,12 +102,12 @@ def children_allowed() -> Iterator[None]:
 
 
 @contextmanager
-def _own_fork_server(preload: Preload) -> Iterator[None]:
+def _own_fork_server(preload: Sequence[str]) -> Iterator[None]:
     """The standard server is shared with the program, whose children would get our signal mask."""
     from multiprocessing import forkserver
 
     server, thread = _fork_server_of(os.getpid()), threading.current_thread()
-    server.set_forkserver_preload([*_WORKER_MODULES, *preload.at_once, *preload.soon])
+    server.set_forkserver_preload([*_WORKER_MODULES, *preload])
     standard = forkserver.connect_to_new_process
 
     def connect(fds: Sequence[int]) -> Any:

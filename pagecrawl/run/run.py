@@ -9,7 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING, Self
 
 from pagecrawl.coordinator.hooks import Hooks
-from pagecrawl.fetch.loader import WORKER_MODULES, Loader, check_settings, load_page, start_worker
+from pagecrawl.fetch.job import WORKER_MODULES, check_settings, load_page, new_loader, start_worker
 from pagecrawl.fetch.session import Session
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import PagecrawlError, UsageError
@@ -240,7 +240,7 @@ def _checked(config: Config, seeds: Sequence[str]) -> Config:
 def _log_in(config: Config, session: Session) -> None:
     from pagecrawl.fetch.login import log_in
 
-    with closing(Loader(config)) as loader:
+    with closing(new_loader(config)) as loader:
         log_in(config, session, loader)
 
 
@@ -257,7 +257,7 @@ def _open_pool(config: Config, stack: ExitStack) -> tuple[JobPool, "LoadPage"]:
 
         return stack.enter_context(closing(ClusterPool(config))), load_page
     if not config.processes:
-        return NoPool(), stack.enter_context(closing(Loader(config))).load_page
+        return NoPool(), stack.enter_context(closing(new_loader(config))).load_page
     pool = ProcessPool(
         config.processes,
         start_worker,

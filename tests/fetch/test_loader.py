@@ -10,8 +10,7 @@ from hashlib import sha256
 
 import pytest
 
-from pagecrawl.fetch import keepalive, transport
-from pagecrawl.fetch import loader as loader_module
+from pagecrawl.fetch import job, keepalive, transport
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config
 from pagecrawl.model.records import Request
@@ -204,8 +203,8 @@ def test_a_batch_out_of_time_still_loads_its_first_request(raw, loader):
 
 
 def test_the_pool_job_uses_the_workers_loader(raw):
-    loader_module.start_worker(Config(allow_private=True, user_agent="mine"))
-    (page,) = loader_module.load_page([Request(raw.script("/", answer()))], math.inf)
+    job.start_worker(Config(allow_private=True, user_agent="mine"))
+    (page,) = job.load_page([Request(raw.script("/", answer()))], math.inf)
     assert page.status == 200 and b"User-Agent: mine" in raw.requests[0]
 
 

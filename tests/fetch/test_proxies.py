@@ -3,7 +3,7 @@ import math
 import pytest
 
 from pagecrawl.fetch import routes
-from pagecrawl.fetch.loader import check_settings
+from pagecrawl.fetch.job import check_settings
 from pagecrawl.fetch.routes import Router, split_url
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config

@@ -9,7 +9,7 @@ import pytest
 import trustme
 
 from pagecrawl.fetch import connections
-from pagecrawl.fetch.loader import check_settings
+from pagecrawl.fetch.job import check_settings
 from pagecrawl.model.bodies import unpack
 from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError

@@ -16,12 +16,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 OPENING = f"""
         import glob, os, signal, sys, time
         from pagecrawl import PagecrawlError
-        from pagecrawl.pools import Preload
         from pagecrawl.pools.processes import ProcessPool
 
         def forked(processes, preload=()):
             arguments = processes, exec, {SIGNING_IN[1]!r}
-            return ProcessPool(*arguments, start_method="fork", preload=Preload(preload))
+            return ProcessPool(*arguments, start_method="fork", preload=preload)
 
         def until(condition):
             while not condition():
@@ -38,18 +37,6 @@ def test_the_workers_modules_are_imported_once_and_not_by_the_parent():
         print(len([job.get() for job in jobs]), "heavy" in sys.modules)
     """
     assert output_of(OPENING + script) == ["imported", "30", "False"]
-
-
-def test_only_the_first_worker_starts_without_the_modules_that_can_wait():
-    Path("heavy.py").write_text("")
-    script = """
-        sys.path.append(".")
-        note = "import os, sys; open(f'{os.getpid()}.' + str('heavy' in sys.modules), 'w').close()"
-        pool = ProcessPool(3, exec, (note,), start_method="fork", preload=Preload((), ["heavy"]))
-        until(lambda: len(glob.glob("*.True") + glob.glob("*.False")) == 3)
-        print(len(glob.glob("*.True")))
-    """
-    assert output_of(OPENING + script) == ["2"]
 
 
 def test_a_module_that_cannot_be_imported_is_named():
