@@ -10,7 +10,7 @@ from pagecrawl.model.config import Config
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.records import Request
 from tests.fetch.proxyservers import PASSWORD, USER, microsocks, tinyproxy, tls_front
-from tests.rawserver import RawServer, answer
+from tests.rawserver import RawServer, answer, drip
 
 each_proxy = pytest.mark.parametrize("scheme", ["http", "https", "socks5", "socks5h"])
 
@@ -87,6 +87,20 @@ def test_the_deadline_holds_for_tls_inside_tls(ports, secure, server_context, ma
         loader = make_loader(proxy=proxy_url("https", port), insecure=True, timeout=0.3)
         assert "timed out" in loader.load(Request(secure.origin)).message
     assert secure.requests == []
+
+
+def test_the_deadline_holds_against_a_proxy_that_drips_its_answer_to_connect(raw, make_loader):
+    raw.fallback = drip(answer(b"", "X: " + "x" * 500))
+    loader = make_loader(proxy=raw.origin, insecure=True, timeout=0.2)
+    failure = loader.load(Request("https://[::1]/"))
+    assert failure.kind == "proxy" and "timed out" in failure.message
+    assert raw.requests == [b"CONNECT [::1]:443 HTTP/1.1\r\nHost: [::1]:443\r\n\r\n"]
+
+
+def test_a_proxy_that_speaks_no_http_is_at_fault(raw, make_loader):
+    raw.fallback = [b"SSH-2.0-OpenSSH\r\n"]
+    failure = make_loader(proxy=raw.origin, insecure=True).load(Request("https://site.test/"))
+    assert failure.kind == "proxy" and "not HTTP" in failure.message
 
 
 def test_proxies_take_turns(raw, make_loader):
