@@ -82,6 +82,11 @@ def test_chunks_are_the_same_however_they_are_cut_into_packets(ending):
     assert {body_of(*packets) for packets in ways} == {(b"\r\n0\r\n\r\nhello!", True)}
 
 
+@pytest.mark.parametrize("line", [b"0x2\r\n", b"2\r\r\n", b" 2 ;a\r\n"])
+def test_a_size_may_be_written_as_loosely_as_http_client_takes_it(line):
+    assert body_of(CHUNKED, line + b"ab\r\n0\r\n\r\n") == (b"ab", True)
+
+
 @pytest.mark.parametrize(
     "chunks",
     [
