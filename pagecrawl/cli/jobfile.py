@@ -9,6 +9,7 @@ from typing import Any
 
 from pagecrawl.model.errors import UsageError
 from pagecrawl.model.options import Option
+from pagecrawl.model.values import SWITCH
 from pagecrawl.parse.textfile import read_lines, require_utf8
 
 Declared = Mapping[str, Option]
@@ -71,7 +72,10 @@ def _read(options: Declared, table: Any, place: str) -> dict[str, Any]:
             raise UsageError(f"{place}: unknown key {key!r}{_nearest(key, options)}")
         if name in settings:
             raise UsageError(f"{place}: {key} is set twice, under two spellings")
-        settings[name] = options[name].value.read(value, f"{place}: {key}")
+        wanted = options[name].value
+        if isinstance(value, bool) != (wanted is SWITCH):  # Python would take either for the other
+            raise UsageError(f"{place}: {key} must be {wanted.rule}")
+        settings[name] = wanted.read(value, f"{place}: {key}")
     return settings
 
 
