@@ -55,7 +55,7 @@ def one_of_each(things: Iterable[tuple[Identity, Row]]) -> Iterator[Row]:
         db.execute("CREATE TABLE things (digest BLOB PRIMARY KEY, url, merit, row)")
         for thing, row in things:
             db.execute(
-                "INSERT INTO things VALUES (?,?,?,?) ON CONFLICT DO UPDATE"
+                "INSERT INTO things VALUES (?,?,?,?) ON CONFLICT (digest) DO UPDATE"
                 " SET (url, merit, row) = (excluded.url, excluded.merit, excluded.row)"
                 " WHERE excluded.merit > merit",
                 (*thing, pickle.dumps(row)),
