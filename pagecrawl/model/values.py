@@ -53,10 +53,10 @@ def parse_duration(value: str | float | timedelta) -> float:
     return float(value)
 
 
-def parse_size(value: str | int) -> int:
+def parse_size(value: str | float) -> int:
     """Bytes, from a number or text such as "500k" and "32MiB"."""
     if not isinstance(value, str):
-        return value
+        return int(value) if isinstance(value, float) else value
     match = re.fullmatch(_NUMBER + "([kmg]?)(?:i?b)?", value.strip().lower())
     if not match:
         raise UsageError(f"{value!r} is not a size such as 65536, 500k or 32M")

@@ -60,6 +60,10 @@ def test_the_command_line_wins_over_the_table_and_that_over_the_top(line, expect
     assert parsed(*line.split()).items() >= expected.items()
 
 
+def test_a_size_may_have_an_exponent():
+    assert parsed(job="max-size = 1e6")["max_size"] == 1_000_000
+
+
 @pytest.mark.parametrize(
     ("job", "message"),
     [
