@@ -22,10 +22,8 @@ _SENDING_ATTRIBUTES = tuple(
     for method in ("post", "put", "patch", "delete")
 )
 _CONFIRMING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm")
-# A link that has none of these is a plain one.
-TELLING_ATTRIBUTES = frozenset(
-    ("rel", "onclick", *_METHOD_ATTRIBUTES, *_SENDING_ATTRIBUTES, *_CONFIRMING_ATTRIBUTES)
-)
+ACTING_ATTRIBUTES = {"onclick", *_METHOD_ATTRIBUTES, *_SENDING_ATTRIBUTES, *_CONFIRMING_ATTRIBUTES}
+TELLING_ATTRIBUTES = {"rel", *ACTING_ATTRIBUTES}  # a link that has none of these is a plain one
 _REFRESH = re.compile(r"\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?>url\s*=\s*|)(.+)", re.I | re.S)
 LINK_IN_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?([\w .:/-]*)""", re.I)
 _ADDRESSED = re.compile(r"\s*([\w-]+)\s*:(.*)", re.S)

@@ -103,13 +103,16 @@ class TagReader:
 
     def _read_other(self, tag: str, attributes: Mapping[str, str]) -> SpecialTag:
         href = linkrules.page_link(tag, attributes)
-        href = href and _FRAGMENT.sub("#", href)
+        if href and "#" in href:
+            href = _FRAGMENT.sub("#", href)
         if tag == "meta":
             directives = frozenset(linkrules.meta_directives(attributes, self._agent))
             return SpecialTag(href, directives=directives)
         if href is None:
             return SpecialTag(base_href=attributes.get("href") if tag == "base" else None)
         nofollow = linkrules.is_nofollow(attributes.get("rel", ""))
+        if linkrules.ACTING_ATTRIBUTES.isdisjoint(attributes):
+            return SpecialTag(href, nofollow)
         acts = linkrules.sends_other_method(attributes), linkrules.asks_to_confirm(attributes)
         return SpecialTag(href, nofollow, *acts)
 
