@@ -19,7 +19,7 @@ MAX_HEAD_SIZE = 256 * 1024  # with any interim answers
 MAX_DRAIN_SIZE = 64 * 1024
 MAX_DRAIN_SECONDS = 0.05
 
-CHUNK_SIZE = re.compile(rb"[ \t]*(?:0[xX])?([0-9a-fA-F]+)[ \t\r]*(?:;[^\n]*)?\n")
+CHUNK_SIZE = re.compile(rb"[ \t]*(?:0[xX])?([0-9a-fA-F]{1,16})[ \t\r]*(?:;[^\n]*)?\n")
 _STATUS_LINE = re.compile(rb"[ \t]*HTTP/(\d(?:\.\d)?) +([1-9]\d\d)(?!\d)")
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _FOLD = re.compile(r"\n[ \t]+")

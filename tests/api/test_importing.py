@@ -77,6 +77,12 @@ def test_bodies_as_each_crawler_leaves_them():
     assert (summary["pages"], summary["warnings"], set(bodies().values())) == (9, [], {PAGE})
 
 
+def test_a_decoded_body_that_opens_with_a_checksum_is_not_taken_for_chunks():
+    body = b"d41d8cd98f00b204e9800998ecf8427e\n"
+    imported(record("/", head("Transfer-Encoding: chunked") + body))
+    assert bodies() == {"/": body}
+
+
 def test_every_capture_has_a_fate():
     post = record("/form", b"POST /form HTTP/1.1\r\n\r\n", "request", WARC_Concurrent_To="<urn:p>")
     summary = imported(
