@@ -161,5 +161,5 @@ class Mishaps:
         with open_crawl(self._folder / CRAWL_FILE) as file:
             whole = [run.id for run in file.runs() if file.summary_of(run)["complete"]]
             self.harm.times_without_whole_run += (
-                not whole or self._missing(file.pages(whole[-1])) > 0
+                not whole or self._missing(file.at(whole[-1]).pages()) > 0
             )

@@ -29,7 +29,8 @@ def test_wordpress_has_only_the_pages_that_show_an_edit(wordpress):
 
 
 def test_dokuwiki_has_no_edit_when_nobody_made_one(dokuwiki):
-    # Opening the editor locks a page, which the wiki then shows.
-    options = "--max-pages", "60", "--order", "bfs", "--exclude", "do=edit"
+    # Opening the editor locks a page, which the wiki then shows. In a session, each page also lists
+    # those that were visited before it.
+    options = "--max-pages", "60", "--order", "bfs", "--exclude", "do=edit", "--no-cookies"
     edited_by_refresh(dokuwiki, *options)
     assert edited_by_refresh(dokuwiki, *options) == []

@@ -48,13 +48,13 @@ def test_every_page_is_found_whole_while_the_cores_are_busy(folder, busy_cores, 
 @pytest.mark.parametrize("name", ["mkdocs", "vitepress", "pydocs"])
 def test_a_site_that_needs_no_browser_is_hardly_rendered(folder, name, monkeypatch):
     """A sample that adds nothing is not stored, so it is the jobs that are counted."""
-    rendered, take = set(), ToLoad.take_rendering
+    rendered, take = set(), ToLoad.take
 
     def counting(*arguments):
-        if job := take(*arguments):
+        if (job := take(*arguments)) and job.targets[0].answer:
             rendered.add(job.targets[0].url)
         return job
 
-    monkeypatch.setattr(ToLoad, "take_rendering", counting)
+    monkeypatch.setattr(ToLoad, "take", counting)
     pages = crawl_whole(folder, name)
     assert 0 < len(rendered) <= max(5, 0.02 * pages)
