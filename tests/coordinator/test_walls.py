@@ -8,6 +8,7 @@ import pytest
 from werkzeug import Response
 
 from pagecrawl import open_crawl
+from pagecrawl.coordinator.holds import answers
 from tests.commands import pagecrawl, summary_of
 from tests.coordinator.simulation import A, Simulation, status, text
 from tests.coordinator.test_traps import name
@@ -184,6 +185,27 @@ def test_real_pages_that_are_equal_are_neither(page, answers_any_path, processes
         0,
     )
     assert len(crawl.log) < 340
+
+
+@each_wall
+def test_titles_that_recur_cost_few_readings_and_hide_no_wall(wall, monkeypatch):
+    read, gists = [], answers.gists_of_page
+    monkeypatch.setattr(answers, "READINGS_IN_VAIN_A_HOST", 20)
+    monkeypatch.setattr(answers, "gists_of_page", lambda *x: read.append(x[2]) or gists(*x))
+    pages = {
+        f"{A}/p/{n}": html(name(n % 100), f"{MENU}<p>{name(n)} {'.' * n}") for n in range(1, 900)
+    }
+    pages[A + "/"] = html("Site", "".join(f"<a href={url}>on</a>" for url in pages))
+    assert Simulation(pages).pages() == set(pages) and len(read) < 100
+
+    class Walled(dict):
+        def get(self, url, default):
+            answer, path = super().get(url, default), url.removeprefix(A)
+            return lambda now: WALLS[wall](path) if 0.7 < now < 5 else answer
+
+    crawl = Simulation(Walled(pages), db=DB)
+    assert crawl.pages() == set(pages) and crawl.now > 5
+    assert all(crawl.visits[url].response.sha256 == pages[url].sha256 for url in pages)
 
 
 def test_pages_that_differ_by_their_own_number_are_no_cause_to_ask():

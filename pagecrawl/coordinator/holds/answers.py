@@ -15,6 +15,8 @@ VARIANTS_A_PATH = 12  # URLs that differ only in their query are often copies, s
 MAX_TEXT_SIZE = 2048  # of a plain-text answer that may be no page
 REMEMBERED_BODIES, REMEMBERED_LOOKS = 128, 20_000
 READINGS_IN_VAIN = 16  # of bodies with one look, after which a closer likeness is needed
+READINGS_IN_VAIN_A_HOST = 1000  # the same over all its looks, as where many titles recur
+LATEST_SIZES = 8
 _DETOURS = (302, 303, 307)
 
 # The number of tags and the gist of the text; or 0 and where a temporary redirect leads.
@@ -66,6 +68,8 @@ class Answers:
         self.recent = OrderedDict[str, Visit]()  # the latest that were recorded
         self._first_bodies = OrderedDict[int, tuple[Target, Response]]()
         self._looks = OrderedDict[int, int]()  # with the readings in vain
+        self._in_vain = Counter[str]()  # by host
+        self._latest_sizes = OrderedDict[int, tuple[int, ...]]()  # by look
         self.false_sizes: dict[str, list[range]] = {}  # by host; bodies of these sizes are all read
         self._answers = OrderedDict[tuple[str, Signature], Answer]()
         self._unrecorded: dict[str, Answer] = {}
@@ -75,16 +79,20 @@ class Answers:
         """None for an answer that looks like no other, as nearly all do."""
         if target.kind == "probe":
             return self.of(target.url, response)
-        sizes = self.false_sizes.get(host_of(target.url), ()) if self.false_sizes else ()
-        if any(response.size in each for each in sizes):
+        host = host_of(target.url)
+        if host in self.false_sizes and any(response.size in x for x in self.false_sizes[host]):
             return self.add(target, response, sent_at)
-        if (look := _look_of(target.url, response)) is None:
+        if (look := _look_of(host, target.url, response)) is None:
             return None
         if self._is_first(look, target, response):
             return None
         if first := self._first_bodies.pop(look, None):
             self._is_first(_with_tags(look, first[1]), *first)
         look = _with_tags(look, response)
+        is_template = self._looks.get(look, 0) >= READINGS_IN_VAIN
+        needs_size = self._in_vain[host] >= READINGS_IN_VAIN_A_HOST and not is_template
+        if needs_size and not self._repeats_size(look, response.size):
+            return None
         for likeness in (response.size, response.sha256):
             if self._looks.get(look, 0) >= READINGS_IN_VAIN:
                 look = hash((look, likeness))
@@ -93,7 +101,9 @@ class Answers:
         if first := self._first_bodies.pop(look, None):
             self.add(*first, -inf)
         answer = self.add(target, response, sent_at)
-        self._looks[look] = 0 if answer and answer.is_repeated else self._looks.get(look, 0) + 1
+        is_in_vain = not (answer and answer.is_repeated)
+        self._looks[look] = self._looks.get(look, 0) + 1 if is_in_vain else 0
+        self._in_vain[host] += is_in_vain and not is_template
         return answer
 
     def add(self, target: Target, response: Response, sent_at: float) -> Answer | None:
@@ -134,6 +144,12 @@ class Answers:
         signature = signature_of(url, result)
         return self._answers.get((host_of(url), signature)) if signature else None
 
+    def _repeats_size(self, look: int, size: int) -> bool:
+        """As a false answer soon does, and pages that only share a title seldom do."""
+        sizes = self._latest_sizes.get(look, ())
+        _remember(self._latest_sizes, look, (size, *sizes)[:LATEST_SIZES], REMEMBERED_LOOKS)
+        return size in sizes
+
     def _is_first(self, look: int, target: Target, response: Response) -> bool:
         if is_first := look not in self._looks:
             _remember(self._looks, look, 0, REMEMBERED_LOOKS)
@@ -146,14 +162,12 @@ def without_body(visit: Visit) -> Visit:
     return visit._replace(response=response)
 
 
-def _look_of(url: str, response: Response) -> int | None:
+def _look_of(host: str, url: str, response: Response) -> int | None:
     if trimmed := response.trimmed:
         most = MAX_TEXT_SIZE if response.content_type == "text/plain" else MAX_SIZE
-        look = host_of(url), trimmed.title, trimmed.link_tags.count(TAG_SEPARATOR)
+        look = host, trimmed.title, trimmed.link_tags.count(TAG_SEPARATOR)
         return hash(look) if response.size <= most else None
-    return (
-        hash((host_of(url), signature_of(url, response))) if response.status in _DETOURS else None
-    )
+    return hash((host, signature_of(url, response))) if response.status in _DETOURS else None
 
 
 def _with_tags(look: int, response: Response) -> int:
