@@ -136,7 +136,7 @@ def gist(text: bytes, url: str) -> int:
     """The same for two answers that differ only in numbers, tokens and the URL that they name."""
     name = url.partition("?")[0].rstrip("/").rpartition("/")[2].encode()
     words = _VALUE_OR_PATH.sub(b"", text).split()
-    return crc32(b" ".join(word for word in words if word.strip(b"\"'.,:()") != name))
+    return crc32(b" ".join([word for word in words if word.strip(b"\"'.,:()") != name]))
 
 
 def gists_of_page(source: bytes, content_type: str, url: str) -> tuple[int, int]:

@@ -43,8 +43,8 @@ class _Ending:
     linked_pages: float = 0  # that link to their host
     is_dead_end: bool = False
 
-    def note(self, target: Target, outcome: Outcome, answer: Answer | None) -> None:
-        self.url, self.answer, origin = target.url, answer, origin_of(target.url)
+    def note(self, origin: str, target: Target, outcome: Outcome, answer: Answer | None) -> None:
+        self.url, self.answer = target.url, answer
         self.redirected_from = target.referrer if target.redirects else None
         response = outcome.visit and outcome.visit.response
         if outcome.links and response and response.content_type in HTML_TYPES:
@@ -114,7 +114,8 @@ class Walls(Hold):
         if self._detours and (ended := self._drop_detour(visit)):
             return Release(ended=ended)
         if visit.location or outcome.links:
-            self._endings[origin_of(visit.url)].note(target, outcome, answer)
+            origin = origin_of(visit.url)
+            self._endings[origin].note(origin, target, outcome, answer)
         return None
 
     def is_waiting(self) -> bool:
