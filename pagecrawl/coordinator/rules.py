@@ -104,10 +104,8 @@ class Rules:
                 hooks.log_in,
                 self.clock,
             )
-        yield from (
-            noise,
-            Retrying(config.retries, config.offline, self.hosts, self.clock, self.random),
-        )
+        yield noise
+        yield Retrying(config.retries, config.offline, self.hosts, self.clock, self.random)
         if not config.ignore_traps:
             yield Traps(News(recorder, noise), recorder, self._is_no_trap)
         if config.refresh and recorder.past.exists:

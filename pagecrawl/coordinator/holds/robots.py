@@ -23,10 +23,6 @@ class _Known(NamedTuple):
     rules: Robots | Failure
     expires: float
 
-    def verdict(self, url: str) -> bool | Failure:
-        """Whether it is allowed, or why that cannot be known."""
-        return self.rules if isinstance(self.rules, Failure) else self.rules.allows(url)
-
 
 class RobotsGate(Hold):
     def __init__(self, config: Config, hosts: Hosts, clock: Callable[[], float]) -> None:
@@ -49,12 +45,9 @@ class RobotsGate(Hold):
         return Release([Retry(request, "cache") for request in requests])
 
     def check(self, target: Target, host: Host | None) -> Release | None:
-        if not (self._needed and KINDS[target.kind].loads_as):
-            return None
-        known = self._known.get(origin_of(target.url))
-        if known is None or known.expires < self._clock():
-            return self.admit(target)
-        verdict = not self._obey or known.verdict(target.url)
+        if (waits := self.admit(target)) is not None:  # the rules have expired
+            return waits
+        verdict = self._verdict(target)
         if isinstance(verdict, Failure):
             return Release(arrivals=[Arrival(target, Request(target.url), verdict)])
         return None if verdict else Release(ended=[skip(target, "robots")])
@@ -82,9 +75,14 @@ class RobotsGate(Hold):
 
     def allows(self, target: Target) -> bool:
         """Of a URL at an origin whose rules are known."""
+        return self._verdict(target) is True
+
+    def _verdict(self, target: Target) -> bool | Failure:
+        """Whether a target that need not wait is allowed, or why that cannot be known."""
         if not (self._obey and KINDS[target.kind].loads_as):
             return True
-        return self._known[origin_of(target.url)].verdict(target.url) is True
+        rules = self._known[origin_of(target.url)].rules
+        return rules if isinstance(rules, Failure) else rules.allows(target.url)
 
     def _learn(self, origin: str, rules: Robots | Failure) -> Robots | Failure:
         config = self._config
